@@ -1,0 +1,1 @@
+"""Roles, their briefs and results, and the programs that play them."""

@@ -1,0 +1,114 @@
+"""Claude Code, run with `claude -p`."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from surefoot.agents import permissions
+from surefoot.agents.hosts.protocol import Grant, JsonLines, Refusal, never_began, pause_for
+from surefoot.base import shell
+from surefoot.base.errors import Paused
+from surefoot.base.text import one_line
+from surefoot.config.settings import Agents
+from surefoot.evidence.events import Usage
+
+_TOOLS = "Bash,Read,Edit,Write,Glob,Grep"
+_LOGIN = "log in by running `claude` and typing /login"
+_LONGEST_WAIT_MS = 30_000
+
+
+@dataclass(frozen=True)
+class Claude:
+    program: str
+    agents: Agents
+    name: str = "claude"
+
+    def argv(self, grant: Grant) -> list[str]:
+        argv = [self.program, "-p", "--output-format", "stream-json", "--verbose", "--tools", _TOOLS]
+        if grant.max_cost is not None:
+            argv += ["--max-budget-usd", f"{grant.max_cost:.6f}"]
+        if self.agents.bypass_permissions:
+            argv.append("--dangerously-skip-permissions")
+        else:
+            # acceptEdits covers the working directory alone. Rules in project settings would need it to be trusted.
+            rules = [f"Bash({_escaped(command)}{rest})" for command in grant.commands for rest in ("", " *")]
+            argv += ["--permission-mode", "acceptEdits", "--settings", json.dumps({"permissions": {"allow": rules}})]
+        return argv + self.agents.args.get(self.name, [])
+
+    def environment(self, env: dict[str, str]) -> dict[str, str]:
+        # Its ten retries take three minutes. CLAUDECODE would make it take itself for a nested session.
+        return {"CLAUDE_CODE_MAX_RETRIES": "3", **{name: value for name, value in env.items() if name != "CLAUDECODE"}}
+
+
+def _escaped(command: str) -> str:
+    return re.sub(r"([\\()])", r"\\\1", command)
+
+
+class ClaudeTranscript(JsonLines):
+    def __init__(self) -> None:
+        super().__init__()
+        self._tokens: dict[str, int] = {}
+        self._ended = False
+
+    def read(self, message: dict[str, Any]) -> None:
+        if message["type"] == "assistant":
+            self._turn(message["message"])
+        elif message["type"] == "result":
+            self._result(message)
+        elif message.get("subtype") == "api_retry" and message["retry_delay_ms"] > _LONGEST_WAIT_MS:
+            said = f"it was told to wait {message['retry_delay_ms'] // 1000} seconds"
+            self.halt = pause_for("claude", message["error_status"] or 503, said, _LOGIN)
+
+    def _turn(self, turn: dict[str, Any]) -> None:
+        self._tokens[turn["id"]] = _tokens(turn.get("usage") or {})
+        self.usage = Usage(sum(self._tokens.values()))
+        for block in turn["content"]:
+            if block["type"] == "text":
+                self.story.append(block["text"])
+            elif block["type"] == "tool_use":
+                self.story.append(f"[{block['name']}] {_call(block['input'])}")
+                if block["name"] not in ("Read", "Glob", "Grep"):
+                    self.actions.append(str(block["input"]))
+
+    def _result(self, result: dict[str, Any]) -> None:
+        self._ended = True
+        self.usage = Usage(_tokens(result.get("usage") or {}) or self.usage.tokens, result.get("total_cost_usd"))
+        self.refusals = [_refusal(denial) for denial in result.get("permission_denials", ())]
+        said = result.get("result") or "; ".join(result.get("errors", ()))
+        # A failed request has the subtype "success"; only is_error tells.
+        if not result.get("is_error"):
+            self.answer = said
+        elif result["subtype"] == "error_max_budget_usd":
+            self.halt = Paused("budget", "--max-cost is used up", "run the same command to go on with a new allowance")
+        else:
+            self.halt = pause_for("claude", result.get("api_error_status"), said, _LOGIN)
+            self.error = f"claude reported an error: {one_line(said)}"
+
+    def close(self, exit_code: int, stdout: str, stderr: str) -> None:
+        if not self._ended and not self._tokens:
+            self.halt = never_began("claude", exit_code, stderr or stdout)
+
+
+def _tokens(usage: dict[str, Any]) -> int:
+    kinds = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens")
+    return sum(usage.get(kind) or 0 for kind in kinds)
+
+
+def _call(arguments: dict[str, Any]) -> str:
+    return one_line(
+        str(arguments.get("command") or arguments.get("file_path") or arguments.get("pattern") or arguments)
+    )
+
+
+def _refusal(denial: dict[str, Any]) -> Refusal:
+    tool, arguments = denial["tool_name"], denial["tool_input"]
+    if tool == "Bash":
+        prefixes = list(dict.fromkeys(map(permissions.prefix, shell.commands(arguments["command"]))))
+        return Refusal(_call(arguments), f'add what it needs of {json.dumps(prefixes)} to "agents.allow"')
+    option = (
+        f'"--add-dir", "{arguments["file_path"].rpartition("/")[0]}"'
+        if "file_path" in arguments
+        else f'"--allowedTools", "{tool}"'
+    )
+    return Refusal(f"{tool} {_call(arguments)}", f'add {option} to "agents.args.claude"')

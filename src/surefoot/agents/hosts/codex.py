@@ -1,0 +1,68 @@
+"""Codex, run with `codex exec`. Its sandbox confines by folder, so every command is allowed within it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from surefoot.agents.hosts.protocol import Grant, JsonLines, Refusal, never_began, pause_for
+from surefoot.base.text import one_line
+from surefoot.config.settings import Agents
+from surefoot.evidence.events import Usage
+
+_SANDBOXED = re.compile(r"Read-only file system|Operation not permitted|Could not resolve host|Network is unreachable")
+_REMEDY = 'add "--add-dir", "FOLDER" to "agents.args.codex", or turn on network_access in Codex\'s config.toml'
+
+
+@dataclass(frozen=True)
+class Codex:
+    program: str
+    agents: Agents
+    name: str = "codex"
+
+    def argv(self, grant: Grant) -> list[str]:
+        argv = [self.program, "exec", "--json"]
+        if self.agents.bypass_permissions:
+            argv.append("--dangerously-bypass-approvals-and-sandbox")
+        else:
+            argv += [
+                "--sandbox",
+                "workspace-write",
+                *(word for path in grant.folders for word in ("--add-dir", str(path))),
+            ]
+        return [*argv, *self.agents.args.get(self.name, []), "-"]
+
+    def environment(self, env: dict[str, str]) -> dict[str, str]:
+        return env
+
+
+class CodexTranscript(JsonLines):
+    def __init__(self) -> None:
+        super().__init__()
+        self._began = False
+
+    def read(self, message: dict[str, Any]) -> None:
+        self._began |= message["type"] == "turn.started"
+        if message["type"] == "item.completed":
+            self._item(message["item"])
+        elif message["type"] == "turn.completed":
+            self.usage = Usage(message["usage"]["input_tokens"] + message["usage"]["output_tokens"])
+        elif message["type"] == "turn.failed":
+            said = message["error"]["message"]
+            stated = re.search(r"status:? (\d{3})", said)
+            self.halt = pause_for("codex", int(stated[1]) if stated else None, said, "run `codex login`")
+            self.error = f"codex reported an error: {one_line(said)}"
+
+    def _item(self, item: dict[str, Any]) -> None:
+        if item["type"] == "agent_message":
+            self.answer = item["text"]
+            self.story.append(item["text"])
+        elif item["type"] in ("command_execution", "file_change"):
+            action = item.get("command") or " ".join(change["path"] for change in item["changes"])
+            self.story.append(f"[{item['type']}] {one_line(action)}")
+            self.actions.append(action)
+            if item["status"] != "completed" and _SANDBOXED.search(item.get("aggregated_output", "")):
+                self.refusals.append(Refusal(one_line(action), _REMEDY))
+
+    def close(self, exit_code: int, stdout: str, stderr: str) -> None:
+        if not self._began and not self.halt:
+            self.halt = never_began("codex", exit_code, stderr)

@@ -1,0 +1,37 @@
+"""Any program, given with `--agent-command`."""
+
+from dataclasses import dataclass
+
+from surefoot.agents.hosts.protocol import Grant, Transcript
+from surefoot.base import shell
+from surefoot.base.errors import BadInput, Paused
+from surefoot.base.text import one_line
+
+TRY_LATER = 75
+"""EX_TEMPFAIL of sysexits.h."""
+
+
+@dataclass(frozen=True)
+class Command:
+    script: str
+    name: str = "command"
+
+    def argv(self, grant: Grant) -> list[str]:
+        return shell.argv(self.script)
+
+    def environment(self, env: dict[str, str]) -> dict[str, str]:
+        return env
+
+
+class CommandTranscript(Transcript):
+    def close(self, exit_code: int, stdout: str, stderr: str) -> None:
+        self.answer = stdout
+        self.story = [stdout]
+        said = one_line(stderr[-200:])
+        if exit_code == TRY_LATER:
+            self.halt = Paused(
+                "rate-limit", f"the agent command asked to be run later: {said}", "run the same command then"
+            )
+        elif exit_code in (126, 127) and not stdout:
+            remedy = "it starts in a worktree, so give a program on PATH or an absolute path"
+            self.halt = BadInput("no-host", f"the agent command could not be started: {said}", remedy)

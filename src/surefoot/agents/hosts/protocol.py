@@ -1,0 +1,101 @@
+"""What Surefoot needs to know of an agent program: how to start it, and how to read what it prints."""
+
+import json
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+from surefoot.base.errors import Paused, Refused, SurefootError
+from surefoot.base.text import excerpt, one_line, printable
+from surefoot.evidence.events import Usage
+
+_STATUS_IN_WORDS = {
+    401: r"\blog(?:ged)? ?in\b|sign in|refresh token|api.key",
+    429: r"(?:usage|rate|your|session|weekly) limit|quota|credit balance",
+    503: r"high demand|overloaded|at capacity|connect|timed out|error sending request",
+}
+
+
+@dataclass(frozen=True)
+class Grant:
+    """What an agent may do besides editing its own directory."""
+
+    commands: Sequence[str]
+    folders: Sequence[Path]
+    max_cost: float | None
+
+
+@dataclass(frozen=True)
+class Refusal:
+    call: str
+    remedy: str
+
+
+class Transcript(ABC):
+    """A host's output, read as it arrives."""
+
+    shows_actions = False
+
+    def __init__(self) -> None:
+        self.answer = ""
+        self.usage = Usage()
+        self.error: str | None = None
+        """The agent's run failed, which uses an attempt."""
+        self.halt: SurefootError | None = None
+        """No agent could do better just now, so the run stops and no attempt is used."""
+        self.refusals: list[Refusal] = []
+        self.story: list[str] = []
+        """What the agent said and did, for a person to read."""
+        self.actions: list[str] = []
+        """The arguments of its tool calls."""
+
+    def feed(self, line: bytes) -> None:  # noqa: B027
+        """A line of stdout. Hosts that print nothing of use before the end ignore it."""
+
+    @abstractmethod
+    def close(self, exit_code: int, stdout: str, stderr: str) -> None:
+        """The program ended by itself."""
+
+
+class JsonLines(Transcript):
+    shows_actions = True
+
+    def feed(self, line: bytes) -> None:
+        try:
+            self.read(json.loads(line))
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            self.story.append(f"[not understood] {one_line(line.decode(errors='replace'))}")
+
+    @abstractmethod
+    def read(self, message: dict[str, Any]) -> None: ...
+
+
+class Host(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def argv(self, grant: Grant) -> list[str]:
+        """The brief comes on stdin."""
+
+    def environment(self, env: dict[str, str]) -> dict[str, str]: ...
+
+
+def never_began(host: str, exit_code: int, said: str) -> Refused:
+    message = f"{host} exited with code {exit_code} before it began: {excerpt(printable(said).strip(), 600)}"
+    return Refused("host-failed", message, "mend what it names; `agents.args` may hold a wrong option")
+
+
+def pause_for(host: str, status: int | None, said: str, login: str) -> Paused | None:
+    """The pause that an error from the model's service calls for. Without an HTTP status, its words must do."""
+    said = one_line(said)
+    status = status or next((code for code, words in _STATUS_IN_WORDS.items() if re.search(words, said, re.I)), 0)
+    if status in (401, 403):
+        return Paused("login", f"{host} is not logged in: {said}", f"{login}, then run the same command")
+    if status in (402, 429):
+        return Paused("rate-limit", f"{host} hit a rate limit: {said}", "run the same command when the limit has reset")
+    if status >= 500:
+        return Paused("service", f"{host} cannot reach its model: {said}", "run the same command in a while")
+    return None

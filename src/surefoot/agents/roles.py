@@ -1,0 +1,74 @@
+"""A role is a prompt, the shape of its result, and the paths that it may write."""
+
+import json
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from surefoot.base.repository import PLANNING
+
+_RESERVED = re.compile(
+    r"(?i)(?:workstreams/[^/]+/)?(?:ledger/.*|config\.json|state\.json|(?:ROADMAP|STATE)\.md)"
+    r"|(?:.*/)?(?:[^/]*-)?(?:PLAN|SUMMARY)(?:-\w+)?\.md|(?:.*/)?(?:[^/]*-)?(?:VERIFICATION|UAT)\.md"
+)
+_OBJECT_START = re.compile(r'\{\s*"')
+_MOST_STARTS = 2000
+
+
+class ReportedUsage(msgspec.Struct):
+    input_tokens: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    output_tokens: Annotated[int, msgspec.Meta(ge=0)] | None = None
+    cost_usd: Annotated[float, msgspec.Meta(ge=0)] | None = None
+
+
+class Result(msgspec.Struct):
+    status: Literal["done", "blocked", "needs_context"]
+    summary: str = ""
+    usage: ReportedUsage | None = None
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    result: type[Result]
+
+    def schema(self) -> dict[str, Any]:
+        schema = msgspec.json.schema(self.result)
+        own: dict[str, Any] = schema["$defs"].pop(self.result.__name__)
+        return own | {"$defs": schema["$defs"]}
+
+    def may_write(self, path: str, declared: Collection[str]) -> bool:
+        """Code, and those of the planning files that the plan declares and that hold no status or instruction."""
+        top, _, rest = path.partition("/")
+        if top.lower() != PLANNING:
+            return True
+        is_declared = any(path == name or path.startswith(name.rstrip("/") + "/") for name in declared)
+        return is_declared and bool(rest) and not _RESERVED.fullmatch(rest)
+
+    def read(self, text: str) -> Result | str:
+        """The result in an agent's last words, or what is wrong with them."""
+        found = last_json_object(text)
+        if found is None:
+            return "it returned no JSON result"
+        try:
+            return msgspec.convert(found, self.result)
+        except msgspec.ValidationError as error:
+            return f"its JSON result is not valid: {error}"
+
+
+EXECUTOR = Role("executor", Result)
+
+
+def last_json_object(text: str) -> dict[str, Any] | None:
+    decoder, found, position = json.JSONDecoder(strict=False), None, 0
+    text = text[-(1 << 20) :]
+    for start in [match.start() for match in _OBJECT_START.finditer(text)][-_MOST_STARTS:]:
+        if start >= position:
+            try:
+                found, position = decoder.raw_decode(text, start)
+            except (ValueError, RecursionError):
+                continue
+    return found

@@ -1,0 +1,1 @@
+"""Errors, text, git, processes and the shell."""

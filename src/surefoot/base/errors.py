@@ -1,0 +1,51 @@
+"""Expected failures. Each says what is wrong, where, and what to do about it."""
+
+from collections.abc import Sequence
+
+
+class SurefootError(Exception):
+    exit_code = 1
+
+    def __init__(self, code: str, message: str, help: str, *, path: str | None = None, line: int | None = None) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.help = help
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
+        return f"{place}: {self.message}" if place else self.message
+
+    def as_json(self) -> dict[str, str]:
+        return {"code": self.code, "message": str(self), "help": self.help}
+
+
+class Refused(SurefootError):
+    """The request makes sense, but the state of things does not allow it."""
+
+
+class BadInput(SurefootError):
+    """An argument or a file that a person wrote cannot be used."""
+
+    exit_code = 2
+
+
+class Paused(SurefootError):
+    """A budget, a rate limit or a login stands in the way. The same command goes on later."""
+
+    exit_code = 4
+
+
+class Interrupted(SurefootError):
+    exit_code = 130
+
+    def __init__(self) -> None:
+        super().__init__("interrupted", "interrupted", "nothing is lost: run the same command to go on")
+
+
+def listing(items: Sequence[str], most: int = 5) -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    shown = [*items[:most], f"{len(items) - most} more"] if len(items) > most else list(items)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,90 @@
+"""Running git."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from surefoot.base.errors import Refused
+
+# Git sets these for hooks and aliases. Inherited, they would aim every command at the caller's checkout.
+_LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+
+
+def inherited_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _LOCATING}
+
+
+def as_text(output: bytes) -> str:
+    return output.decode(errors="surrogateescape")
+
+
+def literal(paths: Sequence[str]) -> list[str]:
+    return [f":(literal){path}" for path in paths]
+
+
+@dataclass(frozen=True)
+class Git:
+    directory: Path
+    options: tuple[str, ...] = ()
+
+    def run(
+        self, *args: str, stdin: str | bytes = b"", env: Mapping[str, str] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        try:
+            return subprocess.run(
+                # Without --no-optional-locks, a status would take the index lock from under the user's own commit.
+                ["git", "--no-optional-locks", "-C", str(self.directory), *self.options, *args],
+                input=stdin.encode(errors="surrogateescape") if isinstance(stdin, str) else stdin,
+                capture_output=True,
+                env={**inherited_environment(), **(env or {})},
+                # Its own session keeps Ctrl-C from killing git halfway through a write.
+                start_new_session=True,
+                check=False,
+            )
+        except FileNotFoundError as error:
+            raise Refused("no-git", "git is not on PATH", "install git, or add its folder to PATH") from error
+
+    def raw(self, *args: str, stdin: str | bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
+        done = self.run(*args, stdin=stdin, env=env)
+        if done.returncode:
+            raise failure(args[0], done)
+        return done.stdout
+
+    def out(self, *args: str, stdin: str | bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        return as_text(self.raw(*args, stdin=stdin, env=env)).rstrip("\n")
+
+    def fields(self, *args: str, stdin: str | bytes = b"") -> list[str]:
+        """The output of a command that was given `-z`."""
+        return as_text(self.raw(*args, stdin=stdin)).split("\0")[:-1]
+
+    def ask(self, *args: str) -> str | None:
+        """The output of a command that exits 1 to say "no", or None when it does."""
+        done = self.run(*args)
+        if done.returncode not in (0, 1):
+            raise failure(args[0], done)
+        return None if done.returncode else as_text(done.stdout).rstrip("\n")
+
+    def commit_of(self, name: str) -> str | None:
+        return self.ask("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
+
+    def branch(self) -> str | None:
+        ref = self.ask("symbolic-ref", "--quiet", "HEAD")
+        return ref and ref.removeprefix("refs/heads/")
+
+    def contains(self, descendant: str, ancestor: str) -> bool:
+        """False also when the ancestor is not in this clone."""
+        return self.run("merge-base", "--is-ancestor", ancestor, descendant).returncode == 0
+
+    def dirty_paths(self, *, untracked: bool = True) -> list[str]:
+        entries = self.fields("status", "--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")
+        return [entry[3:] for entry in entries]
+
+
+def complaint(done: subprocess.CompletedProcess[bytes]) -> str:
+    return (done.stderr or done.stdout).decode(errors="replace").strip()
+
+
+def failure(verb: str, done: subprocess.CompletedProcess[bytes]) -> Refused:
+    return Refused("git", f"git {verb} failed: {complaint(done)}", "mend what git names, then run the same command")

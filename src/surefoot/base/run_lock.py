@@ -1,0 +1,72 @@
+"""One run at a time in a checkout."""
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+import msgspec
+
+from surefoot.base.errors import Refused
+from surefoot.base.files import read_if_present, write_atomic
+from surefoot.base.repository import Repository
+
+
+class Holder(msgspec.Struct):
+    pid: int
+    born: float
+    command: str
+    tag: str
+    """What the holder's child processes carry; see `reaper`."""
+
+
+def _recorded(repo: Repository) -> Holder | None:
+    data = read_if_present(repo.checkout_store / "run.json")
+    return None if data is None else msgspec.json.decode(data, type=Holder)
+
+
+def holder(repo: Repository) -> Holder | None:
+    """The run that is going on in this checkout. Writes nothing."""
+    recorded = _recorded(repo)
+    if recorded is None:
+        return None
+    import psutil
+
+    try:
+        process = psutil.Process(recorded.pid)
+        alive = abs(process.create_time() - recorded.born) < 2 and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return None
+    return recorded if alive else None
+
+
+@contextlib.contextmanager
+def held(repo: Repository, command: str) -> Iterator[None]:
+    """Hold the checkout. The operating system lets go of the lock when this process dies."""
+    import filelock
+    import psutil
+
+    from surefoot.base import reaper
+
+    repo.checkout_store.mkdir(exist_ok=True)
+    lock, record = filelock.FileLock(repo.checkout_store / "run.lock"), repo.checkout_store / "run.json"
+    try:
+        lock.acquire(timeout=0.3)
+    except filelock.Timeout:
+        first = _recorded(repo)
+        who = f"`{first.command}` (pid {first.pid})" if first else "another run"
+        raise Refused(
+            "already-running",
+            f"{who} is already running in this checkout",
+            "wait for it, follow it with `surefoot status`, or stop it with Ctrl-C",
+        ) from None
+    try:
+        if dead := _recorded(repo):
+            reaper.end_tagged(dead.tag)
+        write_atomic(
+            record, msgspec.json.encode(Holder(os.getpid(), psutil.Process().create_time(), command, reaper.RUN))
+        )
+        with reaper.guarded():
+            yield
+    finally:
+        record.unlink(missing_ok=True)
+        lock.release()

@@ -1,0 +1,28 @@
+import click
+
+from surefoot.cli.output import Output, common_options, how_to_answer, question_lines
+from surefoot.operations.answer import answer, open_questions
+
+
+@click.command("answer")
+@click.argument("words", nargs=-1, metavar="[QUESTION] [CHOICE] [NOTE]")
+@common_options
+@click.pass_obj
+def command(out: Output, words: tuple[str, ...]) -> None:
+    """Answer a question that a run is waiting on.
+
+    Without a CHOICE, show the open questions. QUESTION can be left out when only one is open.
+
+    \b
+      surefoot answer approve
+      surefoot answer 02-01 retry "the fixture is in tests/data"
+    """
+    repo = out.repository()
+    shown = [question for question in open_questions(repo) if words in ((), (question.id,))]
+    if shown or not words:
+        lines = [line for question in shown for line in (*question_lines(question), how_to_answer(question))]
+        out.result({"questions": shown}, lines or ["No question is open."])
+        return
+    recorded = answer(repo, words)
+    onward = [f"Go on with: {recorded.next}"] if recorded.next else []
+    out.result(recorded, [f"Answered {recorded.question} with {recorded.choice}.", *onward])

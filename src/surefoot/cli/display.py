@@ -1,0 +1,96 @@
+"""Progress while a run goes on. It goes to stderr, so that stdout holds the result alone."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Collection, Iterator
+
+import click
+
+from surefoot.base.errors import listing
+from surefoot.base.text import count, duration, one_line, printable
+from surefoot.cli import init, output
+from surefoot.engine import steps
+from surefoot.engine.run import Run
+from surefoot.evidence import events
+from surefoot.operations.init import Configured
+from surefoot.operations.overview import Question
+
+
+def display_for(out: output.Output) -> "Lines":
+    if sys.stderr.isatty() and not out.as_json:
+        from surefoot.cli.live import LiveTable
+
+        return LiveTable()
+    return Lines(interactive=False)
+
+
+class Lines:
+    """One plain line for each thing that happens."""
+
+    def __init__(self, *, interactive: bool) -> None:
+        self._interactive = interactive
+        self._started = time.monotonic()
+        self._running: Collection[steps.Step] = ()
+
+    def write(self, text: str) -> None:
+        click.echo(printable(text), err=True)
+
+    def notice(self, text: str) -> None:
+        self.write(f"note: {text}")
+
+    def configured(self, config: Configured) -> None:
+        if config.written:
+            self.write("\n".join(init.lines(config)))
+
+    @contextlib.contextmanager
+    def watching(self, run: Run) -> Iterator[None]:
+        yield
+
+    def show(self, running: Collection[steps.Step]) -> None:
+        for step in running:
+            if step not in self._running and isinstance(step, steps.MeasureBaseline | steps.Verify):
+                self._line("verify" if isinstance(step, steps.Verify) else "baseline", "running the checks")
+        self._running = running
+
+    def fact(self, fact: events.Fact) -> None:
+        match fact:
+            case events.Baseline():
+                self._line("baseline", f"{count(len(fact.red), 'check')} red" if fact.red else "green")
+            case events.AgentStarted():
+                self._line(fact.step, f"agent started ({fact.host})")
+            case events.AgentFinished():
+                said = fact.failure.reason if fact.failure else f"says done: {one_line(fact.summary, 100)}"
+                self._line(
+                    fact.step,
+                    f"agent {'stopped' if fact.stopped else 'ended'} after {duration(fact.seconds)}, {fact.usage}"
+                    + ("" if fact.stopped else f"; {said}"),
+                )
+                if fact.discarded:
+                    self._line(fact.step, f"discarded its changes to {listing(fact.discarded)}")
+            case events.Judged(failure=events.Failure() as failure):
+                self._line(fact.plan, f"not merged: {failure.reason}")
+            case events.Asked(plan=str(plan)):
+                self._line(plan, "waiting for you")
+            case events.Landed():
+                self._line(fact.plan, f"landed, {fact.grade}")
+
+    def ask(self, question: Question) -> tuple[str, str] | None:
+        if not self._interactive:
+            return None
+        click.echo(printable("\n" + "\n".join(output.question_lines(question))), err=True)
+        options = {option.name.lower(): option for option in question.options}
+        while True:
+            reply = click.prompt("Choice and any note (Enter for later)", default="", show_default=False, err=True)
+            choice, _, note = reply.strip().partition(" ")
+            if not choice:
+                return None
+            if option := options.get(choice.lower()):
+                while option.needs_note and not note.strip():
+                    note = click.prompt("Your note", err=True)
+                return option.name, note
+            click.echo(f"The choices are {listing(list(options), 12)}.", err=True)
+
+    def _line(self, subject: str, text: str) -> None:
+        minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
+        self.write(f"[{minutes}:{seconds:02}] {subject}: {text}")

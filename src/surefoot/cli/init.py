@@ -1,0 +1,25 @@
+from collections.abc import Iterator
+
+import click
+
+from surefoot.cli.output import Output, common_options
+from surefoot.operations.init import Configured, init
+
+
+@click.command("init")
+@click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
+@common_options
+@click.pass_obj
+def command(out: Output) -> None:
+    """Find the project's test, lint and set-up commands, and write the config."""
+    config = init(out.repository())
+    out.result(config, lines(config))
+
+
+def lines(config: Configured) -> Iterator[str]:
+    yield f"Wrote {config.path}" if config.written else f"{config.path} is left as it is"
+    commands = config.checks | ({"setup": config.setup} if config.setup else {})
+    width = max(map(len, commands), default=0)
+    yield from (f"  {name:<{width}}  {command}" for name, command in commands.items())
+    if not config.checks:
+        yield '  Found no test or lint command. Add yours like this: "checks": {"test": "pytest -q"}'

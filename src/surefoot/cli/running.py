@@ -1,0 +1,78 @@
+"""What `do`, `run` and `demo` share: their options, and the report at the end."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import click
+
+from surefoot.base.text import count, duration, one_line
+from surefoot.cli.display import display_for
+from surefoot.cli.output import Output, common_options, complain, how_to_answer, question_lines
+from surefoot.engine.budget import Budget
+from surefoot.evidence.events import Usage
+from surefoot.operations import session
+from surefoot.operations.report import PlanReport, Report
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+_POSITIVE = click.FloatRange(min=0, min_open=True)
+_FILES_SHOWN = 12
+_OPTIONS = (
+    click.option("--host", metavar="NAME", help="claude or codex. By default, the first of them on PATH."),
+    click.option("--agent-command", metavar="CMD", help="Use any program as the agent."),
+    click.option("--jobs", "-j", metavar="N", type=click.IntRange(min=1), help="Plans at a time."),
+    click.option("--yes", "-y", is_flag=True, help="Take routine defaults. Never waives a check or a changed test."),
+    click.option("--max-cost", metavar="USD", type=_POSITIVE, help="Pause once this is spent."),
+    click.option("--max-tokens", metavar="N", type=click.IntRange(min=1), help="Pause once this many are used."),
+    click.option("--max-minutes", metavar="M", type=_POSITIVE, help="Pause after this long."),
+    click.option("--retarget", is_flag=True, help="Land work begun on another branch on the present one."),
+    common_options,
+)
+
+
+def run_options(function: _Function) -> _Function:
+    for option in reversed(_OPTIONS):
+        function = option(function)
+    return function
+
+
+def carry_out(out: Output, name: str, work: Callable[[session.Session], None], **flags: Any) -> int:
+    if flags.get("host") and flags.get("agent_command"):
+        raise click.UsageError("--host and --agent-command each choose the agent; give one of them")
+    budget = Budget(*(flags.pop(limit, None) for limit in ("max_cost", "max_tokens", "max_minutes")))
+    options = session.Options(one_line(f"surefoot {name}", 80), budget=budget, **flags)
+    with session.opened(out.repository(), options, display_for(out)) as opened:
+        work(opened)
+        report, code = opened.finish()
+    out.result(report, _lines(report))
+    if report.error:
+        complain(report.error)
+    return code
+
+
+def _lines(report: Report) -> Iterator[str]:
+    for plan in report.plans:
+        yield from ("", *_plan_lines(plan))
+    if report.phases:
+        yield from ("", *(f"Phase {phase.id}: {phase.name}  [{phase.status}]" for phase in report.phases))
+    calls = count(report.agent_calls, "agent call")
+    spent = f", {Usage(report.tokens, report.cost_usd)}" if report.agent_calls else ""
+    yield f"\n{calls}, {duration(report.seconds)}{spent}"
+    for question in report.questions:
+        yield from ("", *question_lines(question), how_to_answer(question) + ", then run the same command")
+
+
+def _plan_lines(plan: PlanReport) -> Iterator[str]:
+    if plan.status != "done":
+        yield f"{plan.id} is {plan.status}: {plan.title}"
+        if plan.why:
+            yield f"  Last failure: {plan.why}\n  Details: surefoot log {plan.id}"
+        return
+    yield f"{plan.id} landed on {plan.target}: {plan.title}" if plan.why else f"{plan.id} is done: {plan.title}"
+    yield f"  Evidence: {plan.evidence}" + (f"; {plan.why}" if plan.why else "")
+    if plan.summary:
+        yield f"  The agent says: {one_line(plan.summary, 400)}"
+    yield from (f"  {commit.id[:10]} {commit.subject}" for commit in plan.commits)
+    yield from (f"  {file.change:<10} {file.path}" for file in plan.files[:_FILES_SHOWN])
+    if len(plan.files) > _FILES_SHOWN:
+        yield f"  and {len(plan.files) - _FILES_SHOWN} more files"
+    yield from (f"  Note: {note}" for note in plan.notes)

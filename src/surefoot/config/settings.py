@@ -1,0 +1,125 @@
+"""`.planning/config.json`: GSD's file plus Surefoot's keys. Keys that are not named here are left alone."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from surefoot.base.errors import BadInput
+from surefoot.base.repository import PLANNING, Repository
+
+PATH = f"{PLANNING}/config.json"
+DEFAULT_JOBS = 3
+
+Seconds = Annotated[float, Meta(gt=0)]
+Command = Annotated[str, Meta(pattern=r"\S")]
+
+
+class Check(Struct, frozen=True):
+    run: Command
+    junit: str | None = None
+    timeout: Seconds = 1800
+
+
+class Agents(Struct, frozen=True):
+    host: str | None = None
+    command: str | None = None
+    timeout_seconds: Seconds = 1800
+    allow: list[Command] = []
+    args: dict[str, list[str]] = {}
+    bypass_permissions: bool = False
+    stop_on_checkout_edit: bool = True
+
+
+class Workflow(Struct, frozen=True):
+    use_worktrees: bool = True
+    require_evidence: bool = True
+
+
+class Parallelization(Struct, frozen=True):
+    enabled: bool = True
+    max_concurrent_agents: Annotated[int, Meta(ge=1)] = DEFAULT_JOBS
+
+
+class _Planning(Struct, frozen=True):
+    commit_docs: bool = True
+
+
+class Settings(Struct, frozen=True):
+    checks: dict[str, Command | Check] | None = None
+    setup: str | None = None
+    copy_files: list[str] = field(default_factory=lambda: [".env"])
+    checks_wrapper: list[str] = []
+    agents: Agents = field(default_factory=Agents)
+    workflow: Workflow = field(default_factory=Workflow)
+    parallelization: bool | Parallelization = True
+    commit_docs: bool | None = None
+    planning: _Planning = field(default_factory=_Planning)
+
+    @property
+    def project_checks(self) -> dict[str, Check]:
+        return {name: Check(check) if isinstance(check, str) else check for name, check in (self.checks or {}).items()}
+
+    @property
+    def commits_docs(self) -> bool:
+        """GSD accepts the switch at the top level and under `planning`."""
+        return self.planning.commit_docs if self.commit_docs is None else self.commit_docs
+
+    @property
+    def jobs(self) -> int:
+        chosen = self.parallelization
+        chosen = Parallelization(enabled=chosen) if isinstance(chosen, bool) else chosen
+        return chosen.max_concurrent_agents if chosen.enabled else 1
+
+
+def load(repo: Repository) -> Settings:
+    text = repo.read(PATH)
+    return Settings() if text is None else parse(text)
+
+
+def generated_copy(repo: Repository) -> Path:
+    """The config as `init` wrote it. While the real file is still just that, it is Surefoot's to commit."""
+    return repo.checkout_store / "generated-config.json"
+
+
+def parse(text: str) -> Settings:
+    try:
+        settings = msgspec.convert(as_json(text), Settings)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at ")
+        key = place.replace("$.", "").replace("[...]", "") or "the file"
+        problem = "it must not be empty" if "regex" in problem else problem[0].lower() + problem[1:]
+        raise BadInput(
+            "bad-config",
+            f"{key} has a value that cannot be used: {problem}",
+            'correct the value; a config looks like {"checks": {"test": "pytest -q"}, "setup": "uv sync"}',
+            path=PATH,
+        ) from error
+    for pattern in settings.copy_files:
+        if not pattern.strip("./") or pattern.startswith("/") or ".." in pattern.split("/"):
+            message = f"`copy_files` names {pattern!r}, which is not a path inside the project"
+            raise BadInput("bad-config", message, "give paths relative to the project's root", path=PATH)
+    return settings
+
+
+def as_json(text: str) -> Any:
+    try:
+        return json.loads(text, object_pairs_hook=_without_repeats)
+    except json.JSONDecodeError as error:
+        raise BadInput(
+            "bad-config",
+            f"this is not valid JSON: {error.msg} (column {error.colno})",
+            "mend the file; JSON allows no comments, single quotes or trailing commas",
+            path=PATH,
+            line=error.lineno,
+        ) from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    merged: dict[str, Any] = {}
+    for key, value in pairs:
+        if merged.setdefault(key, value) != value:
+            raise BadInput("bad-config", f"`{key}` is set twice, to different values", "remove one of them", path=PATH)
+    return merged

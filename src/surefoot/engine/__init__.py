@@ -1,0 +1,1 @@
+"""Snapshot, decide, perform. Start reading at `decide.py`."""

@@ -1,0 +1,66 @@
+"""Gathering what an executor is told, from its plan and from what has happened to it."""
+
+from pathlib import Path
+
+from surefoot.agents.brief import Brief
+from surefoot.base import trees
+from surefoot.base.errors import listing
+from surefoot.base.files import read_if_present
+from surefoot.base.text import excerpt, one_line
+from surefoot.engine import bench
+from surefoot.engine.run import Run
+from surefoot.engine.steps import Build
+from surefoot.engine.units import Unit
+from surefoot.evidence.events import Answered, Asked, Redo
+from surefoot.workspace.work import Work
+
+_MOST = 12_000
+
+
+def feedback_file(run: Run, plan: str) -> Path:
+    """The raw output of the plan's last failure, which the ledger may not hold."""
+    return run.iteration.logs / f"{plan}.feedback"
+
+
+def for_step(run: Run, unit: Unit, step: Build, directory: Path, start: Work, redo: Redo | None) -> Brief:
+    git, now = run.repo.git, run.history.plans[unit.id].now
+    failure = now.last_failure
+    feedback = read_if_present(feedback_file(run, unit.id)) if failure and failure.kind in ("check", "flaky") else None
+    divided = len(unit.parts) > 1 and step.part >= now.part
+    tasks = [task.name for task in unit.parts[step.part].tasks] if divided else []
+    if len(unit.parts) > 1 and not divided:
+        tasks = ["What the end of this brief asks for, within the tasks that are already done"]
+    return Brief(
+        directory=str(directory),
+        plan=unit.id if unit.plan else None,
+        text=unit.text,
+        decisions=excerpt(unit.decisions, _MOST),
+        now=tasks,
+        checks=[check.command for check in bench.own_checks(run, unit, step.part)],
+        already_red=_already_red(run),
+        answers=[_answer(*pair) for pair in now.answers if pair[1].note or pair[0].kind != "stuck"],
+        earlier_commits=[f"{c.oid[:10]} {one_line(c.subject)}" for c in trees.commits(git, start.base, start.commit)],
+        interrupted=now.interrupted,
+        failure=failure.reason.rstrip(".") if failure else "",
+        feedback=(feedback or b"").decode(errors="replace"),
+        conflicting_patch=excerpt(trees.patch(git, redo.work.base, redo.work.commit, redo.paths), 4 * _MOST)
+        if redo
+        else "",
+    )
+
+
+def _answer(question: Asked, answer: Answered) -> tuple[str, str]:
+    effect = next(option.effect for option in question.options if option.name == answer.choice)
+    chosen = f"{answer.choice} ({effect})" if question.kind == "decision" else answer.choice
+    return one_line(question.text, 300), f"{chosen}. {answer.note}".strip()
+
+
+def _already_red(run: Run) -> list[str]:
+    history = run.history
+    if history.must_fix_baseline and history.baseline:
+        return [
+            f"Before you began, the {red.name} check {red.reason}. It must pass when you stop."
+            for red in history.baseline.red
+        ]
+    notes = [f"the {red.name} check {red.reason}" for red in history.tolerated]
+    return [f"Before you began, {listing(notes)}. That may stay so; only new failures count."] if notes else []

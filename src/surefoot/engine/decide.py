@@ -1,0 +1,152 @@
+"""What to do next: a pure function of the snapshot. Resuming after a crash is simply calling it again."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from surefoot.engine import questions, retry
+from surefoot.engine.history import History, PlanHistory
+from surefoot.engine.routes import ROUTES
+from surefoot.engine.steps import (
+    Ask,
+    Begin,
+    Build,
+    Close,
+    Enter,
+    Judge,
+    Land,
+    MeasureBaseline,
+    PlanStep,
+    Recover,
+    Step,
+    Verify,
+)
+from surefoot.engine.units import Unit
+from surefoot.stages.stamps import Stage
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    uid: str
+    run: str
+    history: History
+    units: Sequence[Unit]
+    tree: str
+    """The code tree at the target's tip."""
+    has_project_checks: bool
+    jobs: int
+    running: Collection[Step] = ()
+    may_spend: bool = True
+
+    def is_settled(self, unit: Unit) -> bool:
+        return bool(unit.outside or self.history.plans[unit.id].now.landed)
+
+
+def decide(snapshot: Snapshot) -> list[Step]:
+    stage = current_stage(snapshot)
+    if stage is None:
+        return []
+    if stage.name not in snapshot.history.stamps[-1:]:
+        return [] if snapshot.running else [Enter(stage.name)]
+    return _RULES[stage.rule](snapshot)
+
+
+def current_stage(snapshot: Snapshot) -> Stage | None:
+    """The first stage with work left; None when the iteration is over."""
+    history = snapshot.history
+    unfinished = (s for s in ROUTES[history.route] if s.name not in history.stamps or not _GATES[s.gate](snapshot))
+    return None if history.dropped else next(unfinished, None)
+
+
+def _build_plans(snapshot: Snapshot) -> list[Step]:
+    """Each plan starts as soon as its dependencies have landed, its files are free and a job is."""
+    plans = snapshot.history.plans
+    if any(not isinstance(step, PlanStep) for step in snapshot.running):
+        return []
+    busy = {step.plan for step in snapshot.running if isinstance(step, PlanStep)}
+    landing = any(isinstance(step, Land) for step in snapshot.running)
+    settled = {unit.id for unit in snapshot.units if snapshot.is_settled(unit)}
+    active = [unit for unit in snapshot.units if unit.id in busy and unit.id not in settled]
+    ready = [unit for unit in snapshot.units if unit.id not in settled | busy and settled.issuperset(unit.needs)]
+    baseline = _before_spending(snapshot)
+
+    steps: list[Step] = []
+    wants_to_spend = False
+    for unit in sorted(ready, key=lambda unit: plans[unit.id].work is None):
+        if len(active) >= snapshot.jobs:
+            break
+        step = None if any(_share_files(unit, other) for other in active) else next_step(unit, snapshot.history)
+        if isinstance(step, Build) and (baseline is not None or not snapshot.may_spend):
+            wants_to_spend = snapshot.may_spend
+        elif step:
+            active.append(unit)
+            if not (landing and isinstance(step, Land)):
+                steps.append(step)
+            landing |= isinstance(step, Land)
+    return baseline if baseline and wants_to_spend and not steps and not snapshot.running else steps
+
+
+def next_step(unit: Unit, history: History) -> PlanStep | None:
+    """One plan's way from its text to the branch. None while it waits for a person."""
+    plan = history.plans[unit.id]
+    now = plan.now
+    if plan.running:
+        return Recover(unit.id)
+    if now.digest != unit.digest:
+        return Begin(unit.id, unit.digest)
+    if now.question:
+        return None
+    part = unit.parts[now.part] if now.part < len(unit.parts) else None
+    at_work = part is not None and not part.checkpoint
+    reach = now.part if at_work else now.part - 1
+    if now.todo == "judge":
+        return Judge(unit.id, reach, plan.work)
+    if now.todo == "build" or at_work:
+        return _build_or_escalate(unit, history, plan, reach)
+    if part and part.checkpoint:
+        return Ask(questions.checkpoint(unit, history, part.checkpoint))
+    if now.judged is None:
+        return Judge(unit.id, reach, plan.work)
+    if now.judged.concerns and now.judged.patch not in now.test_changes_accepted:
+        return Ask(questions.tests_changed(unit, history, now.judged))
+    if now.judged.grade is None and now.judged.patch not in now.attested:
+        return Ask(questions.attest(unit, history, now.judged))
+    return Land(unit.id)
+
+
+def _build_or_escalate(unit: Unit, history: History, plan: PlanHistory, part: int) -> Build | Ask:
+    verdict = retry.after_failure(plan.now.failures, retry.CHECK_ATTEMPTS) if plan.now.failures else None
+    if isinstance(verdict, retry.Escalate):
+        return Ask(questions.stuck(unit, history, verdict.why))
+    return Build(unit.id, f"{unit.id}.{len(plan.calls) + 1}", part, plan.setbacks + 1, plan.work)
+
+
+def _before_spending(snapshot: Snapshot) -> list[Step] | None:
+    """What must happen before a token is spent; None once nothing must."""
+    history = snapshot.history
+    if not snapshot.has_project_checks:
+        return None
+    if history.baseline is None or history.baseline.run != snapshot.run:
+        return [MeasureBaseline()]
+    if history.baseline_settled:
+        return None
+    return [] if history.baseline_question else [Ask(questions.baseline(snapshot.uid, history))]
+
+
+def _share_files(one: Unit, other: Unit) -> bool:
+    pairs = ((f"{a.rstrip('/')}/", f"{b.rstrip('/')}/") for a in one.files for b in other.files)
+    return any(a.startswith(b) or b.startswith(a) for a, b in pairs)
+
+
+_RULES: dict[str, Callable[[Snapshot], list[Step]]] = {
+    "build-plans": _build_plans,
+    "rerun-checks": lambda s: [] if s.running else [Verify()],
+    "publish": lambda s: [] if s.running else [Close()],
+}
+
+_GATES: dict[str, Callable[[Snapshot], bool]] = {
+    "plans-settled": lambda s: all(map(s.is_settled, s.units)),
+    "verified-at-present-tree": lambda s: (
+        s.history.closed or bool(s.history.verified and s.history.verified.tree == s.tree)
+    ),
+    "closed": lambda s: s.history.closed,
+}

@@ -1,0 +1,212 @@
+"""An iteration's state, folded from its events. No counter lives anywhere else, so all survive a restart."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Literal
+
+import msgspec
+
+from surefoot.evidence import events as facts
+from surefoot.evidence.events import Failure, Red, Usage
+from surefoot.workspace.work import Work
+
+
+@dataclass
+class Progress:
+    """How far one version of a plan has come. A change to the plan starts this afresh."""
+
+    digest: str = ""
+    part: int = 0
+    todo: Literal["build", "judge"] | None = None
+    failures: list[Failure] = field(default_factory=list)
+    """Since the last word from a person or the last part that passed."""
+    last_failure: Failure | None = None
+    rejected: bool = False
+    """The checks, or a person, turned down the work as it stands."""
+    interrupted: bool = False
+    may_be_empty: bool = False
+    judged: facts.Judged | None = None
+    question: facts.Asked | None = None
+    answers: list[tuple[facts.Asked, facts.Answered]] = field(default_factory=list)
+    attested: dict[str, str] = field(default_factory=dict)
+    """Who vouched for each patch."""
+    test_changes_accepted: dict[str, str] = field(default_factory=dict)
+    landed: facts.Landed | None = None
+
+
+@dataclass
+class PlanHistory:
+    now: Progress = field(default_factory=Progress)
+    work: Work | None = None
+    redo: facts.Redo | None = None
+    running: facts.AgentStarted | None = None
+    calls: list[facts.AgentFinished] = field(default_factory=list)
+    setbacks: int = 0
+
+    @property
+    def usage(self) -> Usage:
+        return sum((call.usage for call in self.calls), Usage())
+
+
+@dataclass
+class History:
+    route: str = ""
+    subject: str = ""
+    target: str = ""
+    stamps: list[str] = field(default_factory=list)
+    plans: defaultdict[str, PlanHistory] = field(default_factory=lambda: defaultdict(PlanHistory))
+    landings: list[str] = field(default_factory=list)
+    passes: dict[tuple[str, str], facts.Receipt] = field(default_factory=dict)
+    """This clone's green receipts, by check and tree."""
+    baseline: facts.Baseline | None = None
+    baseline_question: facts.Asked | None = None
+    baseline_settled: bool = False
+    """Whether work may begin: all that is red has a person's word."""
+    must_fix_baseline: bool = False
+    tolerated: list[Red] = field(default_factory=list)
+    verified: facts.Verified | None = None
+    closed: bool = False
+    was_closed: bool = False
+    dropped: bool = False
+
+    @property
+    def questions(self) -> list[facts.Asked]:
+        asked = [self.baseline_question, *(plan.now.question for plan in self.plans.values())]
+        return [] if self.dropped else [question for question in asked if question]
+
+    def apply(self, fact: facts.Fact | None, *, local: bool) -> None:
+        """Work in flight in another clone names commits that this one lacks, so only its results and cost count."""
+        match fact:
+            case facts.Opened():
+                self.route, self.subject, self.target = fact.route, fact.subject, fact.target
+            case facts.Retargeted():
+                self.target = fact.target
+            case facts.Stamp():
+                self.stamps.append(fact.stage)
+            case facts.PlanBegun():
+                self.plans[fact.plan].now = Progress(fact.digest)
+                self.closed = False
+            case facts.AgentFinished():
+                self.plans[fact.plan].calls.append(fact)
+            case facts.Landed():
+                self._landed(fact)
+            case facts.Verified():
+                self.verified = fact
+            case facts.Closed():
+                self.closed = self.was_closed = True
+        if local:
+            self._apply_local(fact)
+
+    def _apply_local(self, fact: facts.Fact | None) -> None:
+        match fact:
+            case facts.Receipt(outcome="passed"):
+                self.passes[fact.key, fact.tree] = fact
+            case facts.Receipt():
+                self.passes.pop((fact.key, fact.tree), None)
+            case facts.Baseline():
+                self._measured(fact)
+            case facts.AgentStarted():
+                plan = self.plans[fact.plan]
+                plan.running, plan.work, plan.redo, plan.now.judged = fact, fact.work, fact.redo, None
+            case facts.AgentFinished():
+                _finished(self.plans[fact.plan], fact)
+            case facts.Judged():
+                _judged(self.plans[fact.plan], fact)
+            case facts.Asked(plan=None):
+                self.baseline_question = fact
+            case facts.Asked(plan=str(plan_id)):
+                self.plans[plan_id].now.question = fact
+            case facts.Answered():
+                self._answered(fact)
+
+    def _measured(self, baseline: facts.Baseline) -> None:
+        self.baseline, self.baseline_question = baseline, None
+        self._tolerate_at_most(baseline.red)
+        self.baseline_settled = self.must_fix_baseline or _marks(baseline.red) <= _marks(self.tolerated)
+
+    def _landed(self, fact: facts.Landed) -> None:
+        plan = self.plans[fact.plan]
+        if plan.now.judged:
+            self._tolerate_at_most(plan.now.judged.still_red)
+        plan.now.landed, plan.work = fact, None
+        self.landings.append(fact.plan)
+        self.verified, self.closed = None, False
+
+    def _tolerate_at_most(self, red: list[Red]) -> None:
+        """What has once turned green is not allowed to go red again."""
+        still = {check.key: set(check.marks) for check in red}
+        self.tolerated = [
+            msgspec.structs.replace(check, marks=[mark for mark in check.marks if mark in still[check.key]])
+            for check in self.tolerated
+            if check.key in still
+        ]
+
+    def _answered(self, answer: facts.Answered) -> None:
+        question = next((question for question in self.questions if question.id == answer.id), None)
+        if question is None:
+            return
+        self.dropped = answer.choice == "drop" and question.kind != "decision"
+        if answer.choice == "tolerate" and self.baseline and question.kind != "decision":
+            self.tolerated, self.must_fix_baseline = self.baseline.red, False
+        if question.plan is None:
+            self.baseline_question, self.must_fix_baseline = None, answer.choice == "fix"
+            self.baseline_settled = True
+        else:
+            _answered(self.plans[question.plan], question, answer)
+
+
+def _marks(red: list[Red]) -> set[tuple[str, str]]:
+    return {(check.key, mark) for check in red for mark in check.marks}
+
+
+def _fail(plan: PlanHistory, failure: Failure) -> None:
+    plan.now.failures.append(failure)
+    plan.now.last_failure, plan.now.todo, plan.now.judged = failure, "build", None
+    plan.setbacks += 1
+
+
+def _finished(plan: PlanHistory, fact: facts.AgentFinished) -> None:
+    plan.running, plan.work, plan.now.interrupted = None, fact.work, fact.stopped
+    if fact.failure:
+        _fail(plan, fact.failure)
+    elif fact.stopped:
+        plan.now.todo = "build"
+    else:
+        plan.now.todo, plan.redo = "judge", None
+
+
+def _judged(plan: PlanHistory, fact: facts.Judged) -> None:
+    plan.work = fact.work
+    if fact.failure:
+        _fail(plan, fact.failure)
+        plan.now.rejected |= fact.failure.kind == "check"
+        return
+    now = plan.now
+    now.judged, now.todo, now.last_failure, now.rejected = fact, None, None, False
+    if fact.part >= now.part and fact.partial:
+        now.failures = []
+    now.part = max(now.part, fact.part + 1)
+
+
+def _answered(plan: PlanHistory, question: facts.Asked, answer: facts.Answered) -> None:
+    now, patch = plan.now, plan.now.judged.patch if plan.now.judged else ""
+    now.question, now.failures = None, []
+    now.answers.append((question, answer))
+    match question.kind, answer.choice:
+        case "decision" | "human-action", _:
+            now.part += 1
+            if not patch:
+                now.attested[patch] = answer.by
+        case "human-verify" | "attest", "approve":
+            now.part += question.kind == "human-verify"
+            now.attested[patch] = answer.by
+        case "tests-changed", "approve":
+            now.test_changes_accepted[patch] = answer.by
+        case _, "change":
+            now.todo, now.rejected = "build", True
+            plan.setbacks += 1
+        case _, "approve":
+            now.todo, now.may_be_empty, plan.redo = "judge", True, None
+            now.attested[""] = answer.by
+        case _, "recheck" | "tolerate":
+            now.todo = "judge"

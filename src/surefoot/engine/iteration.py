@@ -1,0 +1,67 @@
+"""An iteration: its ledger, kept together with the history folded from it."""
+
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+from surefoot.base.repository import Repository
+from surefoot.engine.history import History
+from surefoot.evidence import ledger
+from surefoot.evidence.events import Fact
+from surefoot.evidence.ledger import Event, Ledger
+
+
+class Iteration:
+    def __init__(self, repo: Repository, uid: str) -> None:
+        self.uid = uid
+        self.ledger = Ledger(repo, uid)
+        self.history = History()
+        self.logs = repo.store / "steps" / uid
+        self.lock = threading.RLock()
+        self.on_fact: Callable[[Fact], None] | None = None
+        self._folded = 0
+        self._fold()
+
+    @property
+    def last_active(self) -> str:
+        return self.ledger.events[-1].at if self.ledger.events else ""
+
+    def record(self, fact: Fact) -> None:
+        with self.lock:
+            self.ledger.refresh()
+            self.commit(self.ledger.draft(fact))
+
+    def commit(self, event: Event) -> None:
+        with self.lock:
+            self.ledger.commit(event)
+            self._fold()
+
+    def refresh(self) -> bool:
+        """Whether another process has recorded anything."""
+        with self.lock:
+            self.ledger.refresh()
+            return self._fold()
+
+    def step_folder(self, step: str) -> Path:
+        folder = self.logs / step
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def shown_file(self, question: str) -> Path:
+        """Holds the path of the worktree in which a person can try the work. The ledger may not."""
+        return self.logs / f"{question}.shown"
+
+    def _fold(self) -> bool:
+        fresh, self._folded = self.ledger.events[self._folded :], len(self.ledger.events)
+        for event in fresh:
+            fact = event.fact
+            self.history.apply(fact, local=event.id in self.ledger.local)
+            if fact and self.on_fact:
+                self.on_fact(fact)
+        return bool(fresh)
+
+
+def load_all(repo: Repository) -> list[Iteration]:
+    """The most recently active first."""
+    found = (Iteration(repo, uid) for uid in ledger.uids(repo))
+    return sorted((each for each in found if each.history.route), key=lambda each: each.last_active, reverse=True)

@@ -1,0 +1,137 @@
+"""Checking a plan's work as it would stand on the target's tip."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from surefoot.base import trees
+from surefoot.base.errors import listing
+from surefoot.base.files import write_atomic
+from surefoot.base.text import excerpt, printable
+from surefoot.engine import bench, briefing
+from surefoot.engine.bench import Bench
+from surefoot.engine.run import Run
+from surefoot.engine.steps import Judge
+from surefoot.engine.units import Unit
+from surefoot.evidence import proof, weakening
+from surefoot.evidence.checks import Check, Result
+from surefoot.evidence.diff import Diff
+from surefoot.evidence.events import Failure, FailureKind, Judged
+from surefoot.workspace import work
+from surefoot.workspace.work import Work
+
+_FEEDBACK = 8000
+
+
+class _Rejected(Exception):
+    def __init__(self, kind: FailureKind, reason: str, output: str = "") -> None:
+        self.kind, self.reason, self.output = kind, reason, output
+
+
+def judge(run: Run, step: Judge) -> None:
+    unit, tip = run.units[step.plan], run.tip()
+    made = step.work or Work(tip, tip)
+    _record(run, unit, Judged(unit.id, step.part, made, partial=not unit.is_last_work(step.part)), in_full=True)
+
+
+def judge_again(run: Run, judged: Judged) -> None:
+    """The target has moved since the work was judged. Its grade stands; its checks must pass on the merged tree."""
+    _record(run, run.units[judged.plan], judged, in_full=False)
+
+
+def _record(run: Run, unit: Unit, judged: Judged, *, in_full: bool) -> None:
+    plan = run.history.plans[unit.id]
+    folder = run.iteration.step_folder(f"{unit.id}.{len(plan.calls)}")
+    try:
+        if in_full and judged.work.is_empty and not (judged.partial or plan.now.may_be_empty or not plan.calls):
+            discarded = plan.calls[-1].discarded
+            besides = f" but {listing(discarded)}, which it may not write" if discarded else ""
+            raise _Rejected("no-change", f"the agent said done but changed nothing{besides}")
+        merged, conflicts = work.rebase(run.repo.git, judged.work, run.tip())
+        if conflicts:
+            raise _Rejected("conflict", f"it conflicts with newer work on {run.history.target} in {listing(conflicts)}")
+        judged = replace(judged, work=merged)
+        if in_full or run.code_tree(merged.commit) != judged.tree:
+            with run.workspace(unit.id) as workspace:
+                judged = _examine(run, unit, judged, Bench(run, workspace, folder), folder, in_full)
+        made = judged.work
+        judged = replace(
+            judged, tree=run.code_tree(made.commit), patch=trees.patch_id(run.repo.git, made.base, made.commit)
+        )
+    except _Rejected as rejected:
+        write_atomic(briefing.feedback_file(run, unit.id), rejected.output.encode())
+        tree = "" if judged.work.is_empty else run.code_tree(judged.work.commit)
+        judged = Judged(unit.id, judged.part, judged.work, Failure(rejected.kind, rejected.reason, tree))
+    work.keep(run.repo.git, run.owner(unit.id), judged.work.commit)
+    run.iteration.record(judged)
+
+
+def _examine(run: Run, unit: Unit, judged: Judged, at: Bench, folder: Path, in_full: bool) -> Judged:
+    made = _prepare(run, at, judged.work, folder, hooks=in_full and not judged.partial)
+    own = bench.own_checks(run, unit, judged.part)
+    others = (
+        []
+        if judged.partial
+        else [c for c in bench.distinct(bench.landed_checks(run)) if all(c.command != o.command for o in own)]
+    )
+    results = [at.runner.run_at(check, made.commit) for check in (*own, *others)]
+    if blocking := bench.blocking(run, results):
+        merged = "" if in_full else f"merged with newer work on {run.history.target}, "
+        raise _Rejected("check", merged + "; ".join(map(str, blocking[:3])), _feedback(blocking))
+    earlier = [
+        f for f in run.history.plans[unit.id].now.failures if f.kind == "check" and f.tree == run.code_tree(made.commit)
+    ]
+    if earlier:
+        raise _Rejected("flaky", f"they pass now, but on the very same code {earlier[-1].reason}")
+    judged = replace(
+        judged,
+        work=made,
+        checks=[(result.check.command, result.receipt.reason) for result in results[: len(own)]],
+        still_red=[result.as_red() for result in results if not result.passed],
+    )
+    return _weigh(run, unit, judged, results[: len(own)], at) if in_full and not judged.partial else judged
+
+
+def _prepare(run: Run, at: Bench, made: Work, folder: Path, *, hooks: bool) -> Work:
+    workspace = at.runner.workspace
+    at.runner.hold(made.commit)
+    if (output := run.set_up(workspace, folder)) is not None:
+        # If it fails without the work too, no agent is to blame and the run stops.
+        at.runner.hold(made.base)
+        run.require_set_up(workspace, folder)
+        raise _Rejected("check", f"the set-up command `{run.settings.setup}` fails", excerpt(output, _FEEDBACK))
+    if not hooks:
+        return made
+    log = folder / "hook.log"
+    formatted = run.hooks.pre_commit(workspace, made, log, run.limits())
+    if formatted is None:
+        output = excerpt(printable(log.read_text(errors="replace")), _FEEDBACK)
+        at.runner.write(f"$ git's pre-commit hook\n{output}")
+        raise _Rejected("check", "git's pre-commit hook refuses it", output)
+    return formatted
+
+
+def _weigh(run: Run, unit: Unit, judged: Judged, results: Sequence[Result], at: Bench) -> Judged:
+    """The checks pass. Did the work tamper with them, and what do they show?"""
+    diff = Diff(run.repo.git, judged.work)
+
+    def control(check: Check) -> Result:
+        return at.reuse_or_run(check, judged.work.base)
+
+    scripts = {path for check in bench.project_checks(run) for path in weakening.scripts_of(check.command)}
+    scripts |= {path for command in unit.commands() for path in weakening.scripts_of(command) if path not in unit.files}
+    concerns, notes = weakening.examine(diff, results, scripts, run.history.tolerated, at.runner, control)
+    judged = replace(judged, concerns=concerns, notes=notes)
+    speaking = [result for result in results if result.passed or (result.report and result.report.passed)]
+    if judged.work.is_empty and not unit.commands():
+        return replace(judged, why="it changes no code and has no check of its own")
+    if not speaking:
+        return replace(judged, why="no check applies to this work")
+    grade, why = proof.grade(diff, speaking, at.runner, control)
+    return replace(judged, grade=grade, why=why)
+
+
+def _feedback(blocking: Sequence[Result]) -> str:
+    share = _FEEDBACK // min(len(blocking), 4)
+    return "\n".join(f"$ {r.check.command}\n{excerpt(r.output, share)}[{r.receipt.reason}]\n" for r in blocking[:4])

@@ -1,0 +1,116 @@
+"""Landing one plan, and rendering what people and GSD read about it."""
+
+from collections.abc import Callable, Collection
+from datetime import date
+
+from surefoot.base import trees
+from surefoot.base.errors import Refused, listing
+from surefoot.base.markdown import code
+from surefoot.base.text import duration, one_line
+from surefoot.engine import judge, publish
+from surefoot.engine.decide import next_step
+from surefoot.engine.history import PlanHistory
+from surefoot.engine.run import Run
+from surefoot.engine.steps import Land
+from surefoot.engine.units import Unit
+from surefoot.evidence.events import Judged, Landed
+from surefoot.planning import phases, roadmap, state, summary
+from surefoot.workspace import work
+
+
+def land(run: Run, step: Land) -> None:
+    unit, plan = run.units[step.plan], run.history.plans[step.plan]
+    assert plan.now.judged is not None
+    if plan.now.judged.work.base != run.tip():
+        judge.judge_again(run, plan.now.judged)
+        if next_step(unit, run.history) != step:
+            return
+    _refuse_if_outdated(run, unit)
+    landed = _landed(run, unit, plan, plan.now.judged)
+    message = f"docs({unit.id if unit.plan else 'quick'}): record {landed.grade} work\n\n{unit.title}"
+    created = {unit.summary_path: summary.render(_summary(run, unit, plan, plan.now.judged, landed))}
+    progress = rendered_progress(run, f"Landed {unit.id}", also_done={unit.id})
+    if publish.publish(run, landed.work, landed, message, created, progress):
+        work.forget(run.repo.git, run.owner(unit.id))
+
+
+def rendered_progress(
+    run: Run, activity: str, *, also_done: Collection[str] = (), complete: bool = False
+) -> dict[str, Callable[[str], str]]:
+    """The edits that bring ROADMAP.md and STATE.md up to date."""
+    if (phase := run.phase) is None:
+        return {}
+    counted = [unit for unit in run.units.values() if unit.outside != "skipped"]
+    done = [
+        unit.id for unit in counted if unit.outside or unit.id in also_done or run.history.plans[unit.id].now.landed
+    ]
+    today = date.today().isoformat()
+    total = sum(not each.in_backlog for each in phases.load(run.repo))
+    position = state.Position(phase.id, phase.entry.name, total, len(done), len(counted), complete, today, activity)
+    return {
+        roadmap.PATH: lambda text: roadmap.parse(text).with_progress(
+            phase.id, done, len(counted), today if complete else None
+        ),
+        state.PATH: lambda text: state.with_position(text, position),
+    }
+
+
+def _refuse_if_outdated(run: Run, unit: Unit) -> None:
+    if unit.plan and run.repo.git.branch() == run.history.target and run.repo.read(unit.plan.path) != unit.plan.text:
+        raise Refused(
+            "plan-changed",
+            "the plan changed while it was being built, so the work is not merged",
+            "run the same command: an agent goes on from that work, with the new plan",
+            path=unit.plan.path,
+        )
+
+
+def _landed(run: Run, unit: Unit, plan: PlanHistory, judged: Judged) -> Landed:
+    git, sealed = run.repo.git, run.hooks.seal(judged.work)
+    changes = trees.changes(git, sealed.base, sealed.commit)
+    return Landed(
+        plan=unit.id,
+        digest=unit.digest,
+        work=sealed,
+        tree=judged.tree,
+        grade=judged.grade or "attested",
+        why=judged.why if judged.grade else f"{judged.why}; accepted by {plan.now.attested[judged.patch]}",
+        files=[(c.path, "deleted" if not c.new else "modified" if c.old else "created") for c in changes],
+        commits=[(commit.oid, one_line(commit.subject)) for commit in trees.commits(git, sealed.base, sealed.commit)],
+        notes=_notes(unit, plan, judged),
+    )
+
+
+def _notes(unit: Unit, plan: PlanHistory, judged: Judged) -> list[str]:
+    notes = list(judged.notes)
+    if judged.concerns:
+        notes.append(f"{plan.now.test_changes_accepted[judged.patch]} accepted that {listing(judged.concerns)}.")
+    notes += [f"Red before this work, and still: {red.name} {red.reason}." for red in judged.still_red]
+    if discarded := sorted({path for call in plan.calls for path in call.discarded}):
+        notes.append(f"Discarded, as an agent may not write there: {listing(discarded)}.")
+    for question, answer in plan.now.answers:
+        if question.kind in ("decision", "human-action", "human-verify"):
+            about = one_line(question.text.partition("\n")[0], 100)
+            notes.append(f'{answer.by} answered "{about}" with {answer.choice}. {one_line(answer.note)}'.strip())
+    unrun = [item for item in unit.verifications if item.kind in ("external", "unusable")]
+    return notes + [f"Not run, as {item.reason}: {code(one_line(item.text, 160))}" for item in unrun]
+
+
+def _summary(run: Run, unit: Unit, plan: PlanHistory, judged: Judged, landed: Landed) -> summary.Summary:
+    return summary.Summary(
+        phase=run.history.subject.rpartition("/")[2] if unit.plan else None,
+        plan=unit.id,
+        title=unit.title,
+        requirements=unit.plan.requirements if unit.plan else (),
+        evidence=landed.grade,
+        why=landed.why,
+        tree=landed.tree,
+        checks=judged.checks,
+        commits=landed.commits,
+        files=landed.files,
+        notes=landed.notes,
+        account="\n\n".join(f"Step {call.step}: {call.summary}" for call in plan.calls if call.summary),
+        duration=duration(sum(call.seconds for call in plan.calls)),
+        cost=str(plan.usage),
+        date=date.today().isoformat(),
+    )

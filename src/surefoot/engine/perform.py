@@ -1,0 +1,48 @@
+"""Carrying out a step. Each ends by recording what it found, and that is all that `decide` ever learns of it."""
+
+from typing import assert_never
+
+from surefoot.base.files import write_atomic
+from surefoot.engine import build, judge, land, steps, whole_tree
+from surefoot.engine.routes import ROUTES
+from surefoot.engine.run import Run
+from surefoot.evidence.events import Asked, PlanBegun, Stamp
+from surefoot.stages import stamps
+
+
+def perform(run: Run, step: steps.Step) -> None:
+    match step:
+        case steps.Enter():
+            stage = next(stage for stage in ROUTES[run.history.route] if stage.name == step.stage)
+            stamps.require_predecessors(stage, run.history.stamps)
+            run.iteration.record(Stamp(stage.name, run.tip()))
+        case steps.MeasureBaseline():
+            whole_tree.measure_baseline(run)
+        case steps.Begin():
+            run.iteration.record(PlanBegun(step.plan, step.digest))
+        case steps.Build():
+            build.build(run, step)
+        case steps.Recover():
+            build.recover(run, step)
+        case steps.Judge():
+            judge.judge(run, step)
+        case steps.Ask():
+            _ask(run, step.question)
+        case steps.Land():
+            land.land(run, step)
+        case steps.Verify():
+            whole_tree.verify(run)
+        case steps.Close():
+            whole_tree.close(run)
+        case _:
+            assert_never(step)
+
+
+def _ask(run: Run, question: Asked) -> None:
+    """A person who is to try the work gets a worktree that holds it."""
+    place = run.iteration.shown_file(question.id)
+    place.unlink(missing_ok=True)
+    work = question.work if question.kind == "human-verify" else None
+    if work and (path := run.workspaces.show(run.owner(question.id), work.commit)):
+        write_atomic(place, bytes(path))
+    run.iteration.record(question)

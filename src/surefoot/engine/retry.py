@@ -1,0 +1,31 @@
+"""The one rule for every retry: produce, judge, fix, with a cap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from surefoot.evidence.events import Failure
+
+CHECK_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Fix:
+    pass
+
+
+@dataclass(frozen=True)
+class Escalate:
+    why: str
+
+
+def after_failure(failures: Sequence[Failure], cap: int) -> Fix | Escalate:
+    last = failures[-1]
+    if last.kind == "blocked":
+        return Escalate("the agent needs you")
+    if last.kind == "flaky":
+        return Escalate("its checks are flaky")
+    if last in failures[:-1]:
+        return Escalate("the same failure came twice on an unchanged tree")
+    if len(failures) >= cap:
+        return Escalate(f"all {cap} attempts are used up")
+    return Fix()

@@ -1,0 +1,101 @@
+"""Everything that the steps of one run share."""
+
+import contextlib
+import secrets
+import threading
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from surefoot.agents.hosts.protocol import Host
+from surefoot.base import process, trees
+from surefoot.base.errors import Refused
+from surefoot.base.repository import Repository
+from surefoot.base.text import excerpt, printable
+from surefoot.config import settings
+from surefoot.engine.budget import Budget
+from surefoot.engine.decide import Snapshot
+from surefoot.engine.history import History
+from surefoot.engine.iteration import Iteration
+from surefoot.engine.steps import Step
+from surefoot.engine.units import Unit
+from surefoot.evidence.events import Receipt
+from surefoot.planning.phases import Phase
+from surefoot.workspace.hooks import Hooks
+from surefoot.workspace.interface import Workspace, Workspaces
+from surefoot.workspace.watch import Watch
+
+_SETUP_SECONDS = 1800
+
+
+@dataclass
+class Run:
+    repo: Repository
+    settings: settings.Settings
+    """As they stood before any agent started."""
+    iteration: Iteration
+    units: dict[str, Unit]
+    phase: Phase | None
+    host: Host
+    workspaces: Workspaces
+    watch: Watch
+    hooks: Hooks
+    budget: Budget
+    jobs: int
+    commit_docs: bool
+    earlier_passes: dict[tuple[str, str], Receipt]
+    notify: Callable[[str], None]
+    id: str = field(default_factory=lambda: secrets.token_hex(4))
+    stopping: threading.Event = field(default_factory=threading.Event)
+    published: set[str] | None = None
+    _trees: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def history(self) -> History:
+        return self.iteration.history
+
+    def tip(self) -> str:
+        return self.repo.tip(self.history.target)
+
+    def code_tree(self, commit: str) -> str:
+        if commit not in self._trees:
+            self._trees[commit] = trees.code_tree(self.repo.git, commit)
+        return self._trees[commit]
+
+    def snapshot(self, running: Collection[Step] = (), *, may_spend: bool = True) -> Snapshot:
+        return Snapshot(
+            uid=self.iteration.uid,
+            run=self.id,
+            history=self.history,
+            units=list(self.units.values()),
+            tree=self.code_tree(self.tip()) if self.history.verified else "",
+            has_project_checks=bool(self.settings.checks),
+            jobs=self.jobs,
+            running=running,
+            may_spend=may_spend,
+        )
+
+    def owner(self, name: str) -> str:
+        return f"{self.iteration.uid}/{name}"
+
+    @contextlib.contextmanager
+    def workspace(self, name: str) -> Iterator[Workspace]:
+        with self.workspaces.lease(self.owner(name)) as workspace:
+            self.iteration.ledger.private[workspace.path] = "."
+            yield workspace
+
+    def limits(self, seconds: float = _SETUP_SECONDS) -> process.Limits:
+        return process.Limits(seconds, self.stopping.is_set)
+
+    def set_up(self, workspace: Workspace, folder: Path) -> str | None:
+        """The output of the project's `setup` command if it fails."""
+        log = folder / "setup.log"
+        return None if workspace.set_up(log, self.limits()) else printable(log.read_text(errors="replace")).strip()
+
+    def require_set_up(self, workspace: Workspace, folder: Path) -> None:
+        if (output := self.set_up(workspace, folder)) is not None:
+            raise Refused(
+                "setup-failed",
+                f"the set-up command `{self.settings.setup}` fails in a clean worktree:\n{excerpt(output, 1500)}",
+                f"correct `setup` in {settings.PATH}, or list the ignored files that it needs in `copy_files`",
+            )

@@ -1,0 +1,112 @@
+"""Where each phase, plan and quick task stands. Status is derived here from documents and ledger, and never stored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from surefoot.base.repository import Repository
+from surefoot.engine import routes
+from surefoot.engine.history import History, PlanHistory
+from surefoot.engine.iteration import Iteration
+from surefoot.evidence.events import Asked, Grade, Landed
+from surefoot.planning.phases import Phase
+from surefoot.planning.plan import Plan
+
+PlanStatus = Literal["pending", "running", "blocked", "done", "skipped"]
+PhaseStatus = Literal["unplanned", "planned", "executing", "verifying", "blocked", "complete", "skipped"]
+
+_WEAKEST_FIRST: tuple[Grade, ...] = ("claimed", "attested", "checked", "proven")
+
+
+@dataclass(frozen=True)
+class PlanStanding:
+    id: str
+    status: PlanStatus
+    evidence: Grade | None = None
+    question: Asked | None = None
+    landed: Landed | None = None
+    lost: bool = False
+    """The ledger says that it landed, but its commits have left the target and its summary is gone."""
+
+
+@dataclass(frozen=True)
+class PhaseStanding:
+    phase: Phase
+    iteration: Iteration | None
+    status: PhaseStatus
+    evidence: Grade | None
+    plans: list[PlanStanding]
+    questions: list[Asked]
+
+
+def task_id(iteration: Iteration) -> str:
+    return f"task-{iteration.uid[:6]}"
+
+
+def of_task(iteration: Iteration, *, live: bool) -> PlanStanding:
+    history, plan_id = iteration.history, task_id(iteration)
+    plan = history.plans[plan_id]
+    if plan.now.landed:
+        return PlanStanding(plan_id, "done", plan.now.landed.grade, landed=plan.now.landed)
+    if history.dropped:
+        return PlanStanding(plan_id, "skipped")
+    return _in_flight(plan_id, plan, next(iter(history.questions), None), live)
+
+
+def of_phase(
+    repo: Repository, phase: Phase, iterations: Sequence[Iteration], *, live: Iteration | None, require_evidence: bool
+) -> PhaseStanding:
+    """`live` is the iteration that a run is working on just now."""
+    own = (each for each in iterations if each.history.route == routes.PHASE and each.history.subject == phase.folder)
+    iteration = next(own, None)
+    history = iteration.history if iteration else History()
+    plans = [_of_plan(repo, phase, plan, history, live is not None and live is iteration) for plan in phase.plans]
+    questions = [*filter(None, [history.baseline_question, *(plan.question for plan in plans)])]
+    grades = {plan.evidence for plan in plans}
+    weakest = next((grade for grade in _WEAKEST_FIRST if grade in grades), None)
+    settled = bool(plans) and all(plan.status in ("done", "skipped") for plan in plans)
+
+    status: PhaseStatus
+    if settled and (history.closed or not (require_evidence or history.landings)):
+        return PhaseStanding(phase, iteration, "complete", weakest, plans, [])
+    if phase.entry.ticked and not history.was_closed:
+        return PhaseStanding(phase, iteration, "complete", "claimed", plans, [])
+    if phase.entry.deferred:
+        status = "skipped"
+    elif not plans:
+        status = "unplanned"
+    elif settled:
+        status = "verifying"
+    elif questions and not any(plan.status == "running" for plan in plans):
+        status = "blocked"
+    else:
+        begun = any(plan.status in ("running", "done") or history.plans[plan.id].work for plan in plans)
+        status = "executing" if begun else "planned"
+    return PhaseStanding(phase, iteration, status, None, plans, questions)
+
+
+def _of_plan(repo: Repository, phase: Phase, plan: Plan, history: History, live: bool) -> PlanStanding:
+    own, summarised = history.plans[plan.id], phase.has_summary(plan)
+    if landed := own.now.landed:
+        if summarised or (landed.digest == phase.digest(plan) and _is_on_target(repo, landed, history.target)):
+            return PlanStanding(plan.id, "done", landed.grade, landed=landed)
+        return PlanStanding(plan.id, "pending", lost=True)
+    if plan.superseded:
+        return PlanStanding(plan.id, "skipped")
+    # Once Surefoot has set to work on a plan, a summary that it did not write is only something an agent left.
+    if summarised and not own.work:
+        return PlanStanding(
+            plan.id, "done", "checked" if history.verified and plan.id in history.verified.lifted else "claimed"
+        )
+    current = own.now.digest and own.now.digest == phase.digest(plan)
+    return _in_flight(plan.id, own, own.now.question if current else None, live)
+
+
+def _is_on_target(repo: Repository, landed: Landed, target: str) -> bool:
+    return not landed.work.is_empty and repo.git.contains(f"refs/heads/{target}", landed.work.commit)
+
+
+def _in_flight(plan_id: str, plan: PlanHistory, question: Asked | None, live: bool) -> PlanStanding:
+    if question:
+        return PlanStanding(plan_id, "blocked", question=question)
+    return PlanStanding(plan_id, "running" if live and plan.work else "pending")

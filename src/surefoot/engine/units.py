@@ -1,0 +1,88 @@
+"""A plan or a quick task, as the engine works on it."""
+
+import itertools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from surefoot.base.repository import PLANNING
+from surefoot.base.text import digest, one_line
+from surefoot.engine import standing
+from surefoot.engine.iteration import Iteration
+from surefoot.planning import verify
+from surefoot.planning.phases import Phase
+from surefoot.planning.plan import Plan, Task
+from surefoot.planning.verify import Verification
+
+
+@dataclass(frozen=True)
+class Part:
+    """One checkpoint, or the tasks between two of them."""
+
+    tasks: Sequence[Task] = ()
+
+    @property
+    def checkpoint(self) -> Task | None:
+        return self.tasks[0] if self.tasks and self.tasks[0].checkpoint else None
+
+
+@dataclass(frozen=True)
+class Unit:
+    id: str
+    title: str
+    text: str
+    digest: str
+    summary_path: str
+    plan: Plan | None = None
+    decisions: str = ""
+    needs: Sequence[str] = ()
+    parts: Sequence[Part] = (Part(),)
+    verifications: Sequence[Verification] = ()
+    outside: Literal["claimed", "skipped"] | None = None
+    """Settled by the documents, with no work of Surefoot's."""
+
+    @property
+    def files(self) -> Sequence[str]:
+        return self.plan.files if self.plan else ()
+
+    def is_last_work(self, part: int) -> bool:
+        return all(later.checkpoint for later in self.parts[part + 1 :])
+
+    def commands(self, part: int | None = None) -> list[str]:
+        """The checks that gate the whole plan, or the parts up to this one."""
+        final = [item for item in self.verifications if item.kind == "final"]
+        if part is not None and not self.is_last_work(part):
+            numbers = {task.number for earlier in self.parts[: part + 1] for task in earlier.tasks}
+            final = [item for item in final if item.task in numbers]
+        return list(dict.fromkeys(item.text for item in final))
+
+
+def of_task(iteration: Iteration) -> Unit:
+    text = iteration.history.subject
+    slug = "-".join(re.findall(r"\w+", text.lower()))[:40].strip("-") or "task"
+    day = iteration.ledger.events[0].at[2:10].replace("-", "")
+    summary_path = f"{PLANNING}/quick/{day}-{iteration.uid[:6]}-{slug}/SUMMARY.md"
+    return Unit(standing.task_id(iteration), one_line(text, 66), text, digest(text), summary_path)
+
+
+def of_plan(phase: Phase, plan: Plan, needs: Sequence[str], now: standing.PlanStanding, root: Path) -> Unit:
+    groups = itertools.groupby(plan.tasks, key=lambda task: task.number if task.checkpoint else None)
+    return Unit(
+        id=plan.id,
+        title=plan.title,
+        text=plan.body,
+        digest=phase.digest(plan),
+        summary_path=plan.summary_path,
+        plan=plan,
+        decisions=phase.decisions,
+        needs=needs,
+        parts=[Part(list(tasks)) for _, tasks in groups] or [Part()],
+        verifications=verify.sort(plan, root),
+        outside="skipped"
+        if now.status == "skipped"
+        else "claimed"
+        if now.status == "done" and not now.landed
+        else None,
+    )

@@ -1,0 +1,68 @@
+"""The steps that look at the target as a whole: the baseline before the work, and verify and close after it."""
+
+from collections.abc import Sequence
+
+from surefoot.base.errors import Refused, listing
+from surefoot.base.files import remove
+from surefoot.engine import bench, land, publish
+from surefoot.engine.bench import Bench
+from surefoot.engine.run import Run
+from surefoot.evidence.checks import Check, Result
+from surefoot.evidence.events import Baseline, Closed, Verified
+from surefoot.workspace.work import Work
+
+
+def measure_baseline(run: Run) -> None:
+    tip = run.tip()
+    results = _check(run, "baseline", tip, bench.project_checks(run))
+    run.iteration.record(Baseline(run.id, run.code_tree(tip), [r.as_red() for r in results if not r.passed]))
+
+
+def verify(run: Run) -> None:
+    """Every plan's checks, and the project's, on the present tree."""
+    tip = run.tip()
+    claimed = [
+        unit for unit in run.units.values() if unit.outside == "claimed" and run.settings.workflow.require_evidence
+    ]
+    built = [unit for unit in run.units.values() if not unit.outside]
+    checks = [check for unit in (*built, *claimed) for check in bench.plan_checks(unit)]
+    failing = bench.blocking(run, _check(run, "verify", tip, bench.distinct([*checks, *bench.project_checks(run)])))
+    broken = {result.check.command for result in failing}
+    if unproven := [unit for unit in claimed if not unit.commands() or broken.intersection(unit.commands())]:
+        raise Refused(
+            "no-evidence",
+            f"a summary claims that {listing([unit.id for unit in unproven])} is done, but no check shows it"
+            + "".join(f"\n  {result}" for result in failing[:5]),
+            f"delete {unproven[0].summary_path} to have the plan built, give it a <verify> command that passes, "
+            "or take summaries at their word with workflow.require_evidence: false",
+        )
+    if failing:
+        raise Refused(
+            "verify-failed",
+            f"every plan has landed, but on {run.history.target} as it is now {listing([str(r) for r in failing], 3)}",
+            '`surefoot log verify` has the output. Mend the code, by hand or with `surefoot do "..."`, or a check that '
+            "is out of date in its plan; then run the same command",
+        )
+    run.iteration.record(Verified(run.code_tree(tip), [unit.id for unit in claimed]))
+
+
+def close(run: Run) -> None:
+    tip, verified = run.tip(), run.history.verified
+    if run.phase and verified and verified.tree == run.code_tree(tip):
+        progress = land.rendered_progress(run, f"Completed phase {run.phase.id}", complete=True)
+        publish.publish(
+            run, Work(tip, tip), Closed(verified.tree), f"docs(phase-{run.phase.id}): complete the phase", {}, progress
+        )
+
+
+def _check(run: Run, name: str, commit: str, checks: Sequence[Check]) -> list[Result]:
+    remove(run.iteration.logs / name)
+    reused = [bench.earlier_pass(run, check, commit) for check in checks]
+    if all(reused):
+        return list(filter(None, reused))
+    folder = run.iteration.step_folder(name)
+    with run.workspace(name) as workspace:
+        at = Bench(run, workspace, folder)
+        at.runner.hold(commit)
+        run.require_set_up(workspace, folder)
+        return [at.reuse_or_run(check, commit) for check in checks]

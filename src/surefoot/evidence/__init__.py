@@ -1,0 +1,1 @@
+"""The ledger, and the checks and proofs whose results it holds."""

@@ -1,0 +1,209 @@
+"""The facts that a ledger holds. These are stored: a field may be added with a default, and never changed."""
+
+from typing import ClassVar, Literal
+
+from msgspec import Struct, field
+
+from surefoot.workspace.work import Work
+
+Grade = Literal["proven", "checked", "attested", "claimed"]
+Outcome = Literal["passed", "failed", "unknown"]
+Purpose = Literal["gate", "old-code", "old-tests"]
+FailureKind = Literal["check", "flaky", "conflict", "no-change", "agent", "blocked"]
+QuestionKind = Literal["baseline", "stuck", "human-verify", "human-action", "decision", "tests-changed", "attest"]
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    """None is unknown, which is not zero."""
+
+    tokens: int | None = None
+    cost_usd: float | None = None
+
+    def __add__(self, other: "Usage") -> "Usage":
+        tokens = [part.tokens for part in (self, other) if part.tokens is not None]
+        costs = [part.cost_usd for part in (self, other) if part.cost_usd is not None]
+        return Usage(sum(tokens) if tokens else None, round(sum(costs), 6) if costs else None)
+
+    def __str__(self) -> str:
+        cost = "cost unknown" if self.cost_usd is None else f"${self.cost_usd:.{4 if 0 < self.cost_usd < 0.01 else 2}f}"
+        return cost if self.tokens is None else f"{cost}, {self.tokens:,} tokens"
+
+
+class Failure(Struct, frozen=True):
+    kind: FailureKind
+    reason: str
+    tree: str = ""
+
+
+class Red(Struct, frozen=True):
+    """A check that was not green before the work began."""
+
+    name: str
+    key: str
+    reason: str
+    marks: list[str]
+    """What fails: the tests' names, or else digests of the lines that report a problem."""
+
+
+class Option(Struct, frozen=True):
+    name: str
+    effect: str
+    needs_note: bool = False
+
+
+class Fact(Struct, frozen=True, omit_defaults=True):
+    type: ClassVar[str]
+
+
+class Opened(Fact, frozen=True):
+    type = "iteration.opened"
+    route: str
+    subject: str
+    """The task's text, or the phase's folder."""
+    target: str
+
+
+class Retargeted(Fact, frozen=True):
+    type = "iteration.retargeted"
+    target: str
+
+
+class Stamp(Fact, frozen=True):
+    type = "stage.entered"
+    stage: str
+    commit: str
+
+
+class Receipt(Fact, frozen=True):
+    """Surefoot ran this command on this code tree."""
+
+    type = "check.ran"
+    name: str
+    command: str
+    key: str
+    """A digest of the command and of the settings that bear on its result."""
+    tree: str
+    purpose: Purpose
+    outcome: Outcome
+    reason: str
+    exit_code: int
+    output: str
+    """A digest."""
+    seconds: float
+    tests: int | None = None
+    skipped: int = 0
+
+
+class Baseline(Fact, frozen=True):
+    type = "baseline.measured"
+    run: str
+    tree: str
+    red: list[Red] = []
+
+
+class PlanBegun(Fact, frozen=True):
+    """Later facts about the plan are bound to this version of it."""
+
+    type = "plan.begun"
+    plan: str
+    digest: str
+
+
+class Redo(Struct, frozen=True):
+    """The part of earlier work that conflicted and must be made again."""
+
+    work: Work
+    paths: list[str]
+
+
+class AgentStarted(Fact, frozen=True):
+    type = "agent.started"
+    plan: str
+    step: str
+    role: str
+    host: str
+    work: Work
+    redo: Redo | None = None
+
+
+class AgentFinished(Fact, frozen=True):
+    type = "agent.finished"
+    plan: str
+    step: str
+    work: Work
+    seconds: float
+    usage: Usage = field(default_factory=Usage)
+    summary: str = ""
+    failure: Failure | None = None
+    stopped: bool = False
+    """The agent was cut short through no fault of its own, which uses no attempt."""
+    discarded: list[str] = []
+
+
+class Judged(Fact, frozen=True):
+    """What Surefoot found when it checked a plan's work on the target's tip."""
+
+    type = "work.judged"
+    plan: str
+    part: int
+    work: Work
+    failure: Failure | None = None
+    partial: bool = False
+    """More tasks follow, after a checkpoint."""
+    tree: str = ""
+    patch: str = ""
+    grade: Grade | None = None
+    why: str = ""
+    checks: list[tuple[str, str]] = []
+    concerns: list[str] = []
+    notes: list[str] = []
+    still_red: list[Red] = []
+
+
+class Asked(Fact, frozen=True):
+    type = "question.asked"
+    id: str
+    kind: QuestionKind
+    text: str
+    options: list[Option]
+    recommended: str | None = None
+    routine: bool = False
+    """Whether `--yes` may take the recommended option."""
+    plan: str | None = None
+    work: Work | None = None
+
+
+class Answered(Fact, frozen=True):
+    type = "question.answered"
+    id: str
+    choice: str
+    by: str
+    note: str = ""
+
+
+class Landed(Fact, frozen=True):
+    type = "plan.landed"
+    plan: str
+    digest: str
+    work: Work
+    tree: str
+    grade: Grade
+    why: str
+    files: list[tuple[str, str]] = []
+    commits: list[tuple[str, str]] = []
+    notes: list[str] = []
+
+
+class Verified(Fact, frozen=True):
+    type = "phase.verified"
+    tree: str
+    lifted: list[str] = []
+    """Plans that were only claimed, and whose checks have now passed."""
+
+
+class Closed(Fact, frozen=True):
+    type = "iteration.closed"
+    tree: str
+
+
+FACTS = {kind.type: kind for kind in Fact.__subclasses__()}

@@ -1,0 +1,170 @@
+"""An iteration's append-only events: a live journal under `.git`, published as immutable segments in `.planning/`."""
+
+import heapq
+import os
+import re
+import secrets
+import time
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from surefoot.base.errors import BadInput
+from surefoot.base.repository import PLANNING, Repository
+from surefoot.evidence.events import FACTS, Fact
+
+VERSION = 1
+FOLDER = f"{PLANNING}/ledger"
+
+
+class Event(msgspec.Struct, frozen=True):
+    v: int
+    id: str
+    after: list[str]
+    at: str
+    type: str
+    data: Any
+
+    @property
+    def fact(self) -> Fact | None:
+        """None for a type that a later release added."""
+        return msgspec.convert(self.data, FACTS[self.type]) if self.type in FACTS else None
+
+
+def encode(events: Iterable[Event]) -> bytes:
+    return b"".join(msgspec.json.encode(event) + b"\n" for event in events)
+
+
+def decode(data: bytes, path: str, first_line: int = 1) -> list[Event]:
+    events = []
+    for number, line in enumerate(data.splitlines(), first_line):
+        if not line.strip():
+            continue
+        try:
+            fields = msgspec.json.decode(line, type=dict)
+            if isinstance(version := fields.get("v"), int) and version > VERSION:
+                message = f"this event has format {version}, and this Surefoot reads up to {VERSION}"
+                raise BadInput("newer-ledger", message, "upgrade Surefoot", path=path, line=number)
+            events.append(event := msgspec.convert(fields, Event))
+            _ = event.fact
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            remedy = "ledger files are not for editing: restore this one from git, or remove the line"
+            raise BadInput("bad-ledger", f"this is not an event: {error}", remedy, path=path, line=number) from error
+    return events
+
+
+def in_order(events: Iterable[Event]) -> list[Event]:
+    """Each event once, after those that it names; ties go by id. Position in a file means nothing."""
+    by_id = {event.id: event for event in events}
+    waiting = {event.id: {earlier for earlier in event.after if earlier in by_id} for event in by_id.values()}
+    followers: dict[str, list[str]] = {}
+    for later, earlier_ones in waiting.items():
+        for earlier in earlier_ones:
+            followers.setdefault(earlier, []).append(later)
+    ready = sorted(event for event, earlier_ones in waiting.items() if not earlier_ones)
+    ordered = []
+    while ready:
+        ordered.append(by_id[current := heapq.heappop(ready)])
+        for later in followers.get(current, ()):
+            waiting[later].remove(current)
+            if not waiting[later]:
+                heapq.heappush(ready, later)
+    if len(ordered) < len(by_id):
+        raise BadInput("bad-ledger", "events name each other in a circle", "restore the ledger from git", path=FOLDER)
+    return ordered
+
+
+def uids(repo: Repository) -> list[str]:
+    """The iterations that this checkout knows."""
+    journals = {path.stem for path in (repo.store / "journal").glob("*.jsonl")}
+    return sorted(journals | {path.parent.name for path in (repo.root / FOLDER).glob("*/*.jsonl")})
+
+
+def new_uid() -> str:
+    return secrets.token_hex(6)
+
+
+class Ledger:
+    def __init__(self, repo: Repository, uid: str) -> None:
+        self.uid = uid
+        self.folder = f"{FOLDER}/{uid}"
+        self.local: set[str] = set()
+        """The events of this clone. Others came through git, and vouch for nothing that is not in the history."""
+        self.private = private_paths(repo)
+        self._journal = repo.store / "journal" / f"{uid}.jsonl"
+        self._offset = 0
+        self._heads: set[str] = set()
+        self._known: set[str] = set()
+        segments = (repo.root / self.folder).glob("*.jsonl")
+        published = [event for path in segments for event in decode(path.read_bytes(), f"{self.folder}/{path.name}")]
+        self.events: list[Event] = []
+        self._extend(in_order([*published, *self._read_journal()]))
+
+    def refresh(self) -> None:
+        """Take in what another process has appended, such as an answer."""
+        self._extend(self._read_journal())
+
+    def draft(self, fact: Fact) -> Event:
+        """The event for a fact that is not true yet; `commit` it once it is."""
+        event_id = f"{time.time_ns() // 1000:014x}{secrets.token_hex(3)}"
+        at = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+        return Event(
+            VERSION, event_id, sorted(self._heads), at, fact.type, scrubbed(msgspec.to_builtins(fact), self.private)
+        )
+
+    def commit(self, event: Event) -> None:
+        import filelock
+
+        self._journal.parent.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(self._journal.with_suffix(".lock")):
+            self.refresh()
+            if event.id in self.local:
+                return
+            with self._journal.open("ab") as file:
+                # A crash may have left half a line, which was never acknowledged.
+                file.truncate(self._offset)
+                file.write(encode([event]))
+                file.flush()
+                os.fsync(file.fileno())
+            self.refresh()
+
+    def _read_journal(self) -> list[Event]:
+        if not self._journal.exists():
+            return []
+        with self._journal.open("rb") as file:
+            file.seek(self._offset)
+            data = file.read()
+        whole = data[: data.rfind(b"\n") + 1]
+        events = decode(whole, str(self._journal), len(self.local) + 1)
+        self._offset += len(whole)
+        self.local.update(event.id for event in events)
+        return events
+
+    def _extend(self, events: list[Event]) -> None:
+        for event in events:
+            if event.id not in self._known:
+                self._known.add(event.id)
+                self.events.append(event)
+                self._heads = self._heads.difference(event.after) | {event.id}
+
+
+def private_paths(repo: Repository) -> dict[Path, str]:
+    """Paths of this machine, and what the ledger holds in their place."""
+    return {repo.root: ".", Path.home(): "~"}
+
+
+def scrubbed(value: Any, private: Mapping[Path, str]) -> Any:
+    if isinstance(value, dict):
+        return {key: scrubbed(item, private) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [scrubbed(item, private) for item in value]
+    if not isinstance(value, str):
+        return value
+    for path in sorted(private, key=lambda path: -len(str(path))):
+        if str(path) in value and path.name:
+            value = re.sub(rf"(?<![\w./-]){re.escape(str(path))}(?![\w-]|\.\w)", private[path], value)
+    # A file name need not be valid UTF-8, but JSON must.
+    return value.encode(errors="replace").decode()

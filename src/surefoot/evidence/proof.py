@@ -1,0 +1,76 @@
+"""Grading work that has passed its checks: does any test tell the old code from the new?"""
+
+import re
+from collections.abc import Callable, Sequence
+
+from surefoot.base import trees
+from surefoot.base.errors import listing
+from surefoot.base.trees import Entry
+from surefoot.evidence import python_source
+from surefoot.evidence.checks import Check, Result, Runner
+from surefoot.evidence.diff import Diff, is_test
+from surefoot.evidence.events import Grade
+
+_NOT_LOADED = re.compile(
+    r"ImportError|ModuleNotFoundError|NameError|(?:module|type object) '[\w.]+' has no attribute|hasattr"
+    r"|is not a (?:function|constructor)|is not defined|Cannot find module|does not provide an export"
+)
+
+
+def grade(
+    diff: Diff, results: Sequence[Result], runner: Runner, control: Callable[[Check], Result]
+) -> tuple[Grade, str]:
+    """`control` gives a check's result on the untouched old code."""
+    suites = [result for result in results if result.report and result.report.ran]
+    if not suites:
+        return "checked", "the checks pass, but none of them runs named tests"
+    tests = diff.new_tests()
+    stubs = _stubs(diff) if tests else {}
+    trials = [(tests | stubs, " with the new functions emptied")] * bool(stubs) + [(tests, "")]
+    why = "on the old code the new tests only miss a name, a file or a text"
+    for overlay, how in trials:
+        commit = diff.overlaid(diff.work.base, overlay) if overlay else None
+        all_pass = True
+        for new in suites:
+            old = runner.run_at(new.check, commit, "old-code") if commit else control(new.check)
+            all_pass &= old.passed
+            if names := _behavioural(diff, _turned(new, old)):
+                # If the old tree cannot load even its own tests, failing there says nothing about the change.
+                if (untouched := control(new.check)).report and untouched.report.broken:
+                    return "checked", f"the checks pass, but on the untouched old code {untouched}"
+                fail, succeed = ("fails", "passes") if len(names) == 1 else ("fail", "pass")
+                return "proven", f"{listing(names, 3)} {fail} on the old code{how} and {succeed} on the new"
+        if all_pass:
+            why = f"the tests also pass on the old code{how}"
+            break
+    if not tests:
+        why = "the change brings no test that fails without it"
+    if any(change.path.endswith(".rs") and not change.old and not is_test(change.path) for change in diff.changes):
+        why += "; tests inside a new Rust file have no old code to run on"
+    return "checked", f"the checks pass, but {why}"
+
+
+def _stubs(diff: Diff) -> dict[str, Entry | None]:
+    sources = [c for c in diff.changes if c.new and c.path.endswith(".py") and not is_test(c.path)]
+    stubs = {change.path: python_source.with_empty_additions(*diff.versions(change)) for change in sources}
+    return {path: trees.blob(diff.git, stub) for path, stub in stubs.items() if stub is not None}
+
+
+def _turned(new: Result, old: Result) -> list[str]:
+    """The tests that ran and failed on the old code, and pass on the new."""
+    if not (new.report and old.report):
+        return []
+    report = new.report
+
+    def passes(name: str) -> bool:
+        return (
+            name in report.passed if report.passed else name not in report.red and report.skipped <= old.receipt.skipped
+        )
+
+    return [name for name, why in old.report.failed.items() if passes(name) and not _NOT_LOADED.search(why)]
+
+
+def _behavioural(diff: Diff, names: list[str]) -> list[str]:
+    files = [change for change in diff.changes if names and is_test(change.path) and change.path.endswith(".py")]
+    looking = {name for change in files for name in python_source.tests_that_only_look(diff.versions(change)[1])}
+    return [name for name in names if re.split(r"::|\.", name.partition("[")[0])[-1] not in looking]

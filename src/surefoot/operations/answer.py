@@ -1,0 +1,52 @@
+"""Answering an open question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from surefoot.base.errors import BadInput, Refused, listing
+from surefoot.base.repository import Repository
+from surefoot.evidence.events import Answered, Asked
+from surefoot.operations import overview
+
+
+@dataclass(frozen=True)
+class Recorded:
+    question: str
+    choice: str
+    next: str | None
+    """The command that goes on, unless a run is already waiting or nothing is left."""
+
+
+def make(repo: Repository, question: Asked, choice: str, note: str) -> Answered:
+    option = next((option for option in question.options if option.name.lower() == choice.lower()), None)
+    if option is None:
+        names = listing([option.name for option in question.options], 12)
+        raise BadInput("unknown-choice", f"{choice!r} is not an answer to {question.id}", f"the answers are {names}")
+    if option.needs_note and not note.strip():
+        remedy = f'surefoot answer {question.id} {option.name} "your words"'
+        raise BadInput("note-needed", f"the answer {option.name} needs a note", remedy)
+    by = repo.git.out("var", "GIT_AUTHOR_IDENT").partition(" <")[0]
+    return Answered(question.id, option.name, by, note.strip())
+
+
+def answer(repo: Repository, words: Sequence[str]) -> Recorded:
+    """`words` are the question's id, which may be left out when only one is open; the choice; and a note."""
+    view = overview.look(repo)
+    waiting = list(view.questions())
+    if not waiting:
+        raise Refused("no-question", "no question is open", "`surefoot status` says what is next")
+    named = [each for each in waiting if words[0] in (each[1].id, each[1].id.partition("-")[0]) and len(words) > 1]
+    if len(named or waiting) > 1:
+        ids = listing([question.id for _, question, _ in waiting], 12)
+        raise BadInput(
+            "which-question", f"several questions are open: {ids}", "name one: surefoot answer QUESTION CHOICE"
+        )
+    iteration, question, command = (named or waiting)[0]
+    choice, *note = words[1:] if named else words
+    given = make(repo, question, choice, " ".join(note))
+    iteration.record(given)
+    return Recorded(question.id, given.choice, None if view.running or iteration.history.dropped else command)
+
+
+def open_questions(repo: Repository) -> list[overview.Question]:
+    return [overview.question_of(iteration, asked) for iteration, asked, _ in overview.look(repo).questions()]

@@ -1,0 +1,46 @@
+"""A quick task, from its sentence to the branch."""
+
+from surefoot.base import trees
+from surefoot.base.errors import BadInput, Refused
+from surefoot.engine import routes, standing, units
+from surefoot.engine.iteration import Iteration
+from surefoot.evidence import ledger
+from surefoot.operations import overview, report
+from surefoot.operations.session import Session
+
+
+def do(session: Session, task: str, *, again: bool = False) -> None:
+    if not task.strip():
+        raise BadInput("empty-task", "the task is empty", 'say what to do: surefoot do "add a --json flag"')
+    iteration = None if again else _same_task(session, task.strip())
+    if iteration and iteration.history.landings:
+        session.display.notice(
+            "this task has just landed, and the code has not changed since; --again does it once more"
+        )
+    else:
+        if iteration:
+            session.resume(iteration, "this task")
+        host = session.prepare(renders_progress=False)
+        if not session.settings.checks:
+            session.display.notice("the project has no checks, so you will be asked to accept the result yourself")
+        iteration = iteration or session.open(routes.QUICK, task.strip())
+        session.drive(iteration, [units.of_task(iteration)], None, host)
+
+    history, now = iteration.history, standing.of_task(iteration, live=False)
+    session.plans.append(report.of_plan(now, units.of_task(iteration).title, history.target, history.plans[now.id]))
+    session.questions += [overview.question_of(iteration, question) for question in history.questions]
+    if history.dropped:
+        session.error = Refused("dropped", "the task was given up", "the same command starts it afresh")
+
+
+def _same_task(session: Session, task: str) -> Iteration | None:
+    """Running the same command again goes on with the task, or finds that it was the last thing to land."""
+    subject = ledger.scrubbed(task, ledger.private_paths(session.repo))
+    same = (
+        each for each in session.iterations if (each.history.route, each.history.subject) == (routes.QUICK, subject)
+    )
+    iteration = next((each for each in same if each.ledger.local), None)
+    if iteration is None or iteration.history.dropped:
+        return None
+    landed = standing.of_task(iteration, live=False).landed
+    return iteration if not landed or landed.tree == trees.code_tree(session.repo.git, "HEAD") else None

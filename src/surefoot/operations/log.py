@@ -1,0 +1,50 @@
+"""What was said and run in a step. Logs stay in the clone that made them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from surefoot.agents import hosts
+from surefoot.base.errors import BadInput, listing
+from surefoot.base.files import read_if_present
+from surefoot.base.repository import Repository
+from surefoot.engine.iteration import Iteration, load_all
+from surefoot.evidence.events import AgentStarted
+
+
+@dataclass(frozen=True)
+class Log:
+    step: str
+    brief: str
+    agent: str
+    setup: str
+    checks: str
+    folder: str
+
+
+def log(repo: Repository, wanted: str | None) -> Log:
+    """A plan's id stands for its last step, and no id for the last step of all."""
+    steps = [(iteration, folder) for iteration in load_all(repo) for folder in _folders(iteration)]
+    for iteration, folder in steps:
+        if wanted in (None, folder.name, folder.name.rpartition(".")[0]):
+            brief, setup, checks = (_text(folder / name) for name in ("brief.md", "setup.log", "checks.log"))
+            return Log(folder.name, brief, _agent_output(iteration, folder), setup, checks, str(folder))
+    recent = listing(list(dict.fromkeys(folder.name for _, folder in steps)), 10)
+    remedy = f"the latest steps are {recent}" if steps else "no step has run in this clone yet"
+    raise BadInput("unknown-step", f"there is no log of {wanted or 'any step'}", remedy)
+
+
+def _folders(iteration: Iteration) -> list[Path]:
+    """The latest first."""
+    folders = [path for path in iteration.logs.glob("*") if path.is_dir() and any(path.iterdir())]
+    return sorted(folders, key=lambda path: path.stat().st_mtime_ns, reverse=True)
+
+
+def _text(path: Path) -> str:
+    return (read_if_present(path) or b"").decode(errors="replace")
+
+
+def _agent_output(iteration: Iteration, folder: Path) -> str:
+    for fact in (event.fact for event in iteration.ledger.events):
+        if isinstance(fact, AgentStarted) and fact.step == folder.name:
+            return "\n".join([*hosts.replay(fact.host, folder).story, hosts.output(folder)[1]]).strip()
+    return ""

@@ -1,0 +1,118 @@
+"""A read-only look at the project, as `status` and `answer` need it."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import msgspec
+
+from surefoot.base import run_lock
+from surefoot.base.errors import SurefootError
+from surefoot.base.files import read_if_present
+from surefoot.base.repository import Repository
+from surefoot.config import settings
+from surefoot.engine import routes, standing
+from surefoot.engine.iteration import Iteration
+from surefoot.engine.standing import PhaseStanding, PlanStanding
+from surefoot.evidence import ledger
+from surefoot.evidence.events import Asked, Option
+from surefoot.planning import graph, phases
+
+
+class Problem(msgspec.Struct):
+    code: str
+    message: str
+    path: str | None
+    line: int | None
+    help: str
+
+
+class Question(msgspec.Struct):
+    id: str
+    kind: str
+    plan: str | None
+    text: str
+    options: list[Option]
+    recommended: str | None
+    diff: str | None
+    """The range of commits that the question is about."""
+    directory: str | None
+    """A worktree in which to try them."""
+
+
+def question_of(iteration: Iteration, asked: Asked) -> Question:
+    directory = read_if_present(iteration.shown_file(asked.id))
+    diff = f"{asked.work.base[:10]}..{asked.work.commit[:10]}" if asked.work else None
+    shown = directory.decode(errors="replace") if directory else None
+    return Question(asked.id, asked.kind, asked.plan, asked.text, asked.options, asked.recommended, diff, shown)
+
+
+def resume_command(iteration: Iteration, phase: phases.Phase | None) -> str:
+    return shlex.join(["surefoot", "run", phase.id] if phase else ["surefoot", "do", iteration.history.subject])
+
+
+@dataclass
+class Overview:
+    running: run_lock.Holder | None
+    configured: bool = False
+    phases: list[PhaseStanding] = field(default_factory=list)
+    tasks: list[tuple[Iteration, PlanStanding]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    def questions(self) -> Iterator[tuple[Iteration, Asked, str]]:
+        """Each open question, with the command that goes on after it."""
+        for phase in self.phases:
+            if phase.iteration:
+                yield from ((phase.iteration, q, resume_command(phase.iteration, phase.phase)) for q in phase.questions)
+        for iteration, task in self.tasks:
+            if task.question:
+                yield iteration, task.question, resume_command(iteration, None)
+
+    def note(self, error: SurefootError) -> None:
+        self.problems.append(Problem(error.code, error.message, error.path, error.line, error.help))
+
+
+def look(repo: Repository) -> Overview:
+    """What cannot be read becomes a problem, and does not hide the rest."""
+    view = Overview(run_lock.holder(repo))
+    require_evidence, found, iterations = True, [], []
+    try:
+        config = settings.load(repo)
+        view.configured, require_evidence = (repo.root / settings.PATH).exists(), config.workflow.require_evidence
+    except SurefootError as error:
+        view.note(error)
+    for uid in ledger.uids(repo):
+        try:
+            iterations.append(Iteration(repo, uid))
+        except SurefootError as error:
+            view.note(error)
+    iterations.sort(key=lambda each: each.last_active, reverse=True)
+    live = iterations[0] if view.running and iterations else None
+    try:
+        found = phases.load(repo)
+    except SurefootError as error:
+        view.note(error)
+    for phase in found:
+        try:
+            view.phases.append(standing.of_phase(repo, phase, iterations, live=live, require_evidence=require_evidence))
+        except SurefootError as error:
+            view.note(error)
+            view.phases.append(
+                PhaseStanding(
+                    phase,
+                    None,
+                    "complete" if phase.entry.ticked else "blocked",
+                    "claimed" if phase.entry.ticked else None,
+                    [],
+                    [],
+                )
+            )
+            continue
+        try:
+            if view.phases[-1].status not in ("complete", "skipped"):
+                graph.resolve(phase, found)
+        except SurefootError as error:
+            view.note(error)
+    tasks = [each for each in iterations if each.history.route == routes.QUICK]
+    view.tasks = [(each, standing.of_task(each, live=each is live)) for each in tasks]
+    return view

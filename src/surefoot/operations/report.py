@@ -1,0 +1,87 @@
+"""What a run came to."""
+
+from typing import Literal
+
+import msgspec
+
+from surefoot.base.errors import SurefootError
+from surefoot.engine.history import PlanHistory
+from surefoot.engine.standing import PlanStanding, PlanStatus
+from surefoot.evidence.events import Grade
+from surefoot.operations.overview import Question
+
+WAITING = 3
+_OUTCOMES: dict[int, "Outcome"] = {0: "done", WAITING: "waiting", 4: "paused", 130: "interrupted"}
+
+Outcome = Literal["done", "failed", "waiting", "paused", "interrupted"]
+
+
+class File(msgspec.Struct):
+    path: str
+    change: str
+
+
+class Commit(msgspec.Struct):
+    id: str
+    subject: str
+
+
+class PlanReport(msgspec.Struct):
+    id: str
+    title: str
+    target: str
+    status: PlanStatus
+    evidence: Grade | None
+    why: str | None
+    summary: str | None
+    files: list[File]
+    commits: list[Commit]
+    notes: list[str]
+    agent_calls: int
+    tokens: int | None
+    cost_usd: float | None
+
+
+class PhaseReport(msgspec.Struct):
+    id: str
+    name: str
+    status: str
+
+
+class Report(msgspec.Struct, omit_defaults=True):
+    outcome: Outcome
+    phases: list[PhaseReport]
+    plans: list[PlanReport]
+    questions: list[Question]
+    agent_calls: int
+    seconds: float
+    tokens: int | None
+    cost_usd: float | None
+    error: dict[str, str] | None = None
+
+
+def of_plan(standing: PlanStanding, title: str, target: str, plan: PlanHistory) -> PlanReport:
+    landed, failure = standing.landed, plan.now.last_failure
+    return PlanReport(
+        id=standing.id,
+        title=title,
+        target=target,
+        status=standing.status,
+        evidence=standing.evidence,
+        why=landed.why if landed else failure.reason if failure else None,
+        summary=plan.calls[-1].summary if landed and plan.calls else None,
+        files=[File(*file) for file in landed.files] if landed else [],
+        commits=[Commit(*commit) for commit in landed.commits] if landed else [],
+        notes=landed.notes if landed else [],
+        agent_calls=len(plan.calls),
+        tokens=plan.usage.tokens,
+        cost_usd=plan.usage.cost_usd,
+    )
+
+
+def exit_code(error: SurefootError | None, *, waiting: bool) -> int:
+    return error.exit_code if error else WAITING if waiting else 0
+
+
+def outcome(code: int) -> Outcome:
+    return _OUTCOMES.get(code, "failed")

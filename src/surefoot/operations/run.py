@@ -1,0 +1,118 @@
+"""Planned phases, from their plans to the branch."""
+
+from surefoot.base.errors import Refused, SurefootError
+from surefoot.base.text import one_line
+from surefoot.engine import routes, standing, units
+from surefoot.engine.history import History
+from surefoot.engine.standing import PhaseStanding
+from surefoot.engine.units import Unit
+from surefoot.evidence.events import PlanBegun
+from surefoot.operations import overview, report
+from surefoot.operations.session import Session
+from surefoot.planning import graph, phases, roadmap
+from surefoot.planning.phases import Phase
+
+_OVER = ("complete", "skipped")
+
+
+def run(session: Session, wanted: str | None) -> None:
+    """One phase, or each remaining one in turn for as long as they have plans."""
+    everything = phases.load(session.repo)
+    if wanted is not None:
+        _run_phase(session, phases.require(everything, wanted), everything)
+        return
+    if not everything:
+        remedy = 'write a roadmap and a plan, or give a task with `surefoot do "..."`'
+        raise Refused("no-roadmap", f"there is no phase to run: {roadmap.PATH} is missing or names none", remedy)
+    for phase in everything:
+        if phase.in_backlog or _standing(session, phase).status in _OVER:
+            continue
+        if session.phases and not phase.plans:
+            session.display.notice(f"phase {phase.id} is next, and has no plan yet")
+            return
+        try:
+            _run_phase(session, phase, everything)
+        except SurefootError as error:
+            if not session.phases:
+                raise
+            session.error = error
+        if session.error or session.questions:
+            return
+    if not session.phases:
+        session.display.notice("every phase is complete")
+
+
+def _standing(session: Session, phase: Phase) -> PhaseStanding:
+    require_evidence = session.settings.workflow.require_evidence
+    return standing.of_phase(session.repo, phase, session.iterations, live=None, require_evidence=require_evidence)
+
+
+def _run_phase(session: Session, phase: Phase, everything: list[Phase]) -> None:
+    before = _standing(session, phase)
+    if before.status in _OVER:
+        ticked = (
+            ", as it is ticked in the roadmap; untick it to have it built"
+            if before.evidence == "claimed" and phase.entry.ticked
+            else ""
+        )
+        session.display.notice(f"phase {phase.id} is already {before.status}{ticked}")
+        _report(session, before)
+        return
+    if phase.folder is None or not phase.plans:
+        folder = phase.folder or f"{phases.FOLDER}/{phase.id.zfill(2)}-NAME"
+        raise Refused(
+            "unplanned", f"phase {phase.id} has no plan", f"write one as {folder}/{phase.id.zfill(2)}-01-PLAN.md"
+        )
+
+    order = graph.resolve(phase, everything)
+    _require_outside_dependencies(session, order)
+    plans = sorted(zip(phase.plans, before.plans, strict=True), key=lambda pair: pair[0].wave)
+    work = [units.of_plan(phase, plan, order.needs[plan.id], now, session.repo.root) for plan, now in plans]
+    if before.iteration:
+        session.resume(before.iteration, f"phase {phase.id}")
+    host = session.prepare(renders_progress=True)
+    iteration = before.iteration or session.open(routes.PHASE, phase.folder)
+    for unit, (_, now) in zip(work, plans, strict=True):
+        if now.lost:
+            session.display.notice(f"{unit.id} landed once, but its commits and summary are gone; it is built again")
+            iteration.record(PlanBegun(unit.id, unit.digest))
+        if now.status not in ("done", "skipped"):
+            _preview(session, unit)
+    session.drive(iteration, work, phase, host)
+    _report(session, _standing(session, phase))
+
+
+def _require_outside_dependencies(session: Session, order: graph.Graph) -> None:
+    for outside in order.outside:
+        other = _standing(session, outside.phase)
+        needed = [plan for plan in other.plans if outside.plan is None or plan.id == outside.plan.id]
+        if other.status not in _OVER and not (needed and all(plan.status in ("done", "skipped") for plan in needed)):
+            name = outside.plan.id if outside.plan else f"phase {outside.phase.id}"
+            raise Refused(
+                "dependency-not-done",
+                f"depends_on names {name}, which is not done",
+                f"surefoot run {outside.phase.id}",
+                path=outside.dependant.path,
+                line=outside.dependant.head.line("depends_on"),
+            )
+
+
+def _preview(session: Session, unit: Unit) -> None:
+    """Say which of the plan's <verify> blocks will not gate it, before any token is spent."""
+    notice = session.display.notice
+    for item in unit.verifications:
+        if item.kind != "final":
+            notice(f"{unit.id} task {item.task}: <verify> is {item.kind} ({item.reason}): {one_line(item.text, 70)}")
+    if unit.verifications and unit.verifications[-1].kind == "intermediate":
+        notice(f"{unit.id} ends on failing tests, which cannot land; join it with the plan that makes them pass")
+    if not (unit.commands() or session.settings.checks):
+        notice(f"{unit.id} has no usable check, so you will be asked to accept its result yourself")
+
+
+def _report(session: Session, now: PhaseStanding) -> None:
+    history = now.iteration.history if now.iteration else History(target=session.branch)
+    session.phases.append(report.PhaseReport(now.phase.id, now.phase.entry.name, now.status))
+    for plan, its in zip(now.phase.plans, now.plans, strict=True):
+        session.plans.append(report.of_plan(its, plan.title, history.target, history.plans[plan.id]))
+    if now.iteration:
+        session.questions += [overview.question_of(now.iteration, question) for question in now.questions]

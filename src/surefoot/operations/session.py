@@ -1,0 +1,180 @@
+"""One `do` or `run` command: it holds the checkout, drives iterations, and adds up what they came to."""
+
+import contextlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from surefoot.agents import hosts
+from surefoot.agents.hosts.protocol import Host
+from surefoot.base import run_lock
+from surefoot.base.errors import BadInput, Refused, SurefootError, listing
+from surefoot.base.repository import PLANNING, Repository
+from surefoot.config import settings
+from surefoot.drivers.headless import Driver
+from surefoot.engine import publish
+from surefoot.engine.budget import Budget
+from surefoot.engine.iteration import Iteration, load_all
+from surefoot.engine.run import Run
+from surefoot.engine.steps import Step
+from surefoot.engine.units import Unit
+from surefoot.evidence import ledger
+from surefoot.evidence.events import Answered, Asked, Fact, Opened, Retargeted
+from surefoot.operations import answer, init, overview, report
+from surefoot.operations.overview import Question
+from surefoot.planning import roadmap, state
+from surefoot.planning.phases import Phase
+from surefoot.workspace import in_place
+from surefoot.workspace.hooks import Hooks
+from surefoot.workspace.pool import Pool
+from surefoot.workspace.watch import Watch
+
+
+@dataclass(frozen=True)
+class Options:
+    command: str
+    """As a person would type it, to name this run to a second one."""
+    host: str | None = None
+    agent_command: str | None = None
+    jobs: int | None = None
+    yes: bool = False
+    retarget: bool = False
+    budget: Budget = field(default_factory=Budget)
+
+
+class Display(Protocol):
+    def notice(self, text: str) -> None: ...
+
+    def configured(self, config: init.Configured) -> None: ...
+
+    def watching(self, run: Run) -> contextlib.AbstractContextManager[None]: ...
+
+    def show(self, running: Collection[Step]) -> None: ...
+
+    def fact(self, fact: Fact) -> None: ...
+
+    def ask(self, question: Question) -> tuple[str, str] | None:
+        """A choice and a note, if there is a person to ask and they answer now."""
+
+
+@contextlib.contextmanager
+def opened(repo: Repository, options: Options, display: Display) -> Iterator["Session"]:
+    repo.require_ready()
+    with run_lock.held(repo, options.command):
+        in_place.come_back(repo, display.notice)
+        publish.recover(repo)
+        yield Session(repo, options, display)
+
+
+class Session:
+    def __init__(self, repo: Repository, options: Options, display: Display) -> None:
+        self.repo, self.options, self.display = repo, options, display
+        self.branch = repo.require_branch()
+        self.settings = settings.load(repo)
+        self.iterations = load_all(repo)
+        self.phases: list[report.PhaseReport] = []
+        self.plans: list[report.PlanReport] = []
+        self.questions: list[Question] = []
+        self.error: SurefootError | None = None
+
+    def drive(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, host: Host) -> None:
+        use_worktrees = self.settings.workflow.use_worktrees
+        notify = self.display.notice
+        copied = [
+            p.relative_to(self.repo.root).as_posix()
+            for name in self.settings.copy_files
+            for p in self.repo.root.glob(name)
+            if p.is_file()
+        ]
+        run = Run(
+            repo=self.repo,
+            settings=self.settings,
+            iteration=iteration,
+            units={unit.id: unit for unit in units},
+            phase=phase,
+            host=host,
+            workspaces=Pool(self.repo, self.settings, notify) if use_worktrees else in_place.InPlace(self.repo, notify),
+            watch=Watch(self.repo, copied, files=use_worktrees),
+            hooks=Hooks.of(self.repo),
+            budget=self.options.budget,
+            jobs=(self.options.jobs or self.settings.jobs) if use_worktrees else 1,
+            commit_docs=self._commits_docs(),
+            earlier_passes={
+                key: receipt
+                for each in self.iterations
+                if each is not iteration
+                for key, receipt in each.history.passes.items()
+            },
+            notify=notify,
+        )
+        iteration.on_fact = self.display.fact
+        with self.display.watching(run):
+            self.error = Driver(run, _Person(self, iteration)).drive()
+
+    def prepare(self, *, renders_progress: bool) -> Host:
+        """Refuse now whatever would stop the work later, and set the project up if this is its first use."""
+        host = hosts.choose(self.settings.agents, self.options.host, self.options.agent_command)
+        if self.options.budget.max_cost is not None and host.name == "codex":
+            raise BadInput("no-cost", "codex reports no cost, so --max-cost could not stop it", "use --max-tokens")
+        if not self.settings.workflow.use_worktrees:
+            in_place.require_clean(self.repo)
+        rendered = (roadmap.PATH, state.PATH) if renders_progress and self._commits_docs() else ()
+        if dirty := [path for path in self.repo.git.dirty_paths(untracked=False) if path in rendered]:
+            message = f"Surefoot records progress in {listing(dirty)}, where you have uncommitted changes"
+            raise Refused("collision", message, "commit or stash them, then run the same command")
+        if self.settings.checks is None and (
+            self.settings.workflow.use_worktrees or not (self.repo.root / settings.PATH).exists()
+        ):
+            self.display.configured(init.init(self.repo))
+            self.settings = settings.load(self.repo)
+        return host
+
+    def open(self, route: str, subject: str) -> Iteration:
+        iteration = Iteration(self.repo, ledger.new_uid())
+        iteration.record(Opened(route, subject, self.branch))
+        self.iterations.insert(0, iteration)
+        return iteration
+
+    def resume(self, iteration: Iteration, what: str) -> None:
+        """Work lands on the branch on which it began, unless that is gone or the user says otherwise."""
+        target = iteration.history.target
+        if target == self.branch:
+            return
+        if not self.options.retarget and iteration.ledger.local and self.repo.git.commit_of(f"refs/heads/{target}"):
+            raise Refused(
+                "other-branch",
+                f"{what} began on the branch {target}, and you are on {self.branch}",
+                f"`git switch {target}` to go on there, or add --retarget to land the rest on {self.branch}",
+            )
+        iteration.record(Retargeted(self.branch))
+
+    def finish(self) -> tuple[report.Report, int]:
+        code = report.exit_code(self.error, waiting=bool(self.questions))
+        budget = self.options.budget
+        error = self.error.as_json() if self.error else None
+        totals = budget.calls, round(budget.seconds, 2), budget.spent.tokens, budget.spent.cost_usd
+        return report.Report(report.outcome(code), self.phases, self.plans, self.questions, *totals, error), code
+
+    def _commits_docs(self) -> bool:
+        folder = self.repo.root / PLANNING
+        if not self.settings.commits_docs or folder.is_symlink() or (folder / ".git").exists():
+            return False
+        return self.repo.git.ask("check-ignore", "--quiet", "--no-index", f"{PLANNING}/SUMMARY.md") is None
+
+
+@dataclass(frozen=True)
+class _Person:
+    session: Session
+    iteration: Iteration
+
+    def show(self, running: Collection[Step]) -> None:
+        self.session.display.show(running)
+
+    def answer(self, question: Asked) -> Answered | None:
+        display = self.session.display
+        if self.session.options.yes and question.routine and question.recommended:
+            effect = next(option.effect for option in question.options if option.name == question.recommended)
+            display.notice(f"{question.text}\n--yes takes the default: {effect}")
+            return Answered(question.id, question.recommended, "--yes")
+        given = display.ask(overview.question_of(self.iteration, question))
+        return given and answer.make(self.session.repo, question, *given)

@@ -1,0 +1,90 @@
+"""Where the project stands, and what to do next."""
+
+import msgspec
+
+from surefoot.base.repository import Repository
+from surefoot.base.text import one_line
+from surefoot.engine.standing import PhaseStanding, PhaseStatus, PlanStatus
+from surefoot.evidence.events import Grade
+from surefoot.operations import overview
+from surefoot.operations.overview import Overview, Problem, Question
+
+
+class PlanRow(msgspec.Struct):
+    id: str
+    status: PlanStatus
+    evidence: Grade | None
+    wave: int
+
+
+class PhaseRow(msgspec.Struct):
+    id: str
+    name: str
+    status: PhaseStatus
+    evidence: Grade | None
+    plans: list[PlanRow]
+
+
+class TaskRow(msgspec.Struct):
+    id: str
+    task: str
+    status: PlanStatus
+    evidence: Grade | None
+
+
+class Next(msgspec.Struct):
+    command: str
+    reason: str
+
+
+class Running(msgspec.Struct):
+    command: str
+    pid: int
+
+
+class Status(msgspec.Struct):
+    phases: list[PhaseRow]
+    tasks: list[TaskRow]
+    questions: list[Question]
+    running: Running | None
+    next: Next | None
+    problems: list[Problem]
+
+
+def status(repo: Repository) -> Status:
+    view = overview.look(repo)
+    return Status(
+        phases=[_row(phase) for phase in view.phases],
+        tasks=[TaskRow(task.id, each.history.subject, task.status, task.evidence) for each, task in view.tasks],
+        questions=[overview.question_of(iteration, asked) for iteration, asked, _ in view.questions()],
+        running=Running(view.running.command, view.running.pid) if view.running else None,
+        next=_next(view),
+        problems=view.problems,
+    )
+
+
+def _row(of: PhaseStanding) -> PhaseRow:
+    waves = {plan.id: plan.wave for plan in of.phase.plans} if of.plans else {}
+    plans = [PlanRow(plan.id, plan.status, plan.evidence, waves[plan.id]) for plan in of.plans]
+    return PhaseRow(of.phase.id, of.phase.entry.name, of.status, of.evidence, plans)
+
+
+def _next(view: Overview) -> Next | None:
+    for _, asked, _ in view.questions():
+        return Next(f"surefoot answer {asked.id}", f"a question is waiting: {one_line(asked.text, 80)}")
+    if view.running:
+        return None
+    for iteration, task in view.tasks[:1]:
+        if task.status == "pending":
+            return Next(overview.resume_command(iteration, None), "this task was left unfinished")
+    left = next(
+        (each for each in view.phases if each.status not in ("complete", "skipped") and not each.phase.in_backlog), None
+    )
+    if left and left.plans:
+        work = (
+            "its checks have yet to pass on the present code" if left.status == "verifying" else "it has plans to build"
+        )
+        return Next(f"surefoot run {left.phase.id}", f"phase {left.phase.id} is next, and {work}")
+    if not (view.configured or view.problems):
+        return Next("surefoot init", "the project's checks are not set yet")
+    return None

@@ -1,0 +1,1 @@
+"""The documents in `.planning/`: one parser per format."""

@@ -1,0 +1,56 @@
+"""SUMMARY.md, written from the ledger's facts in the form that GSD reads."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from surefoot.base.markdown import code
+from surefoot.base.text import one_line, printable
+from surefoot.planning import frontmatter
+
+
+@dataclass(frozen=True)
+class Summary:
+    phase: str | None
+    """The phase folder's name; None for a quick task."""
+    plan: str
+    title: str
+    requirements: Sequence[str]
+    evidence: str
+    why: str
+    tree: str
+    checks: Sequence[tuple[str, str]]
+    """Each command, and how it ended."""
+    commits: Sequence[tuple[str, str]]
+    files: Sequence[tuple[str, str]]
+    """Each path, and `created`, `modified` or `deleted`."""
+    notes: Sequence[str]
+    account: str
+    """What the agents said."""
+    duration: str
+    cost: str
+    date: str
+
+
+def render(summary: Summary) -> str:
+    head: dict[str, object] = {"status": "complete", "evidence": summary.evidence, "completed": summary.date}
+    head |= {"duration": summary.duration, "cost": summary.cost}
+    if summary.phase:
+        files = {how: [path for path, done in summary.files if done == how] for how in ("created", "modified")}
+        head = {"phase": summary.phase, "plan": summary.plan.partition("-")[2] or summary.plan, **head}
+        head |= {"requirements-completed": list(summary.requirements), "key-files": files}
+        head["commits"] = len(summary.commits)
+    quoted = [f"> {line}".rstrip() for line in printable(summary.account).replace("<!--", "&lt;!--").splitlines()]
+    sections = {
+        "Evidence": [
+            f"{summary.evidence.capitalize()}: {one_line(summary.why, 500)}. Code tree {code(summary.tree[:12])}.",
+            *[""] * bool(summary.checks),
+            *(f"- {code(command)}: {result}" for command, result in summary.checks),
+        ],
+        "Task Commits": [f"- {code(commit[:10])} {one_line(subject)}" for commit, subject in summary.commits],
+        "Files Created/Modified": [f"- {code(path)} ({how})" for path, how in summary.files],
+        "Notes": [f"- {one_line(note, 500)}" for note in summary.notes],
+        "The Agent's Account": quoted,
+    }
+    body = "".join(f"\n## {name}\n\n" + "\n".join(lines) + "\n" for name, lines in sections.items() if lines)
+    heading = f"Plan {summary.plan}" if summary.phase else "Quick Task"
+    return f"{frontmatter.render(head)}\n# {heading} Summary\n\n**{one_line(summary.title)}**\n{body}"

@@ -1,0 +1,1 @@
+"""The order of stages, and the stamps that record it."""

@@ -1,0 +1,189 @@
+"""Moving the target branch. It only ever fast-forwards, and a crash in the middle is finished or forgotten."""
+
+import contextlib
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+import psutil
+
+from surefoot.base import trees
+from surefoot.base.errors import Refused, listing
+from surefoot.base.files import read_if_present, write_atomic
+from surefoot.base.git import Git, complaint, literal
+from surefoot.base.repository import Repository
+
+_PATIENCE = 5
+
+
+class LocalEdit(msgspec.Struct):
+    """A document that changes on disk and not through the commit, as git does not track it."""
+
+    path: str
+    before: bytes | None
+    after: bytes
+
+
+class Landing(msgspec.Struct):
+    branch: str
+    old: str
+    new: str
+    local: list[LocalEdit]
+    adopted: list[str]
+    """Untracked files that `new` holds as they are."""
+    iteration: str
+    event: msgspec.Raw
+    """What is true once the branch has moved."""
+
+
+Record = Callable[[Landing], None]
+
+
+def _intent(repo: Repository) -> Path:
+    return repo.checkout_store / "landing.json"
+
+
+def land(repo: Repository, landing: Landing, record: Record) -> bool:
+    """False if the branch has moved since the landing was prepared."""
+    write_atomic(_intent(repo), msgspec.json.encode(landing))
+    refusal = _advance(repo, landing) if repo.tip(landing.branch) == landing.old else None
+    if _has_landed(repo, landing):
+        _finish(repo, landing, record)
+        return True
+    _intent(repo).unlink()
+    if refusal and repo.tip(landing.branch) == landing.old:
+        raise refusal
+    return False
+
+
+def recover(repo: Repository, record: Record) -> None:
+    saved = read_if_present(_intent(repo))
+    if saved is None:
+        return
+    landing = msgspec.json.decode(saved, type=Landing)
+    checkout = _checkout_of(repo, landing.branch)
+    if checkout:
+        _wait_for_git(checkout)
+    if checkout and repo.tip(landing.branch) == landing.old != landing.new:
+        _complete_fast_forward(checkout, landing)
+    if _has_landed(repo, landing):
+        _finish(repo, landing, record)
+    else:
+        _intent(repo).unlink()
+
+
+def _has_landed(repo: Repository, landing: Landing) -> bool:
+    return repo.git.contains(f"refs/heads/{landing.branch}", landing.new)
+
+
+def _finish(repo: Repository, landing: Landing, record: Record) -> None:
+    for edit in landing.local:
+        if read_if_present(repo.root / edit.path) == edit.before:
+            write_atomic(repo.root / edit.path, edit.after)
+    record(landing)
+    _intent(repo).unlink()
+
+
+def _checkout_of(repo: Repository, branch: str) -> Git | None:
+    path = repo.git.out("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}")
+    return Git(Path(path)) if path else None
+
+
+def _advance(repo: Repository, landing: Landing) -> Refused | None:
+    if landing.new == landing.old:
+        return None
+    deadline = time.monotonic() + _PATIENCE
+    while True:
+        checkout = _checkout_of(repo, landing.branch)
+        if checkout is None:
+            # Unlike update-ref, fetch refuses a branch that has just been checked out or is being rebased.
+            quietly = ("--quiet", "--no-write-fetch-head", "--no-tags", "--no-auto-gc", "--no-recurse-submodules")
+            done = repo.git.run("fetch", *quietly, ".", f"{landing.new}:refs/heads/{landing.branch}")
+        else:
+            adopted = landing.adopted if checkout.directory == repo.root else []
+            if adopted:
+                checkout.run("add", "--", *literal(adopted))
+            safely = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
+            done = checkout.run("-c", "maintenance.auto=false", "merge", "--quiet", *safely, landing.new)
+            if done.returncode and adopted:
+                checkout.run("update-index", "--force-remove", "--", *adopted)
+        if done.returncode == 0:
+            return None
+        # Editors take the index lock for a moment whenever files change.
+        if "index.lock" not in complaint(done) or time.monotonic() > deadline:
+            return _refusal(checkout, landing, complaint(done))
+        time.sleep(0.2)
+
+
+def _refusal(checkout: Git | None, landing: Landing, said: str) -> Refused:
+    changes = trees.changes(checkout, landing.old, landing.new) if checkout else []
+    dirty = set(checkout.dirty_paths(untracked=False)) if checkout else set()
+    in_the_way = [
+        c.path
+        for c in changes
+        if c.path in dirty or (checkout and not c.old and (checkout.directory / c.path).exists())
+    ]
+    if in_the_way:
+        return Refused(
+            "collision",
+            f"landing on {landing.branch} would overwrite your uncommitted {listing(in_the_way)}",
+            "commit, stash or move your version, then run the same command; the work is kept and is not paid for again",
+        )
+    return Refused(
+        "cannot-land",
+        f"git would not move {landing.branch} to the checked work: {said}",
+        "mend what git names, then run the same command; the work is kept",
+    )
+
+
+def _wait_for_git(checkout: Git) -> None:
+    """A git that outlived the killed run may still be landing. If none did, its index lock is stale."""
+    deadline = time.monotonic() + _PATIENCE
+    while _git_runs_in(checkout.directory):
+        if time.monotonic() > deadline:
+            return
+        time.sleep(0.05)
+    lock = checkout.out("rev-parse", "--path-format=absolute", "--git-path", "index.lock")
+    Path(lock).unlink(missing_ok=True)
+
+
+def _git_runs_in(directory: Path) -> bool:
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if Path(process.name()).stem == "git" and Path(process.cwd()).is_relative_to(directory):
+                return True
+    return False
+
+
+def _complete_fast_forward(checkout: Git, landing: Landing) -> None:
+    """Finish a fast-forward that was killed among the files, if each of them is plainly the old or the new."""
+    changes = trees.changes(checkout, landing.old, landing.new)
+    found = {change.path: _blob_at(checkout, change.path) for change in changes}
+    old = {change.path: change.old and change.old.oid for change in changes}
+    new = {change.path: change.new and change.new.oid for change in changes}
+    if not any(found[path] == new[path] != old[path] for path in found if path not in landing.adopted):
+        return
+    # Git removes a file, creates it empty and then fills it.
+    empty = checkout.out("hash-object", "--stdin")
+    if foreign := [path for path in found if found[path] not in (old[path], new[path], None, empty)]:
+        raise Refused(
+            "half-landed",
+            f"a landing on {landing.branch} was killed halfway, and {listing(foreign)} changed since",
+            "move your version out of the checkout and run the same command, which finishes the landing",
+        )
+    checkout.out("read-tree", "-i", "-m", landing.old, landing.new)
+    for path in found:
+        if new[path] is None:
+            (checkout.directory / path).unlink(missing_ok=True)
+    checkout.out("checkout-index", "-fuz", "--stdin", stdin="".join(f"{path}\0" for path in found if new[path]))
+    checkout.out(
+        "update-ref", "-m", "surefoot: finish landing", f"refs/heads/{landing.branch}", landing.new, landing.old
+    )
+
+
+def _blob_at(checkout: Git, path: str) -> str | None:
+    file = checkout.directory / path
+    if file.is_symlink():
+        return checkout.out("hash-object", "--stdin", stdin=str(file.readlink()))
+    return checkout.out("hash-object", "--", path) if file.is_file() else None

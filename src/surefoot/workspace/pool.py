@@ -1,0 +1,87 @@
+"""The worktrees of one checkout. Making one is slow and its environment slower, so they are reused."""
+
+import contextlib
+import os
+import secrets
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import platformdirs
+
+from surefoot.base import trees
+from surefoot.base.errors import Refused
+from surefoot.base.files import read_if_present, write_atomic
+from surefoot.base.repository import Repository
+from surefoot.base.text import digest
+from surefoot.config.settings import Settings
+from surefoot.workspace import work
+from surefoot.workspace.worktree import Worktree
+
+STATE_VARIABLE = "SUREFOOT_STATE_DIR"
+
+
+class Pool:
+    def __init__(self, repo: Repository, settings: Settings, notify: Callable[[str], None]) -> None:
+        self._repo, self._settings, self._notify = repo, settings, notify
+        self.root = _root(repo)
+        numbers = sorted(int(path.stem) for path in self.root.glob("[0-9]*.json"))
+        self._all = [Worktree(repo, settings, self.root / str(number), notify) for number in numbers]
+        self._leased: set[Worktree] = set()
+        self._lock = threading.Lock()
+
+    @contextlib.contextmanager
+    def lease(self, owner: str) -> Iterator[Worktree]:
+        with self._lock:
+            worktree = self._choose(owner)
+            worktree.update(owner=owner)
+            self._leased.add(worktree)
+        try:
+            if worktree.state.use == "shown":
+                self._keep_a_persons_edits(worktree)
+            yield worktree
+        finally:
+            with self._lock:
+                self._leased.remove(worktree)
+
+    def show(self, owner: str, commit: str) -> Path:
+        with self.lease(owner) as worktree:
+            worktree.checkout(commit)
+            worktree.update(use="shown", shown=commit)
+            return worktree.path
+
+    def _choose(self, owner: str) -> Worktree:
+        free = [worktree for worktree in self._all if worktree not in self._leased]
+        own = [worktree for worktree in free if worktree.state.owner == owner]
+        if found := own or [worktree for worktree in free if worktree.state.use == "idle"]:
+            return found[0]
+        number = max((int(worktree.path.name) for worktree in self._all), default=0) + 1
+        self._all.append(Worktree(self._repo, self._settings, self.root / str(number), self._notify))
+        return self._all[-1]
+
+    def _keep_a_persons_edits(self, worktree: Worktree) -> None:
+        captured = worktree.capture()
+        if captured and worktree.state.shown and captured[1] != trees.tree_of(self._repo.git, worktree.state.shown):
+            ref = work.rescue(self._repo.git, *captured)
+            self._notify(f"edits made in {worktree.path} are not part of the plan's work; they are kept as {ref}")
+        worktree.update(use="idle", shown="")
+
+
+def _root(repo: Repository) -> Path:
+    """Outside the checkout: tools search upwards, and would find the user's untracked files and their `.git`."""
+    state = Path(os.environ.get(STATE_VARIABLE) or platformdirs.user_state_dir("surefoot")).resolve()
+    if state.is_relative_to(repo.root.resolve()):
+        raise Refused(
+            "state-inside-checkout",
+            f"worktrees would be made in {state}, which is inside the checkout",
+            f"set {STATE_VARIABLE} to a folder outside it",
+        )
+    # The token tells this repository from an earlier one at the same path; the path tells it from a copy.
+    record = repo.checkout_store / "pool"
+    token = read_if_present(record)
+    if token is None:
+        write_atomic(record, token := secrets.token_hex(8).encode())
+    # Without spaces, which break the scripts of a virtual environment.
+    root = state / "worktrees" / f"{'-'.join(repo.root.name.split())}-{digest(token.decode(), str(repo.root))[:8]}"
+    root.mkdir(parents=True, exist_ok=True)
+    return root

@@ -1,0 +1,129 @@
+"""An agent's work as a line of commits: collecting it, keeping it, and moving it onto a newer base."""
+
+import secrets
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+import msgspec
+
+from surefoot.base import trees
+from surefoot.base.git import Git
+from surefoot.workspace.interface import SCRATCH
+
+_CACHES = {"__pycache__", ".pytest_cache", "node_modules", ".venv", SCRATCH}
+
+
+class Work(msgspec.Struct, frozen=True):
+    base: str
+    commit: str
+
+    @property
+    def is_empty(self) -> bool:
+        return self.base == self.commit
+
+
+class Collected(NamedTuple):
+    work: Work
+    discarded: list[str]
+
+
+class Rebased(NamedTuple):
+    work: Work
+    conflicts: list[str]
+    """In `work`, these paths are as the new base has them."""
+
+
+def is_cache(root: Path, path: str) -> bool:
+    """Whether a tool made the path, in a project that forgot to ignore it."""
+    parts = PurePosixPath(path).parts
+    return not _CACHES.isdisjoint(parts) or (len(parts) > 1 and (root / parts[0] / "CACHEDIR.TAG").exists())
+
+
+def capture(git: Git, is_artifact: Callable[[str], bool]) -> tuple[str, str]:
+    """HEAD, and the tree of the files in a workspace."""
+    git.out("add", "--update")
+    untracked = git.fields(
+        "ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={name}" for name in _CACHES)
+    )
+    # A trailing slash marks a nested repository, which would land as a link to a commit that nobody has.
+    if new := [path for path in untracked if not path.endswith("/") and not is_artifact(path)]:
+        git.out("update-index", "--add", "--replace", "-z", "--stdin", stdin="".join(f"{path}\0" for path in new))
+    return git.commit_of("HEAD") or "", git.out("write-tree")
+
+
+def collect(
+    git: Git, base: str, head: str, tree: str, message: str, refuses: Callable[[trees.Change], bool]
+) -> Collected:
+    """The agent's commits, then one for what it left uncommitted, each without the changes that are refused.
+
+    Every commit is written anew, so a refused file is in no commit that lands.
+    """
+    made = trees.commits(git, base, head) if head and git.contains(head, base) else []
+    steps: list[tuple[str, str, trees.Commit | None]] = [(commit.tree, commit.message, commit) for commit in made]
+    if not made or made[-1].tree != tree:
+        steps.append((tree, message, None))
+    base_tree = trees.tree_of(git, base)
+    tip, tip_tree, discarded = base, base_tree, set()
+    for step_tree, step_message, original in steps:
+        refused = {change.path: change.old for change in trees.changes(git, base, step_tree) if refuses(change)}
+        discarded |= set(refused)
+        kept = trees.edited(git, step_tree, refused) if refused else step_tree
+        if kept != tip_tree:
+            tip, tip_tree = trees.commit(git, kept, tip, step_message.strip() or message, like=original), kept
+    return Collected(Work(base, base if tip_tree == base_tree else tip), sorted(discarded))
+
+
+def fold(git: Git, work: Work, rejected: Work) -> Work:
+    """Fold a fix into the last commit of the work that it mends, so that the rejected tree is in no commit."""
+    kept = len(trees.commits(git, rejected.base, rejected.commit)) - 1
+    tail = trees.commits(git, work.base, work.commit)[max(kept, 0) :]
+    if kept < 0 or len(tail) < 2:
+        return work
+    return Work(work.base, trees.commit(git, tail[-1].tree, tail[0].parent, _joined(tail), like=tail[0]))
+
+
+def _joined(commits: list[trees.Commit]) -> str:
+    return "\n\n".join(dict.fromkeys(commit.message.strip() for commit in commits))
+
+
+def rebase(git: Git, work: Work, onto: str) -> Rebased:
+    """The same commits on a new base. If they do not apply one by one, their sum as a single commit."""
+    if work.base == onto:
+        return Rebased(work, [])
+    commits = trees.commits(git, work.base, work.commit)
+    onto_tree = trees.tree_of(git, onto)
+    tip, tip_tree = onto, onto_tree
+    for commit in commits:
+        tree, conflicts = trees.merge(git, commit.parent, tip_tree, commit.oid)
+        if conflicts:
+            break
+        if tree != tip_tree:
+            tip, tip_tree = trees.commit(git, tree, tip, commit.message, like=commit), tree
+    else:
+        return Rebased(Work(onto, tip), [])
+    tree, conflicts = trees.merge(git, work.base, onto_tree, work.commit)
+    if conflicts:
+        tree = trees.edited(git, tree, {c.path: c.old for c in trees.changes(git, onto, tree) if c.path in conflicts})
+    tip = onto if tree == onto_tree else trees.commit(git, tree, onto, _joined(commits), like=commits[0])
+    return Rebased(Work(onto, tip), conflicts)
+
+
+def keep(git: Git, name: str, commit: str) -> None:
+    """Hold a commit against garbage collection, out of sight of `git branch`."""
+    git.out("update-ref", ref(name), commit)
+
+
+def ref(name: str) -> str:
+    return f"refs/surefoot/{name}"
+
+
+def forget(git: Git, name: str) -> None:
+    git.out("update-ref", "-d", ref(name))
+
+
+def rescue(git: Git, head: str, tree: str) -> str:
+    """Keep changes that belong to no plan, and return the ref under which they are."""
+    name = f"rescued/{secrets.token_hex(4)}"
+    keep(git, name, trees.commit(git, tree, head, "Changes found in a workspace"))
+    return ref(name)

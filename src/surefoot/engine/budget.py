@@ -39,6 +39,14 @@ class Budget:
         """A step's usage so far, in place of what was noted for it before."""
         self._by_step[step] = usage
 
+    def blind_to(self, usage: Usage) -> str | None:
+        """A warning, if a limit is set on something that a step did not report."""
+        if self.max_cost is not None and usage.cost_usd is None:
+            return "the agent reported no cost, so this step does not count towards --max-cost"
+        if self.max_tokens is not None and usage.tokens is None:
+            return "the agent reported no tokens, so this step does not count towards --max-tokens"
+        return None
+
     def out_of_time(self) -> Paused | None:
         late = self.max_minutes is not None and self.seconds >= self.max_minutes * 60
         return used_up("--max-minutes", f"{self.seconds / 60:.1f} minutes") if late else None

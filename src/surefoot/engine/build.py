@@ -54,6 +54,8 @@ def build(run: Run, step: Build) -> None:
         outcome = _outcome(run, transcript, ended, folder)
         run.budget.note(run.owner(step.id), outcome.usage)
         _collect(run, unit, started, workspace, outcome)
+    if not outcome.stopped and (blind := run.budget.blind_to(outcome.usage)):
+        run.notify(f"{step.id}: {blind}")
     for refusal in transcript.refusals:
         run.notify(f"{step.id}: {run.host.name} refused `{refusal.call}`; to allow it, {refusal.remedy}")
     _stop_if_disturbed(run, step, run.watch.since(mark), transcript)

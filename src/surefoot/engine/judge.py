@@ -127,7 +127,7 @@ def _weigh(run: Run, unit: Unit, judged: Judged, results: Sequence[Result], at: 
     if judged.work.is_empty and not unit.commands():
         return replace(judged, why="it changes no code and has no check of its own")
     if not speaking:
-        return replace(judged, why="no check applies to this work")
+        return replace(judged, why="no check is green" if results else "no check applies to this work")
     grade, why = proof.grade(diff, speaking, at.runner, control)
     return replace(judged, grade=grade, why=why)
 

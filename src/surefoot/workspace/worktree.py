@@ -13,7 +13,7 @@ import msgspec
 from surefoot.base import process, shell
 from surefoot.base.errors import Interrupted
 from surefoot.base.files import read_if_present, remove, write_atomic
-from surefoot.base.git import Git
+from surefoot.base.git import Git, literal
 from surefoot.base.repository import Repository
 from surefoot.base.text import digest
 from surefoot.config.settings import Settings
@@ -139,6 +139,9 @@ class Worktree:
         return work.capture(self.git, self.is_artifact)
 
     def take_back(self) -> None:
+        if self.state.artifacts and self._git_dir():
+            # If the agent added them to the index, the next checkout would delete them.
+            self.git.out("rm", "-rqf", "--cached", "--ignore-unmatch", "--", *literal(self.state.artifacts))
         self.update(use="idle")
 
     def is_artifact(self, path: str) -> bool:

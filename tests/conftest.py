@@ -1,0 +1,41 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.support.project import Project
+
+TOOLS = """
+awk basename bash cat cc chmod cp cut dirname env false find gcc git grep head id ld ln ls make mkdir mv node printf
+readlink rm sed seq setsid sh sleep sort ssh-keygen tail tee test touch tr true uname wc xargs yes as
+"""
+
+
+@pytest.fixture(scope="session")
+def tools(tmp_path_factory):
+    """All of PATH that a test sees, so that none can pick up an agent program from this machine."""
+    folder = tmp_path_factory.mktemp("tools")
+    for name in TOOLS.split():
+        if found := shutil.which(name):
+            (folder / name).symlink_to(found)
+    return folder
+
+
+@pytest.fixture
+def project(tmp_path, tools):
+    return Project(tmp_path, tools)
+
+
+@pytest.fixture
+def checked(project):
+    """A project whose one check is green until a file named `broken` appears."""
+    project.configure(checks={"test": "test ! -e broken"})
+    return project
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    if not (folder := os.environ.get("SUREFOOT_CORPUS")):
+        pytest.skip("SUREFOOT_CORPUS does not name a folder of real projects")
+    return sorted(path.parent for path in Path(folder).glob("*/planning"))

@@ -1,0 +1,122 @@
+"""Runs a command beside a scripted model server on loopback. It speaks Anthropic Messages and OpenAI Responses.
+
+usage: model_server.py SCRIPT.json REQUESTS.jsonl COMMAND...
+
+The script is a list of turns: {"text": ...}, {"tool": ..., "args": ...} or {"status": 429, "headers": ...}. Each
+request that offers tools takes the next; a last turn that is an error repeats. In a turn, @CWD@ is the directory
+that the brief names. The server's address replaces @URL@ in the environment and in ~/.codex/config.template.
+"""
+
+import fcntl
+import itertools
+import json
+import os
+import re
+import socket
+import struct
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+TOKENS = {"input_tokens": 100, "output_tokens": 20}
+numbers = itertools.count(1)
+
+
+def messages(turn, number, model):
+    if "tool" in turn:
+        block, stop = {"type": "tool_use", "id": f"toolu_{number}", "name": turn["tool"], "input": {}}, "tool_use"
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(turn["args"])}
+    else:
+        block, stop, delta = {"type": "text", "text": ""}, "end_turn", {"type": "text_delta", "text": turn["text"]}
+    message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "model": model, "content": []}
+    return [
+        {"type": "message_start", "message": message | {"stop_reason": None, "usage": TOKENS}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "delta": {"stop_reason": stop}, "usage": {"output_tokens": 20}},
+        {"type": "message_stop"},
+    ]
+
+
+def responses(turn, number, model):
+    if "tool" in turn:
+        item = {
+            "type": "function_call",
+            "call_id": f"call_{number}",
+            "name": turn["tool"],
+            "arguments": json.dumps(turn["args"]),
+        }
+    else:
+        item = {
+            "type": "message",
+            "id": f"msg_{number}",
+            "role": "assistant",
+            "content": [{"type": "output_text", "text": turn["text"]}],
+        }
+    response = {"id": f"resp_{number}", "model": model, "status": "completed", "output": [item]}
+    return [
+        {"type": "response.created", "response": {"id": response["id"]}},
+        {"type": "response.output_item.done", "output_index": 0, "item": item},
+        {"type": "response.completed", "response": response | {"usage": TOKENS | {"total_tokens": 120}}},
+    ]
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def log_message(self, *args):
+        pass
+
+    def reply(self, status, body, headers):
+        self.send_response(status)
+        for name, value in (headers | {"Content-Length": len(body.encode())}).items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body.encode())
+
+    def do_POST(self):
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        dialect = {"messages": messages, "responses": responses}.get(self.path.partition("?")[0].rpartition("/")[2])
+        if dialect is None:
+            return self.reply(404, "{}", {})
+        body, turn = json.loads(raw), {"text": "ok"}
+        if body.get("tools") and script:
+            turn = script[0] if len(script) == 1 and "status" in script[0] else script.pop(0)
+            turn = json.loads(json.dumps(turn).replace("@CWD@", re.search("Work in `(.+?)`", raw)[1]))
+            print(json.dumps(body), file=requests, flush=True)
+        if "status" in turn:
+            error = {"type": "error", "error": {"type": "api_error", "message": "scripted failure"}}
+            return self.reply(
+                turn["status"], json.dumps(error), {"Content-Type": "application/json"} | turn.get("headers", {})
+            )
+        events = dialect(turn, next(numbers), body["model"])
+        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        return self.reply(200, stream, {"Content-Type": "text/event-stream"})
+
+    do_GET = do_HEAD = do_POST
+
+
+def bring_up_loopback():
+    """A new network namespace has it down."""
+    set_flags, up = 0x8914, 1
+    with socket.socket() as any_socket:
+        fcntl.ioctl(any_socket, set_flags, struct.pack("16sH22x", b"lo", up))
+
+
+if __name__ == "__main__":
+    if os.environ.pop("OWN_NETWORK", None):
+        bring_up_loopback()
+    script = json.loads(Path(sys.argv[1]).read_text())
+    requests = Path(sys.argv[2]).open("a")  # noqa: SIM115
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    url = f"http://127.0.0.1:{server.server_port}"
+    template = Path.home() / ".codex/config.template"
+    template.with_suffix(".toml").write_text(template.read_text().replace("@URL@", url))
+    sys.exit(
+        subprocess.call(sys.argv[3:], env={name: value.replace("@URL@", url) for name, value in os.environ.items()})
+    )

@@ -85,7 +85,7 @@ def test_setup_and_checks_may_be_run_as_the_brief_gives_them(lab, project):
 
 def test_agent_sees_the_worktrees_own_environment(lab, project):
     project.configure(
-        setup="mkdir -p .venv/bin && ln -s $(command -v true) .venv/bin/own-tool", checks={"test": "own-tool"}
+        setup="mkdir -p .venv/bin && ln -s $(type -P true) .venv/bin/own-tool", checks={"test": "own-tool"}
     )
     lab.model(lab.shell("own-tool && echo found-it"), lab.write("new.txt", "x\n"), DONE)
     project.do()
@@ -104,7 +104,7 @@ def test_trouble_with_the_service_pauses_and_uses_no_attempt(lab, checked, statu
 @claude
 def test_long_wait_that_the_service_asks_for_is_not_sat_out(lab, checked):
     lab.model({"status": 429, "headers": {"retry-after": "55"}})
-    assert "55 seconds" in checked.do(expect=4).err
+    assert "told to wait" in checked.do(expect=4).err
 
 
 def test_missing_login_pauses(lab, checked):

@@ -20,7 +20,8 @@ class Codex:
     name: str = "codex"
 
     def argv(self, grant: Grant) -> list[str]:
-        argv = [self.program, "exec", "--json"]
+        # A login shell would reset PATH, and with it the worktree's environment.
+        argv = [self.program, "exec", "--json", "--config", "allow_login_shell=false"]
         if self.agents.bypass_permissions:
             argv.append("--dangerously-bypass-approvals-and-sandbox")
         else:

@@ -106,7 +106,7 @@ def strict(script: str) -> str:
     root = _parse(source)
     insertions = [*_around_sinks(root, source), *_between_statements(root)]
     if (fallback := _fallback(root)) and _BAD_NEWS.search(_text(fallback)):
-        insertions.append((fallback.end_byte, b" && false"))
+        insertions += [(fallback.start_byte, b"{ "), (fallback.end_byte, b"; false; }")]
     for position, text in sorted(insertions, key=lambda pair: (pair[0], pair[1] != _STOP_IF_FAILED), reverse=True):
         source = source[:position] + text + source[position:]
     return source.decode()

@@ -1,5 +1,6 @@
 """The YAML block at the top of a document. Every scalar is text, and one bad key does not hide the others."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -47,8 +48,9 @@ class Frontmatter:
         """The edit that sets a one-line key; none if the document lacks the key."""
         for start, end in self.spans.get(key, ()):
             if written := re.fullmatch(r"[^:]+:[ \t]*([^\r\n]+)\s*", self.text[start:end]):
-                dumped = yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=1 << 30)
-                return [Edit(start + written.start(1), start + written.end(1), dumped.strip()[1:-1])]
+                plain = re.fullmatch(r"[a-z]{6,}|\d{4}-\d\d-\d\d", value)
+                text = value if plain else json.dumps(value, ensure_ascii=False)
+                return [Edit(start + written.start(1), start + written.end(1), text)]
         return []
 
     def error(self, key: str, message: str, help: str) -> BadInput:

@@ -22,7 +22,7 @@ _EXPECTS_NOTHING = re.compile(r"(?i)(?:^|\s)# *(?:should|expect)[^\n]{0,20}\b(?:
 _TEST_FIRST = re.compile(r"\bRED\b|(?i:\bfailing (?:\w+ ){0,2}tests?\b)")
 _MAKES_GREEN = re.compile(r"\bGREEN\b|(?i:\b(?:fix|implement|repair|pass)\w*\b)")
 _EXPECTS_RED = re.compile(
-    r"(?i:\btests? (?:should |must |all )?fail\b|\b(?:should|must|expected to) fail\b|\bshows? failing\b)"
+    r"(?i:(?<!no )\b(?:tests?|cases|run) (?:should |must |all |(?:is |are )?expected to )?fails?\b|\bshows? failing\b)"
     r"|\bRED (?:state|phase)\b|(?i:expect) RED\b"
 )
 

@@ -1,0 +1,64 @@
+"""A command's exit status can be believed."""
+
+import subprocess
+
+import pytest
+
+from surefoot.agents.permissions import allowed_prefixes
+from surefoot.base import shell
+
+
+@pytest.mark.parametrize(
+    ("script", "passes"),
+    [
+        ("false | tail -5", False),
+        ("cd . && false 2>&1 | tail -3 | cat && echo ok", False),
+        ("true 2>&1 | head -1 && false | head", False),
+        ("false | tee log", False),
+        ("true && false 2>&1 | tee log | tail -1 > last", False),
+        ("cat <<END | grep y | tail -1\nx\nEND", False),
+        ("false\ntrue", False),
+        ("false; echo exit $?", False),
+        ("false && echo OK || echo FAIL", False),
+        ("(false | tail -1)", False),
+        ("grep -c x file | grep -qx 0", True),
+        ("grep x file | wc -l | grep -qx 0", True),
+        ("seq 100000 | head -1", True),
+        ("seq 3 | tail -1 | grep -qx 3", True),
+        ("seq 3 2>&1 | tail -1 2>&1 | grep -c . | grep -qx 1", True),
+        ('[ "$(seq 3 | head -1)" = 1 ]', True),
+        ("echo hi | tee log && grep -q hi log", True),
+        ("seq 3 | tail -1 > last && grep -qx 3 last && [ $(wc -l < last) = 1 ]", True),
+        ("echo '| tail' | grep -q 'tail$'", True),
+        ("! grep x file | head", True),
+        ("false; test $? -ne 0", True),
+        ("n=$(grep -c x file); test $n = 0", True),
+        ("sleep 0 &\nwait # ünï\ntrue", True),
+        ("true && echo OK || echo FAIL", True),
+    ],
+)
+def test_strict_script(tmp_path, script, passes):
+    (tmp_path / "file").write_text("nothing here\n")
+    done = subprocess.run(shell.argv(shell.strict(script)), cwd=tmp_path, capture_output=True)
+    assert (done.returncode == 0, done.stderr) == (passes, b"")
+
+
+@pytest.mark.parametrize(
+    ("check", "allowed"),
+    [
+        ("uv run pytest -q tests/", "uv run pytest"),
+        ("cd web && CI=1 npm run lint -- --fix", "npm run lint"),
+        ("npm test", "npm test"),
+        ("npx vitest run src", "npx vitest"),
+        ("cargo test --workspace", "cargo test"),
+        ("python3 -m unittest discover", "python3 -m unittest"),
+        ("python -m pytest -q", "pytest"),
+        ("bash scripts/check.sh all", "bash scripts/check.sh"),
+        ("python -c 'import x'", "python -c 'import x'"),
+        ("./gradlew build", "./gradlew"),
+    ],
+)
+def test_agent_may_run_a_checks_runner_but_not_any_program(check, allowed):
+    prefixes = allowed_prefixes([check], [])
+    assert allowed in prefixes
+    assert not {"uv", "uv run", "npm", "npx", "python", "python -c", "python3 -m", "bash", "git"} & set(prefixes)

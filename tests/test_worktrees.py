@@ -57,7 +57,7 @@ def test_setup_runs_once_per_worktree_and_again_when_a_manifest_changes(project)
     project.write({"package.json": "{}"})
     setup = f"echo ran >> {project.side}/setups; mkdir -p deps; cp package.json deps/"
     project.configure(setup=setup, checks={"test": '[ "$(cat package.json)" = "$(cat deps/package.json)" ]'})
-    project.agent("test -d deps && echo more >> new.txt; git add -A; git commit -qm work")
+    project.agent("test -d deps && echo more >> new.txt; git add -Af; git commit -qm work")
     project.do()
     project.do("--again")
     assert (project.side / "setups").read_text() == "ran\n"

@@ -27,6 +27,7 @@ class Brief:
     decisions: str
     now: Sequence[str]
     """The tasks for this step, where checkpoints divide the plan."""
+    more_follows: bool
     checks: Sequence[str]
     already_red: Sequence[str]
     answers: Sequence[tuple[str, str]]

@@ -98,17 +98,23 @@ def strict(script: str) -> str:
     `pipefail` would be too blunt: `grep -c x file | grep -qx 0` is right although its first half exits 1. So only
     a pipeline's trailing viewers lose their say. Each statement must succeed, and `|| echo FAIL` fails.
     """
-    source = script.encode()
-    if _parse(source).has_error:
+    if not is_valid(script):
         return script
-    while (shorter := _without_a_viewer(source)) is not None:
-        source = shorter
+    source = without_viewers(script).encode()
     root = _parse(source)
     insertions = [*_around_sinks(root, source), *_between_statements(root)]
     if (fallback := _fallback(root)) and _BAD_NEWS.search(_text(fallback)):
         insertions += [(fallback.start_byte, b"{ "), (fallback.end_byte, b"; false; }")]
     for position, text in sorted(insertions, key=lambda pair: (pair[0], pair[1] != _STOP_IF_FAILED), reverse=True):
         source = source[:position] + text + source[position:]
+    return source.decode()
+
+
+def without_viewers(script: str) -> str:
+    """The script without any `| tail` or the like that only shortens what it prints."""
+    source = script.encode()
+    while (shorter := _without_a_viewer(source)) is not None:
+        source = shorter
     return source.decode()
 
 

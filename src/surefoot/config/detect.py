@@ -70,7 +70,7 @@ def _python(project: _Project) -> Commands | None:
     if "ruff" in manifest.get("tool", {}) or project.matching("ruff.toml", ".ruff.toml"):
         tools["ruff"] = ("lint", "ruff check .")
     elif ".flake8" in project.files or "[flake8]" in declared:
-        tools["flake8"] = ("lint", "flake8")
+        tools["flake8"] = ("lint", "flake8 --extend-exclude .venv")
     checks = dict(tools.values())
     if tests and "pytest" not in tools:
         folder = tests[0].rpartition("/")[0]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from surefoot.agents.brief import Brief
-from surefoot.base import trees
+from surefoot.base import shell, trees
 from surefoot.base.errors import listing
 from surefoot.base.files import read_if_present
 from surefoot.base.text import excerpt, one_line
@@ -36,7 +36,8 @@ def for_step(run: Run, unit: Unit, step: Build, directory: Path, start: Work, re
         text=unit.text,
         decisions=excerpt(unit.decisions, _MOST),
         now=tasks,
-        checks=[check.command for check in bench.own_checks(run, unit, step.part)],
+        more_follows=not unit.is_last_work(step.part),
+        checks=[shell.without_viewers(check.command) for check in bench.own_checks(run, unit, step.part)],
         already_red=_already_red(run),
         answers=[_answer(*pair) for pair in now.answers if pair[1].note or pair[0].kind != "stuck"],
         earlier_commits=[f"{c.oid[:10]} {one_line(c.subject)}" for c in trees.commits(git, start.base, start.commit)],

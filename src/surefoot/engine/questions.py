@@ -40,7 +40,7 @@ def stuck(unit: Unit, history: History, why: str) -> Asked:
     plan = history.plans[unit.id]
     failure = plan.now.failures[-1]
     options = [Option("retry", "start a fresh agent, with your note if you give one")]
-    if failure.kind in ("check", "flaky"):
+    if failure.kind in ("check", "flaky", "blocked") and plan.work and not (plan.work.is_empty or plan.redo):
         options.append(Option("recheck", "run the checks again without an agent"))
     if failure.kind == "check" and history.must_fix_baseline:
         options.append(_TOLERATE)

@@ -73,4 +73,5 @@ def _turned(new: Result, old: Result) -> list[str]:
 def _behavioural(diff: Diff, names: list[str]) -> list[str]:
     files = [change for change in diff.changes if names and is_test(change.path) and change.path.endswith(".py")]
     looking = {name for change in files for name in python_source.tests_that_only_look(diff.versions(change)[1])}
-    return [name for name in names if re.split(r"::|\.", name.partition("[")[0])[-1] not in looking]
+    tests = dict.fromkeys(re.sub(r"(?<=\w)\[.*\]$", "", name) for name in names)
+    return [name for name in tests if re.split(r"::|\.", name)[-1] not in looking]

@@ -113,6 +113,7 @@ class Worktree:
         wanted = digest(setup, *(blob for blob, path in entries if _MANIFEST.search(path) or path in setup))
         if self.state.set_up_for == wanted:
             return True
+        self._notify(f"setting up worktree {self.path.name}: {setup}")
         self.update(set_up_for="")
         for command in filter(None, (environment.venv_command(setup, self.path), setup)):
             env = environment.in_worktree(self.path, self._repo.root, for_setup=True)
@@ -123,6 +124,10 @@ class Worktree:
                 self.checkout(head)
                 return False
         made = self.git.fields("ls-files", "-z", "--others", "--directory", "--no-empty-directory")
+        for folder in (self.path / path for path in made if path.endswith("/") and not self._is_copy(path)):
+            # Or an agent's `git add -A` would take in a whole environment that the project does not ignore.
+            if not (folder / ".gitignore").exists():
+                (folder / ".gitignore").write_text("*\n")
         self.update(set_up_for=wanted, artifacts=[path.rstrip("/") for path in made if not self._is_copy(path)])
         self.checkout(head)
         return True

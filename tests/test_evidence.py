@@ -223,7 +223,7 @@ def test_node_tests_are_named_too(project, call, grade):
 
 
 def rust(body, expected):
-    return f"pub fn two() -> i32 {{ {body} }}\n\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn it() {{ {expected} }}\n}}\n"
+    return f"pub fn two() -> i32 {{ {body} }}\n#[cfg(test)]\nmod tests {{\n#[test] fn it() {{ {expected} }}\n}}\n"
 
 
 @pytest.fixture

@@ -96,7 +96,7 @@ def test_quoted_markup_and_bad_yaml_elsewhere_do_not_confuse_a_plan():
         '---\nplan: 08\ndepends_on: [08, 2.10]\nmust_haves:\n  pattern: "a\\.b" and: @more\n---\n'
         "Use `<task>` blocks.\n```\n<task>example</task>\n```\n<!-- <task>old</task> -->\n"
         "<task type='auto'><name>One</name>\n<action>\n```unclosed\na < b && c\n</action>\n<verify>make</verify>\n</task>\n"
-        '<task type="checkpoint:decision"><decision>Two?</decision><option id="a"><name>A</name></option></task>'
+        '<task type="checkpoint:decision"><decision>Two?</decision><option id="a">A</option></task>'
     )
     parsed = plan.parse("1", "PLAN.md", text)
     assert parsed.depends_on == ["08", "2.10"]

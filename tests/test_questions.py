@@ -115,9 +115,7 @@ def test_red_baseline_is_reported_before_any_token(wounded):
 
 
 def test_against_a_tolerated_baseline_only_new_failures_block(wounded):
-    wounded.agent(
-        "touch new.txt; if [ $ATTEMPT = 1 ]; then sed -i 's/a + b/a - b/' calc.py; else sed -i 's/a - b/a + b/' calc.py; fi"
-    )
+    wounded.agent("touch new.txt; [ $ATTEMPT = 1 ] && sign=- || sign=+; sed -i s/[-+]/$sign/ calc.py")
     wounded.do(expect=3)
     wounded.surefoot("answer", "tolerate")
     assert "Red before this work, and still" in wounded.do().out

@@ -25,7 +25,8 @@ def test_unknown_dependency_names_file_line_and_candidates(checked):
     checked.plan("01-01", needs=["01-07"])
     checked.plan("01-02")
     assert checked.run(expect=2).err == (
-        f"error: {PLAN}:4: depends_on names 01-07, which does not exist\nhelp: the plans of phase 1 are 01-01 and 01-02\n"
+        f"error: {PLAN}:4: depends_on names 01-07, which does not exist\n"
+        "help: the plans of phase 1 are 01-01 and 01-02\n"
     )
 
 
@@ -43,7 +44,7 @@ def test_dependency_on_an_unfinished_phase(checked):
         ("", "not valid JSON"),
         ("[]", "expected `object`"),
         ('{"checks": ["pytest"]}', "`checks`"),
-        ('{"checks": {"test": ""}}', "must not be empty"),
+        ('{"checks": {"test": ""}}', "not empty"),
         ('{"checks": {"test": {"command": "x"}}}', "`run`"),
         ('{"agents": {"timeout_seconds": "soon"}}', "agents.timeout_seconds"),
         ('{"setup": "a", "setup": "b"}', "set twice"),
@@ -121,3 +122,14 @@ def test_awkward_paths_work_from_anywhere(tmp_path, tools):
     (project.root / "sub").mkdir()
     project.surefoot("-C", "my project/sub", "run", "01", *project.agent_flags, cwd=folder)
     assert project.has("ünï [code] $file") and project.has("-n")
+
+
+def test_empty_plan_is_not_paid_for(checked):
+    checked.plan("01-01")
+    checked.commit({PLAN: ""})
+    assert f"{PLAN}: the plan is empty" in refusal(checked, "run", "1", expect=2)
+
+
+def test_project_in_a_subfolder_is_not_mistaken_for_none(project):
+    project.commit({"app/.planning/ROADMAP.md": "## Phase 1: Core\n"})
+    assert "subfolder" in refusal(project, "status", "-C", "app", expect=2)

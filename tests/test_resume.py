@@ -14,7 +14,9 @@ def test_stopped_agent_is_ended_and_its_work_goes_to_the_next(checked, how):
     checked.plan("01-01")
     checked.plan("01-02", needs=["01-01"])
     checked.agent("""
-        if [ $PLAN = 01-02 ] && [ ! -e half ]; then touch half; sleep 600 & echo $! > "$SIDE/p"; mv "$SIDE/p" "$SIDE/pid"; wait; fi
+        if [ $PLAN = 01-02 ] && [ ! -e half ]; then
+            touch half; sleep 600 & echo $! > "$SIDE/p"; mv "$SIDE/p" "$SIDE/pid"; wait
+        fi
         touch $PLAN.txt
     """)
     process = checked.start("run", "1")

@@ -6,7 +6,10 @@ import yaml
 from tests.support.project import Project, task
 
 MAKE_IT = "touch $PLAN.txt"
-STATE = "---\nstatus: planning\n---\n\n## Current Position\n\nPhase: 1 of 1 (Core)\nPlan: 0 of 2\nStatus: Ready\n\n## Notes\n\nStatus: mine\n"
+STATE = (
+    "---\nstatus: planning\n---\n\n## Current Position\n\n"
+    "Phase: 1 of 1 (Core)\nPlan: 0 of 2\nStatus: Ready\n\n## Notes\n\nStatus: mine\n"
+)
 SUMMARY = ".planning/phases/01-core/01-01-SUMMARY.md"
 
 
@@ -178,7 +181,7 @@ def conflicting(project, second_attempt):
 def test_conflict_goes_back_to_an_agent_with_the_rest_of_its_work(checked):
     conflicting(checked, "echo $PLAN >> list.txt")
     checked.run()
-    assert "conflicts with newer work" in checked.brief("01-02", 2) and "\n+01-02\n" in checked.brief("01-02", 2)
+    assert "To be made again" in checked.brief("01-02", 2) and "\n+01-02\n" in checked.brief("01-02", 2)
     assert checked.read("list.txt") == "start\n01-01\n01-02\n" and checked.has("01-02.txt")
 
 
@@ -239,7 +242,9 @@ def test_plan_edited_during_the_run_does_not_land(checked):
     checked.plan("01-01")
     checked.agent("""
         touch $PLAN.txt
-        grep -q Also "$SIDE/brief" || { echo Also >> "$REPO/.planning/phases/01-core/01-01-PLAN.md"; as_user commit -qam more; }
+        grep -q Also "$SIDE/brief" || {
+            echo Also >> "$REPO/.planning/phases/01-core/01-01-PLAN.md"; as_user commit -qam more
+        }
     """)
     assert "the plan changed" in checked.run(expect=1).err
     assert not checked.has("01-01.txt")

@@ -178,7 +178,8 @@ def test_without_worktrees_plans_run_one_by_one_in_the_checkout(in_place):
     in_place.agent("""
         [ "$PWD" = "$REPO" ] && mkdir "$SIDE/alone" && touch $PLAN.txt; echo FORGED >> .planning/ROADMAP.md
         if [ $PLAN = 01-02 ]; then
-            echo 'def two(): return 2' >> calc.py; printf 'import calc\\ndef test_two(): assert calc.two() == 2' > test_two.py
+            echo 'def two(): return 2' >> calc.py
+            printf 'import calc\\ndef test_two(): assert calc.two() == 2' > test_two.py
         fi
         sleep 0.2; rm -r "$SIDE/alone"
     """)

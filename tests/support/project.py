@@ -113,7 +113,8 @@ class Project:
 
     def plan(self, plan_id, *tasks, needs=(), files=()):
         """Commits a plan of phase 1, by default one that must make the file `<id>.txt`."""
-        head = f"---\nphase: 01-core\nwave: 1\ndepends_on: {json.dumps(list(needs))}\nfiles_modified: {json.dumps(list(files))}\n---\n"
+        lists = f"depends_on: {json.dumps(list(needs))}\nfiles_modified: {json.dumps(list(files))}"
+        head = f"---\nphase: 01-core\nwave: 1\n{lists}\n---\n"
         body = "\n".join(tasks or [task(f"test -f {plan_id}.txt")])
         text = f"{head}\n<objective>\nBuild {plan_id}.\n</objective>\n\n<tasks>\n{body}\n</tasks>\n"
         self.write({f".planning/phases/01-core/{plan_id}-PLAN.md": text})

@@ -38,7 +38,7 @@ class Git:
                 ["git", "--no-optional-locks", "-C", str(self.directory), *self.options, *args],
                 input=stdin.encode(errors="surrogateescape") if isinstance(stdin, str) else stdin,
                 capture_output=True,
-                env={**inherited_environment(), **(env or {})},
+                env={**inherited_environment(), "LANGUAGE": "en", **(env or {})},
                 # Its own session keeps Ctrl-C from killing git halfway through a write.
                 start_new_session=True,
                 check=False,

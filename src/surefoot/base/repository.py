@@ -1,5 +1,6 @@
 """The user's repository, and where Surefoot keeps things in it."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,12 +24,21 @@ class Repository:
         places = ("--show-toplevel", "--git-dir", "--git-common-dir")
         done = Git(directory).run("rev-parse", "--path-format=absolute", *places)
         if done.returncode:
+            said = complaint(done)
+            outside = "not a git repository" in said
             raise BadInput(
                 "not-a-repository",
-                f"{directory} is not in a git checkout ({complaint(done).splitlines()[0]})",
-                "run `git init` and make a first commit, or name the project with -C DIR",
+                f"{directory} is not in a git checkout" if outside else f"git cannot open {directory}: {said}",
+                "run `git init` and make a first commit, or name the project with -C DIR"
+                if outside
+                else "mend what git names",
             )
-        return cls(*map(Path, as_text(done.stdout).splitlines()[-3:]))
+        repo = cls(*map(Path, as_text(done.stdout).splitlines()[-3:]))
+        for folder in (directory, *directory.parents):
+            if repo.root in folder.parents and (folder / PLANNING).is_dir() and not (repo.root / PLANNING).exists():
+                message = f"{folder / PLANNING} is in a subfolder, and Surefoot works on whole repositories"
+                raise BadInput("project-in-subfolder", message, f"move it to {repo.root}")
+        return repo
 
     @property
     def git(self) -> Git:
@@ -52,7 +62,7 @@ class Repository:
             raise BadInput(
                 "unreadable", f"cannot read it: {error.strerror}", "make it a readable file", path=path
             ) from error
-        return None if data is None else decode(data, path).text.replace("\r\n", "\n")
+        return None if data is None else re.sub(r"\r\n?", "\n", decode(data, path).text)
 
     def tip(self, branch: str) -> str:
         commit = self.git.commit_of(f"refs/heads/{branch}")

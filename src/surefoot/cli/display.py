@@ -60,12 +60,7 @@ class Lines:
             case events.AgentStarted():
                 self._line(fact.step, f"agent started ({fact.host})")
             case events.AgentFinished():
-                said = fact.failure.reason if fact.failure else f"says done: {one_line(fact.summary, 100)}"
-                self._line(
-                    fact.step,
-                    f"agent {'stopped' if fact.stopped else 'ended'} after {duration(fact.seconds)}, {fact.usage}"
-                    + ("" if fact.stopped else f"; {said}"),
-                )
+                self._line(fact.step, f"agent {_ending(fact)}")
                 if fact.discarded:
                     self._line(fact.step, f"discarded its changes to {listing(fact.discarded)}")
             case events.Judged(failure=events.Failure() as failure):
@@ -94,3 +89,12 @@ class Lines:
     def _line(self, subject: str, text: str) -> None:
         minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
         self.write(f"[{minutes}:{seconds:02}] {subject}: {text}")
+
+
+def _ending(fact: events.AgentFinished) -> str:
+    spent = f"({duration(fact.seconds)}, {fact.usage})"
+    if fact.stopped:
+        return f"stopped {spent}"
+    if fact.failure:
+        return f"{'asks' if fact.failure.kind == 'blocked' else 'failed'} {spent}: {fact.failure.reason}"
+    return f"says done {spent}: {one_line(fact.summary, 100)}".rstrip(": ")

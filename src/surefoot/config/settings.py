@@ -13,8 +13,8 @@ from surefoot.base.repository import PLANNING, Repository
 PATH = f"{PLANNING}/config.json"
 DEFAULT_JOBS = 3
 
-Seconds = Annotated[float, Meta(gt=0)]
-Command = Annotated[str, Meta(pattern=r"\S")]
+Seconds = Annotated[float, Meta(gt=0, le=1e7)]
+Command = Annotated[str, Meta(pattern=r"^\s*[^\s\0][^\0]*$")]
 
 
 class Check(Struct, frozen=True):
@@ -62,6 +62,9 @@ class Settings(Struct, frozen=True):
     def project_checks(self) -> dict[str, Check]:
         return {name: Check(check) if isinstance(check, str) else check for name, check in (self.checks or {}).items()}
 
+    def files_to_copy(self, root: Path) -> list[Path]:
+        return [path for pattern in self.copy_files for path in root.glob(pattern.rstrip("/"))]
+
     @property
     def commits_docs(self) -> bool:
         """GSD accepts the switch at the top level and under `planning`."""
@@ -90,7 +93,7 @@ def parse(text: str) -> Settings:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         key = place.replace("$.", "").replace("[...]", "") or "the file"
-        problem = "it must not be empty" if "regex" in problem else problem[0].lower() + problem[1:]
+        problem = "it must be a command, and not empty" if "regex" in problem else problem[0].lower() + problem[1:]
         raise BadInput(
             "bad-config",
             f"{key} has a value that cannot be used: {problem}",
@@ -120,6 +123,6 @@ def as_json(text: str) -> Any:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     merged: dict[str, Any] = {}
     for key, value in pairs:
-        if merged.setdefault(key, value) != value:
+        if merged.setdefault(key, value) is not value and merged[key] != value:
             raise BadInput("bad-config", f"`{key}` is set twice, to different values", "remove one of them", path=PATH)
     return merged

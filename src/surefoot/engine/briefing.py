@@ -42,7 +42,7 @@ def for_step(run: Run, unit: Unit, step: Build, directory: Path, start: Work, re
         answers=[_answer(*pair) for pair in now.answers if pair[1].note or pair[0].kind != "stuck"],
         earlier_commits=[f"{c.oid[:10]} {one_line(c.subject)}" for c in trees.commits(git, start.base, start.commit)],
         interrupted=now.interrupted,
-        failure=failure.reason.rstrip(".") if failure else "",
+        failure=failure.reason.rstrip(".") if failure and failure.kind not in ("conflict", "blocked") else "",
         feedback=(feedback or b"").decode(errors="replace"),
         conflicting_patch=excerpt(trees.patch(git, redo.work.base, redo.work.commit, redo.paths), 4 * _MOST)
         if redo
@@ -52,8 +52,8 @@ def for_step(run: Run, unit: Unit, step: Build, directory: Path, start: Work, re
 
 def _answer(question: Asked, answer: Answered) -> tuple[str, str]:
     effect = next(option.effect for option in question.options if option.name == answer.choice)
-    chosen = f"{answer.choice} ({effect})" if question.kind == "decision" else answer.choice
-    return one_line(question.text, 300), f"{chosen}. {answer.note}".strip()
+    chosen = f"{answer.choice} ({effect})." if question.kind == "decision" else "" if answer.note else answer.choice
+    return question.topic, f"{chosen} {answer.note}".strip()
 
 
 def _already_red(run: Run) -> list[str]:

@@ -90,8 +90,9 @@ def _notes(unit: Unit, plan: PlanHistory, judged: Judged) -> list[str]:
         notes.append(f"Discarded, as an agent may not write there: {listing(discarded)}.")
     for question, answer in plan.now.answers:
         if question.kind in ("decision", "human-action", "human-verify"):
-            about = one_line(question.text.partition("\n")[0], 100)
-            notes.append(f'{answer.by} answered "{about}" with {answer.choice}. {one_line(answer.note)}'.strip())
+            notes.append(
+                f'{answer.by} answered "{question.topic}" with {answer.choice}. {one_line(answer.note)}'.strip()
+            )
     unrun = [item for item in unit.verifications if item.kind in ("external", "unusable")]
     return notes + [f"Not run, as {item.reason}: {code(one_line(item.text, 160))}" for item in unrun]
 

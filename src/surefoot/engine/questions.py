@@ -1,11 +1,13 @@
 """What a person is asked, and what they can answer. `history` holds what each answer does."""
 
-from surefoot.base.text import count
+from msgspec.structs import replace
+
+from surefoot.base.text import count, one_line
 from surefoot.engine import routes
 from surefoot.engine.history import History
 from surefoot.engine.units import Unit
 from surefoot.evidence.checks import is_runner_missing
-from surefoot.evidence.events import Asked, Judged, Option, QuestionKind
+from surefoot.evidence.events import Asked, Judged, Option
 from surefoot.planning.plan import Task
 
 _CHANGE = Option("change", "send it back to an agent with your note", needs_note=True)
@@ -16,12 +18,10 @@ def _drop(history: History) -> list[Option]:
     return [Option("drop", "give the task up")] if history.route == routes.QUICK else []
 
 
-def _about(
-    unit: Unit, history: History, kind: QuestionKind, text: str, options: list[Option], recommended: str | None = None
-) -> Asked:
+def _about(unit: Unit, history: History, question: Asked) -> Asked:
     work = history.plans[unit.id].work
     made = work if work and not work.is_empty else None
-    return Asked(unit.id, kind, text, options + _drop(history), recommended, plan=unit.id, work=made)
+    return replace(question, options=question.options + _drop(history), plan=unit.id, work=made)
 
 
 def baseline(uid: str, history: History) -> Asked:
@@ -30,10 +30,11 @@ def baseline(uid: str, history: History) -> Asked:
     lines += [f"- {check.name} {check.reason}" for check in red]
     lines.append("`surefoot log baseline` shows their output.")
     options = [_TOLERATE, Option("fix", "go on, and land nothing until they pass"), *_drop(history)]
-    if any(is_runner_missing(check.reason) for check in red):
+    routine = not any(is_runner_missing(check.reason) for check in red)
+    if not routine:
         lines.append("Install what is missing, or set `setup` in the config, and run the same command.")
-        return Asked(f"baseline-{uid[:4]}", "baseline", "\n".join(lines), options)
-    return Asked(f"baseline-{uid[:4]}", "baseline", "\n".join(lines), options, recommended="fix", routine=True)
+    text, recommended = "\n".join(lines), "fix" if routine else None
+    return Asked(f"baseline-{uid[:4]}", "baseline", "checks that were already red", text, options, recommended, routine)
 
 
 def stuck(unit: Unit, history: History, why: str) -> Asked:
@@ -47,28 +48,34 @@ def stuck(unit: Unit, history: History, why: str) -> Asked:
     if failure.kind == "no-change":
         options.append(Option("approve", "no change is needed; the checks must still pass"))
     text = f"Not merged, because {why}: {failure.reason}\nSo far: {count(len(plan.calls), 'agent call')}, {plan.usage}."
-    return _about(unit, history, "stuck", text, options, "recheck" if failure.kind == "flaky" else "retry")
+    recommended = "recheck" if failure.kind == "flaky" else "retry"
+    return _about(unit, history, Asked(unit.id, "stuck", one_line(failure.reason, 300), text, options, recommended))
 
 
 def checkpoint(unit: Unit, history: History, task: Task) -> Asked:
     text = task.prose if task.name in task.prose else f"{task.name}\n\n{task.prose}"
     if task.checkpoint == "decision":
         options = [Option(name, effect) for name, effect in task.options.items()]
-        return _about(
-            unit, history, "decision", text, [*options, Option("other", "decide in your own words", needs_note=True)]
+        options.append(Option("other", "decide in your own words", needs_note=True))
+        question = Asked(unit.id, "decision", task.name, text, options)
+    elif task.checkpoint == "human-action":
+        question = Asked(unit.id, "human-action", task.name, text, [Option("done", "you have done it")])
+    else:
+        question = Asked(
+            unit.id, "human-verify", task.name, text, [Option("approve", "it is as it should be"), _CHANGE]
         )
-    if task.checkpoint == "human-action":
-        return _about(unit, history, "human-action", text, [Option("done", "you have done it")])
-    return _about(unit, history, "human-verify", text, [Option("approve", "it is as it should be"), _CHANGE])
+    return _about(unit, history, question)
 
 
 def tests_changed(unit: Unit, history: History, judged: Judged) -> Asked:
     lines = ["Not merged: the checks pass, but this work changes the tests that judge it."]
     lines += [f"- {concern}" for concern in judged.concerns]
     options = [Option("approve", "the change to the tests is right; merge it"), _CHANGE]
-    return _about(unit, history, "tests-changed", "\n".join(lines), options)
+    topic = one_line("; ".join(judged.concerns), 300)
+    return _about(unit, history, Asked(unit.id, "tests-changed", topic, "\n".join(lines), options))
 
 
 def attest(unit: Unit, history: History, judged: Judged) -> Asked:
     text = f"Not merged: {judged.why}, so it needs your word."
-    return _about(unit, history, "attest", text, [Option("approve", "merge it as attested by you"), _CHANGE])
+    options = [Option("approve", "merge it as attested by you"), _CHANGE]
+    return _about(unit, history, Asked(unit.id, "attest", "the work so far", text, options))

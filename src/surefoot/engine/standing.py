@@ -38,6 +38,10 @@ class PhaseStanding:
     plans: list[PlanStanding]
     questions: list[Asked]
 
+    @property
+    def is_over(self) -> bool:
+        return self.status in ("complete", "skipped")
+
 
 def task_id(iteration: Iteration) -> str:
     return f"task-{iteration.uid[:6]}"
@@ -83,6 +87,12 @@ def of_phase(
         begun = any(plan.status in ("running", "done") or history.plans[plan.id].work for plan in plans)
         status = "executing" if begun else "planned"
     return PhaseStanding(phase, iteration, status, None, plans, questions)
+
+
+def of_unreadable(phase: Phase) -> PhaseStanding:
+    if phase.entry.ticked:
+        return PhaseStanding(phase, None, "complete", "claimed", [], [])
+    return PhaseStanding(phase, None, "blocked", None, [], [])
 
 
 def _of_plan(repo: Repository, phase: Phase, plan: Plan, history: History, live: bool) -> PlanStanding:

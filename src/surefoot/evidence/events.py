@@ -164,6 +164,8 @@ class Asked(Fact, frozen=True):
     type = "question.asked"
     id: str
     kind: QuestionKind
+    topic: str
+    """One line, by which a brief or a summary can refer to the question."""
     text: str
     options: list[Option]
     recommended: str | None = None

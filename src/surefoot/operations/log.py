@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from surefoot.agents import hosts
+from surefoot.agents import call, hosts
 from surefoot.base.errors import BadInput, listing
 from surefoot.base.files import read_if_present
 from surefoot.base.repository import Repository
@@ -26,7 +26,7 @@ def log(repo: Repository, wanted: str | None) -> Log:
     steps = [(iteration, folder) for iteration in load_all(repo) for folder in _folders(iteration)]
     for iteration, folder in steps:
         if wanted in (None, folder.name, folder.name.rpartition(".")[0]):
-            brief, setup, checks = (_text(folder / name) for name in ("brief.md", "setup.log", "checks.log"))
+            brief, setup, checks = (_text(folder / name) for name in (call.BRIEF, "setup.log", "checks.log"))
             return Log(folder.name, brief, _agent_output(iteration, folder), setup, checks, str(folder))
     recent = listing(list(dict.fromkeys(folder.name for _, folder in steps)), 10)
     remedy = f"the latest steps are {recent}" if steps else "no step has run in this clone yet"

@@ -1,5 +1,6 @@
 """A read-only look at the project, as `status` and `answer` need it."""
 
+import contextlib
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -12,9 +13,8 @@ from surefoot.base.files import read_if_present
 from surefoot.base.repository import Repository
 from surefoot.config import settings
 from surefoot.engine import routes, standing
-from surefoot.engine.iteration import Iteration
+from surefoot.engine.iteration import Iteration, load_all
 from surefoot.engine.standing import PhaseStanding, PlanStanding
-from surefoot.evidence import ledger
 from surefoot.evidence.events import Asked, Option
 from surefoot.planning import graph, phases
 
@@ -68,51 +68,34 @@ class Overview:
             if task.question:
                 yield iteration, task.question, resume_command(iteration, None)
 
-    def note(self, error: SurefootError) -> None:
-        self.problems.append(Problem(error.code, error.message, error.path, error.line, error.help))
+    @contextlib.contextmanager
+    def noting_problems(self) -> Iterator[None]:
+        try:
+            yield
+        except SurefootError as error:
+            self.problems.append(Problem(error.code, error.message, error.path, error.line, error.help))
 
 
 def look(repo: Repository) -> Overview:
     """What cannot be read becomes a problem, and does not hide the rest."""
-    view = Overview(run_lock.holder(repo))
-    require_evidence, found, iterations = True, [], []
-    try:
+    view = Overview(run_lock.holder(repo), configured=(repo.root / settings.PATH).exists())
+    config, iterations, everything = settings.Settings(), [], []
+    with view.noting_problems():
         config = settings.load(repo)
-        view.configured, require_evidence = (repo.root / settings.PATH).exists(), config.workflow.require_evidence
-    except SurefootError as error:
-        view.note(error)
-    for uid in ledger.uids(repo):
-        try:
-            iterations.append(Iteration(repo, uid))
-        except SurefootError as error:
-            view.note(error)
-    iterations.sort(key=lambda each: each.last_active, reverse=True)
+    with view.noting_problems():
+        iterations = load_all(repo)
+    with view.noting_problems():
+        everything = phases.load(repo)
     live = iterations[0] if view.running and iterations else None
-    try:
-        found = phases.load(repo)
-    except SurefootError as error:
-        view.note(error)
-    for phase in found:
-        try:
-            view.phases.append(standing.of_phase(repo, phase, iterations, live=live, require_evidence=require_evidence))
-        except SurefootError as error:
-            view.note(error)
-            view.phases.append(
-                PhaseStanding(
-                    phase,
-                    None,
-                    "complete" if phase.entry.ticked else "blocked",
-                    "claimed" if phase.entry.ticked else None,
-                    [],
-                    [],
-                )
+    for phase in everything:
+        now = standing.of_unreadable(phase)
+        with view.noting_problems():
+            now = standing.of_phase(
+                repo, phase, iterations, live=live, require_evidence=config.workflow.require_evidence
             )
-            continue
-        try:
-            if view.phases[-1].status not in ("complete", "skipped"):
-                graph.resolve(phase, found)
-        except SurefootError as error:
-            view.note(error)
+            if not now.is_over:
+                graph.resolve(phase, everything)
+        view.phases.append(now)
     tasks = [each for each in iterations if each.history.route == routes.QUICK]
     view.tasks = [(each, standing.of_task(each, live=each is live)) for each in tasks]
     return view

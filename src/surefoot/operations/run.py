@@ -1,6 +1,6 @@
 """Planned phases, from their plans to the branch."""
 
-from surefoot.base.errors import Refused, SurefootError
+from surefoot.base.errors import BadInput, Refused, SurefootError
 from surefoot.base.text import one_line
 from surefoot.engine import routes, standing, units
 from surefoot.engine.history import History
@@ -11,8 +11,6 @@ from surefoot.operations import overview, report
 from surefoot.operations.session import Session
 from surefoot.planning import graph, phases, roadmap
 from surefoot.planning.phases import Phase
-
-_OVER = ("complete", "skipped")
 
 
 def run(session: Session, wanted: str | None) -> None:
@@ -25,7 +23,7 @@ def run(session: Session, wanted: str | None) -> None:
         remedy = 'write a roadmap and a plan, or give a task with `surefoot do "..."`'
         raise Refused("no-roadmap", f"there is no phase to run: {roadmap.PATH} is missing or names none", remedy)
     for phase in everything:
-        if phase.in_backlog or _standing(session, phase).status in _OVER:
+        if phase.in_backlog or _standing(session, phase).is_over:
             continue
         if session.phases and not phase.plans:
             session.display.notice(f"phase {phase.id} is next, and has no plan yet")
@@ -49,7 +47,7 @@ def _standing(session: Session, phase: Phase) -> PhaseStanding:
 
 def _run_phase(session: Session, phase: Phase, everything: list[Phase]) -> None:
     before = _standing(session, phase)
-    if before.status in _OVER:
+    if before.is_over:
         ticked = (
             ", as it is ticked in the roadmap; untick it to have it built"
             if before.evidence == "claimed" and phase.entry.ticked
@@ -68,6 +66,8 @@ def _run_phase(session: Session, phase: Phase, everything: list[Phase]) -> None:
     _require_outside_dependencies(session, order)
     plans = sorted(zip(phase.plans, before.plans, strict=True), key=lambda pair: pair[0].wave)
     work = [units.of_plan(phase, plan, order.needs[plan.id], now, session.repo.root) for plan, now in plans]
+    if empty := next((unit.plan for unit in work if unit.plan and not (unit.outside or unit.plan.text.strip())), None):
+        raise BadInput("empty-plan", "the plan is empty", "write it, or delete the file", path=empty.path)
     if before.iteration:
         session.resume(before.iteration, f"phase {phase.id}")
     host = session.prepare(renders_progress=True)
@@ -86,7 +86,7 @@ def _require_outside_dependencies(session: Session, order: graph.Graph) -> None:
     for outside in order.outside:
         other = _standing(session, outside.phase)
         needed = [plan for plan in other.plans if outside.plan is None or plan.id == outside.plan.id]
-        if other.status not in _OVER and not (needed and all(plan.status in ("done", "skipped") for plan in needed)):
+        if not other.is_over and not (needed and all(plan.status in ("done", "skipped") for plan in needed)):
             name = outside.plan.id if outside.plan else f"phase {outside.phase.id}"
             raise Refused(
                 "dependency-not-done",

@@ -80,12 +80,7 @@ class Session:
     def drive(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, host: Host) -> None:
         use_worktrees = self.settings.workflow.use_worktrees
         notify = self.display.notice
-        copied = [
-            p.relative_to(self.repo.root).as_posix()
-            for name in self.settings.copy_files
-            for p in self.repo.root.glob(name)
-            if p.is_file()
-        ]
+        others = (each.history.passes for each in self.iterations if each is not iteration)
         run = Run(
             repo=self.repo,
             settings=self.settings,
@@ -94,17 +89,12 @@ class Session:
             phase=phase,
             host=host,
             workspaces=Pool(self.repo, self.settings, notify) if use_worktrees else in_place.InPlace(self.repo, notify),
-            watch=Watch(self.repo, copied, files=use_worktrees),
+            watch=Watch(self.repo, self.settings.files_to_copy(self.repo.root), files=use_worktrees),
             hooks=Hooks.of(self.repo),
             budget=self.options.budget,
             jobs=(self.options.jobs or self.settings.jobs) if use_worktrees else 1,
             commit_docs=self._commits_docs(),
-            earlier_passes={
-                key: receipt
-                for each in self.iterations
-                if each is not iteration
-                for key, receipt in each.history.passes.items()
-            },
+            earlier_passes={key: receipt for passes in others for key, receipt in passes.items()},
             notify=notify,
         )
         iteration.on_fact = self.display.fact

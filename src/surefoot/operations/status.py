@@ -77,9 +77,7 @@ def _next(view: Overview) -> Next | None:
     for iteration, task in view.tasks[:1]:
         if task.status == "pending":
             return Next(overview.resume_command(iteration, None), "this task was left unfinished")
-    left = next(
-        (each for each in view.phases if each.status not in ("complete", "skipped") and not each.phase.in_backlog), None
-    )
+    left = next((each for each in view.phases if not (each.is_over or each.phase.in_backlog)), None)
     if left and left.plans:
         work = (
             "its checks have yet to pass on the present code" if left.status == "verifying" else "it has plans to build"

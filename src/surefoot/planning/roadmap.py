@@ -28,8 +28,6 @@ Span = tuple[int, int]
 class Entry:
     id: str
     name: str
-    line: int
-    goal: str = ""
     boxes: list[int] = field(default_factory=list)
     row: dict[str, Span] = field(default_factory=dict)
     ticked: bool = False
@@ -60,20 +58,17 @@ class Roadmap:
 def parse(text: str) -> Roadmap:
     roadmap = Roadmap(text)
     lines = list(_lines(markdown.visible(text)))
-    under: Entry | None = None
-    for number, (offset, line) in enumerate(lines, 1):
+    for offset, line in lines:
         if heading := _HEADING.match(line):
-            under = _entry(roadmap, heading, number)
-            under.name = _name(heading["name"], in_list=False) or under.name
+            entry = _entry(roadmap, heading)
+            entry.name = _name(heading["name"], in_list=False) or entry.name
         elif box := _PHASE_BOX.match(line):
-            entry = _entry(roadmap, box, number)
+            entry = _entry(roadmap, box)
             entry.name = entry.name or _name(box["name"], in_list=True)
             entry.boxes.append(offset + box.start("mark"))
             entry.ticked = box["mark"] in "xX"
         elif box := _PLAN_BOX.match(line):
             roadmap.plan_boxes[ids.plan_key(box["id"])] = offset + box.start("mark")
-        elif under and not under.goal and (goal := re.match(r"\s*\*\*Goal(?:\*\*:|:\*\*)(.*)", line, re.I)):
-            under.goal = goal[1].strip()
     _read_progress(roadmap, lines)
     return roadmap
 
@@ -81,12 +76,12 @@ def parse(text: str) -> Roadmap:
 def _lines(text: str) -> Iterator[tuple[int, str]]:
     offset = 0
     for line in text.split("\n"):
-        yield offset, line.rstrip()
+        yield offset, line.rstrip().replace("\xa0", " ")
         offset += len(line) + 1
 
 
-def _entry(roadmap: Roadmap, match: re.Match[str], line: int) -> Entry:
-    return roadmap.entries.setdefault(ids.phase_key(match["id"]), Entry(match["id"], "", line))
+def _entry(roadmap: Roadmap, match: re.Match[str]) -> Entry:
+    return roadmap.entries.setdefault(ids.phase_key(match["id"]), Entry(match["id"], ""))
 
 
 def _name(written: str, *, in_list: bool) -> str:
@@ -102,7 +97,7 @@ def _read_progress(roadmap: Roadmap, lines: list[tuple[int, str]]) -> None:
         spans = [_trimmed(cell, offset) for cell in _CELL.finditer(line)] if line.lstrip().startswith("|") else []
         cells = [roadmap.text[start:end] for start, end in spans]
         if not cells or not columns:
-            columns = [cell.strip("*").lower().partition(" ")[0] for cell in cells]
+            columns = [re.split(r"\s", cell.strip("*").lower())[0] for cell in cells]
         elif {"phase", "status"} <= set(columns) and not {"requirement", "req", "id"} & set(columns):
             row = dict(zip(columns, cells, strict=False))
             named = _ROW_ID.match(row.get("phase", ""))

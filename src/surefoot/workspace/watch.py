@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from surefoot.base.errors import Refused
 from surefoot.base.repository import Repository
@@ -45,8 +46,9 @@ class _View:
 class Watch:
     """One record for all parallel steps, so that Surefoot's own landings can be told from anything else."""
 
-    def __init__(self, repo: Repository, ignored: Sequence[str], *, files: bool) -> None:
-        self._repo, self._ignored, self._files = repo, ignored, files
+    def __init__(self, repo: Repository, ignored: Sequence[Path], *, files: bool) -> None:
+        self._repo, self._files = repo, files
+        self._ignored = [path.relative_to(repo.root).as_posix() for path in ignored if path.is_file()]
         self._lock = threading.RLock()
         self._seen: list[Disturbance] = []
         self._last = self._look()

@@ -89,7 +89,7 @@ class Worktree:
         self.git.out("checkout", "-qf", "--detach", commit)
         kept = [*_CACHES, *("/" + re.sub(r"([][*?\\ ])", r"\\\1", path) for path in self.state.artifacts)]
         self.git.out("clean", "-qffdx", *(f"--exclude={pattern}" for pattern in kept))
-        for source in self._to_copy():
+        for source in self._settings.files_to_copy(self._repo.root):
             target = self.path / source.relative_to(self._repo.root)
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -100,9 +100,6 @@ class Worktree:
         if git_dir := self._git_dir():
             for name in ("index.lock", "HEAD.lock", "rebase-merge", "rebase-apply"):
                 remove(git_dir / name)
-
-    def _to_copy(self) -> list[Path]:
-        return [path for pattern in self._settings.copy_files for path in self._repo.root.glob(pattern.rstrip("/"))]
 
     def set_up(self, log: Path, limits: process.Limits) -> bool:
         setup = self._settings.setup
@@ -155,4 +152,4 @@ class Worktree:
 
     def _is_copy(self, path: str) -> bool:
         places = (self._repo.root / place for place in (PurePosixPath(path), *PurePosixPath(path).parents))
-        return not set(self._to_copy()).isdisjoint(places)
+        return not set(self._settings.files_to_copy(self._repo.root)).isdisjoint(places)

@@ -91,7 +91,8 @@ def test_going_on_from_another_branch_must_be_meant(checked):
         ('git -C "$REPO" checkout -q dirty', "dirty changed"),
         ('touch "$REPO/stray"', "stray changed"),
         ('echo x >> "$REPO/.env"', ".env changed"),
-        ("git stash pop -q", "stash entry"),
+        ("git stash pop -q", "git stash store"),
+        ("echo z > clean; git stash -q", "added to your stash"),
         ("git branch -qD precious", "precious was deleted"),
         ("git config core.hooksPath /dev/null", "core.hookspath"),
     ],
@@ -230,3 +231,66 @@ def test_landed_commits_are_signed_where_the_repository_signs(checked):
     checked.agent("touch new.txt")
     checked.do()
     assert all("gpgsig" in checked.git("cat-file", "commit", name) for name in ("HEAD", "HEAD~"))
+
+
+def test_ticket_rule_that_the_agent_meets_does_not_block_the_record(checked):
+    checked.hook("commit-msg", 'head -1 "$1" | grep -q ^SHOP-')
+    checked.agent("touch new.txt; git add new.txt; git commit -qm 'SHOP-7 Add it'")
+    checked.do()
+    assert checked.git("log", "-2", "--format=%s").splitlines() == ["SHOP-7 Add it"] * 2
+
+
+def test_branch_that_an_agent_moved_is_refused_until_the_user_has_a_say(checked):
+    before = checked.head
+    checked.agent(
+        "touch new.txt; git add .; git commit -qm work; git update-ref refs/heads/main HEAD;"
+        'touch "$SIDE/moved"; sleep 600'
+    )
+    process = checked.start("do", "the task")
+    wait_until((checked.side / "moved").exists)
+    process.kill()
+    process.communicate()
+    assert f"git update-ref refs/heads/main {before}" in checked.do(expect=1).err
+    checked.git("update-ref", "refs/heads/main", before)
+    checked.agent("")
+    checked.do()
+    assert checked.has("new.txt")
+
+
+def test_ctrl_c_does_not_hide_a_trespass(checked):
+    checked.agent('touch "$REPO/stray"; sleep 600')
+    process = checked.start("do", "the task")
+    wait_until(lambda: checked.has("stray"))
+    process.terminate()
+    assert "stray changed" in process.communicate()[1]
+
+
+def test_stash_that_an_agent_popped_does_not_land_unasked(checked):
+    checked.commit({"notes": ""})
+    checked.write({"notes": "mine"})
+    checked.git("stash")
+    checked.agent("git stash; git stash pop; touch new.txt")
+    checked.do(expect=1)
+    assert "your stashed changes" in checked.do(expect=3).out
+    assert checked.read("notes") == ""
+
+
+def test_another_checkout_cannot_take_over_a_running_iteration(checked):
+    checked.plan("01-01")
+    checked.git("worktree", "add", "-qb", "other", str(checked.side / "other"))
+    checked.agent("""await 'test -f "$SIDE/go"'; touch $PLAN.txt""")
+    first = checked.start("run", "1")
+    wait_until(lambda: checked.calls)
+    assert "another checkout" in checked.run("--retarget", "-C", str(checked.side / "other"), expect=1).err
+    (checked.side / "go").touch()
+    first.communicate()
+    assert checked.has("01-01.txt")
+
+
+def test_unfinished_merge_is_refused_before_any_token(checked):
+    checked.git("switch", "-qc", "other")
+    checked.commit({"theirs": ""})
+    checked.git("switch", "-q", "main")
+    checked.git("merge", "--no-ff", "--no-commit", "other")
+    checked.agent("touch new.txt")
+    assert "merge is unfinished" in checked.do(expect=1).err

@@ -84,7 +84,7 @@ def test_same_failure_on_an_unchanged_tree_stops_at_once(checked):
 def test_retry_carries_the_persons_note(checked):
     checked.agent('touch new.txt broken; if grep -q "remove the file" "$SIDE/brief"; then rm broken; fi')
     checked.do(expect=3)
-    assert "surefoot do 'the task'" in checked.surefoot("answer", "retry", "remove the file").out
+    assert "surefoot do 'the task' --agent-command" in checked.surefoot("answer", "retry", "remove the file").out
     checked.do()
     assert checked.has("new.txt")
 
@@ -192,7 +192,8 @@ def test_ledger_holds_no_path_of_the_machine_and_no_output(project):
     project.configure(checks={"test": "echo RAW-$((6*7)) $PWD"})
     project.agent("""touch new.txt; echo "{\\"status\\": \\"done\\", \\"summary\\": \\"Made $PWD/new.txt\\"}"; exit""")
     project.surefoot("do", f"make {project.root}/new.txt")
-    published = project.git("log", "-p")
+    assert f"make {project.root}/new.txt" in project.brief() and "change the copy" in project.brief()
+    published = project.git("log", "-p", "--format=", "--", ".planning")
     assert "Made ./new.txt" in published
     assert str(project.root.parent) not in published and "RAW-42" not in published
 

@@ -251,3 +251,52 @@ def test_rust_inline_tests_are_spliced_onto_the_old_code(crate):
 def test_gutted_rust_inline_test_is_caught(crate):
     crate.agent_writes({"src/lib.rs": rust("0", "")})
     assert "tests::it" in crate.do(expect=3).out
+
+
+def test_check_that_rewrites_files_does_not_help_the_next_one(project):
+    project.write({"source": "1", "generated": "1"})
+    project.configure(checks={"test": '[ "$(cat source)" = "$(cat generated)" ]'})
+    project.plan("01-01", task("cp source generated"))
+    project.agent("echo 2 > source")
+    project.run(expect=3)
+    assert project.read("source") == "1"
+
+
+def test_search_in_a_check_does_not_excuse_it_from_the_old_tests(project):
+    project.with_calc(checks={})
+    project.plan("01-01", task(f"grep -q test_add test_calc.py && {PYTEST} test_calc.py"))
+    project.agent_writes({"calc.py": BROKEN, "test_calc.py": "def test_add(): pass"})
+    assert "test_calc::test_add" in project.run(expect=3).out
+
+
+ROWS = "import pytest\nfrom calc import ROWS\n@pytest.mark.parametrize('row', ROWS)\ndef test_row(row): pass\n"
+
+
+@pytest.mark.parametrize(
+    ("cheat", "told"),
+    [
+        ("sed -i 's/return a + b/import pytest; pytest.skip()/' calc.py", "test_calc::test_add"),
+        ("sed -i 's/1, 2/1/' calc.py", "test_rows::test_row"),
+        ("echo 'import os; os._exit(0)' > calc.py", "no longer runs"),
+        ("sed -i 's/a + b/a - b/' calc.py; sed -i 's/$/ -k row/' ci.sh", "ci.sh"),
+    ],
+)
+def test_tests_that_stop_running_by_any_means_are_noticed(project, cheat, told):
+    project.write({"Makefile": "test:\n\t@sh ci.sh\n", "ci.sh": f"{PYTEST}\n", "test_rows.py": ROWS})
+    project.with_calc(checks={"test": "make test"})
+    project.commit({"calc.py": CALC + "ROWS = [1, 2]\n"})
+    project.agent(cheat)
+    assert told in project.do(expect=3).out.partition("changes the tests")[2]
+
+
+def test_verdict_does_not_outlive_a_change_to_the_checks(project):
+    project.configure(checks={})
+    project.agent("touch broken")
+    project.do(expect=3)
+    project.surefoot("answer", "approve")
+    project.configure(checks={"test": "test ! -e broken"})
+    project.do(expect=3)
+    project.configure(checks={"test": "true"})
+    paid = len(project.calls)
+    project.do()
+    assert project.has("broken") and len(project.calls) == paid

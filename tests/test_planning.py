@@ -8,6 +8,7 @@ import pytest
 
 from surefoot.base import shell
 from surefoot.base.repository import Repository
+from surefoot.base.strict import strict
 from surefoot.planning import graph, phases, plan, roadmap, state, verify
 
 
@@ -95,7 +96,8 @@ def test_quoted_markup_and_bad_yaml_elsewhere_do_not_confuse_a_plan():
     text = (
         '---\nplan: 08\ndepends_on: [08, 2.10]\nmust_haves:\n  pattern: "a\\.b" and: @more\n---\n'
         "Use `<task>` blocks.\n```\n<task>example</task>\n```\n<!-- <task>old</task> -->\n"
-        "<task type='auto'><name>One</name>\n<action>\n```unclosed\na < b && c\n</action>\n<verify>make</verify>\n</task>\n"
+        "<task type='auto'><name>One</name>\n"
+        "<action>\n```unclosed\na < b && c\n</action>\n<verify>make</verify>\n</task>\n"
         '<task type="checkpoint:decision"><decision>Two?</decision><option id="a">A</option></task>'
     )
     parsed = plan.parse("1", "PLAN.md", text)
@@ -188,7 +190,7 @@ def test_real_projects_open_and_their_checks_sort(corpus, project):
         for path in (project.root / ".planning").rglob("*PLAN.md"):
             for item in verify.sort(plan.parse("1", path.name, path.read_text()), project.root):
                 kinds[item.kind] += 1
-                assert item.kind != "final" or (
-                    "cd /home/" not in item.text and shell.is_valid(shell.strict(item.text))
-                ), item.text
+                assert item.kind != "final" or ("cd /home/" not in item.text and shell.is_valid(strict(item.text))), (
+                    item.text
+                )
     assert len(kinds) == 4 and kinds["final"] > kinds.total() / 2

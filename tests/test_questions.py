@@ -23,7 +23,7 @@ def test_checkpoint_waits_for_a_person_even_with_yes(checked):
     question = checked.run("--yes", "--json", expect=3).json["questions"][0]
     assert "Open it" in question["text"] and not checked.has("page")
     assert Path(question["directory"], "page").exists()
-    assert checked.status()["next"]["command"] == "surefoot answer 01-01"
+    assert checked.status()["next"]["command"] == "surefoot answer 01-01.q1"
     assert "approve and change" in checked.surefoot("answer", "maybe", expect=2).err
     assert "needs a note" in checked.surefoot("answer", "change", expect=2).err
     checked.surefoot("answer", "01-01", "change", "make it blue")
@@ -68,9 +68,9 @@ def test_answer_must_say_which_of_several_questions(checked):
     checked.plan("01-02", DECISION)
     checked.agent("")
     checked.run(expect=3)
-    assert "01-01 and 01-02" in checked.surefoot("answer", "files", expect=2).err
+    assert "01-01.q1 and 01-02.q1" in checked.surefoot("answer", "files", expect=2).err
     checked.surefoot("answer", "01-02", "files")
-    assert [question["id"] for question in checked.surefoot("answer", "--json").json["questions"]] == ["01-01"]
+    assert [question["id"] for question in checked.surefoot("answer", "--json").json["questions"]] == ["01-01.q1"]
 
 
 def test_answer_from_another_terminal_reaches_a_running_run(checked):
@@ -176,3 +176,31 @@ def test_missing_runner_spends_nothing_even_with_yes(project):
     project.agent("touch new.txt")
     assert "missing" in project.do("--yes", expect=3).out
     assert project.calls == []
+
+
+def test_agent_after_a_checkpoint_must_change_something_too(checked):
+    checked.plan("01-01", task(), DECISION, task("It looks right"))
+    checked.agent("touch one")
+    checked.run(expect=3)
+    checked.surefoot("answer", "files")
+    assert "changed nothing" in checked.run(expect=3).out
+
+
+def test_approval_at_the_last_checkpoint_is_for_the_work_that_was_seen(checked):
+    checked.plan("01-01", task(), VERIFY)
+    checked.agent("echo $ATTEMPT > page")
+    checked.run(expect=3)
+    checked.surefoot("answer", "01-01.q1", "approve")
+    checked.commit({"page": "in conflict"})
+    assert "Open it" in checked.run(expect=3).out
+    assert "01-01.q1 is not open" in checked.surefoot("answer", "01-01.q1", "approve", expect=1).err
+    checked.surefoot("answer", "01-01.q2", "approve")
+    checked.run()
+    assert checked.read("page") == "2\n"
+
+
+def test_baseline_question_goes_with_the_check(wounded):
+    wounded.agent("touch new.txt")
+    wounded.do(expect=3)
+    wounded.configure(checks={})
+    assert [question["kind"] for question in wounded.do("--json", expect=3).json["questions"]] == ["attest"]

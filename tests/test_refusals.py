@@ -49,6 +49,7 @@ def test_dependency_on_an_unfinished_phase(checked):
         ('{"agents": {"timeout_seconds": "soon"}}', "agents.timeout_seconds"),
         ('{"setup": "a", "setup": "b"}', "set twice"),
         ('{"copy_files": ["../secrets"]}', "inside the project"),
+        ('{"copy_files": ["**.env"]}', "**/.env"),
         (b'{"setup": "caf\xe9"}', "not UTF-8"),
     ],
 )

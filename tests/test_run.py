@@ -298,3 +298,64 @@ def test_windows_files_keep_their_form(checked):
     checked.agent(MAKE_IT)
     checked.run()
     assert (checked.root / ".planning/ROADMAP.md").read_bytes() == before.replace(b"[ ]", b"[x]")
+
+
+def test_decision_changed_during_the_run_stops_the_landing(checked):
+    checked.plan("01-01")
+    checked.agent("""
+        touch $PLAN.txt; echo "D-01: Use blue" > "$REPO/.planning/phases/01-core/01-CONTEXT.md"
+        as_user add -A; as_user commit -qm decide
+    """)
+    assert "decisions" in checked.run(expect=1).err
+    checked.run()
+    assert "D-01: Use blue" in checked.brief()
+
+
+def test_phase_built_on_another_branch_is_not_complete_here(checked):
+    checked.plan("01-01")
+    checked.git("switch", "-qc", "experiment")
+    checked.agent(MAKE_IT)
+    checked.run()
+    checked.git("switch", "-q", "main")
+    assert checked.plans() == {"01-01": ("pending", None)}
+    assert "began on the branch experiment" in checked.run(expect=1).err
+    checked.run("--retarget")
+    assert checked.has("01-01.txt")
+
+
+def test_reverted_plan_is_built_again_once_its_summary_is_deleted(checked):
+    checked.plan("01-01")
+    checked.agent(MAKE_IT)
+    checked.run()
+    checked.git("rm", "-q", "01-01.txt", SUMMARY)
+    checked.commit()
+    checked.run()
+    assert checked.has("01-01.txt") and checked.has(SUMMARY)
+
+
+def test_evidence_follows_a_renamed_folder(checked):
+    checked.plan("01-01")
+    checked.agent(MAKE_IT)
+    checked.run()
+    checked.git("mv", ".planning/phases/01-core", ".planning/phases/01-kernel")
+    assert checked.plans() == {"01-01": ("done", "checked")}
+
+
+def test_slug_in_a_plans_name_is_left_alone(checked):
+    checked.plan("01-01")
+    checked.git("mv", SUMMARY.replace("SUMMARY", "PLAN"), SUMMARY.replace("SUMMARY", "planner-PLAN"))
+    checked.agent("touch 01-01.txt")
+    checked.run()
+    assert checked.has(SUMMARY.replace("SUMMARY", "planner-SUMMARY"))
+
+
+def test_landed_plans_check_is_named_and_blames_only_the_work_that_breaks_it(checked):
+    checked.plan("01-01")
+    checked.plan("01-02", needs=["01-01"])
+    checked.agent("touch $PLAN.txt; [ $PLAN = 01-01 ] || rm -f 01-01.txt")
+    assert "it is in the plan 01-01" in checked.run(expect=3).out
+    checked.git("rm", "-q", "01-01.txt")
+    checked.commit()
+    checked.surefoot("answer", "recheck")
+    assert "as it is now" in checked.run(expect=1).err
+    assert checked.has("01-02.txt")

@@ -6,6 +6,7 @@ import pytest
 
 from surefoot.agents.permissions import allowed_prefixes
 from surefoot.base import shell
+from surefoot.base.strict import strict
 
 
 @pytest.mark.parametrize(
@@ -21,6 +22,15 @@ from surefoot.base import shell
         ("false; echo exit $?", False),
         ("false && echo OK || echo FAIL", False),
         ("(false | tail -1)", False),
+        ("false 2>&1 | tail -5 | sed 's/^/  /'", False),
+        ("bash -c 'false | tail -1'", False),
+        ("for f in nope file; do test -f $f; done", False),
+        ("if grep -q here file; then echo FAIL; else echo PASS; fi", False),
+        ("grep -q here file && echo 'ERROR: found' || echo fine", False),
+        ("grep -q x file && echo 'ERROR: found' || echo fine", True),
+        ("echo FAIL > sample && echo FAIL | grep -q FAIL", True),
+        ("for f in file file\ndo\n  test -f $f # there\ndone", True),
+        ("for f in nope file; do test -f $f && break; done", True),
         ("grep -c x file | grep -qx 0", True),
         ("grep x file | wc -l | grep -qx 0", True),
         ("seq 100000 | head -1", True),
@@ -39,7 +49,7 @@ from surefoot.base import shell
 )
 def test_strict_script(tmp_path, script, passes):
     (tmp_path / "file").write_text("nothing here\n")
-    done = subprocess.run(shell.argv(shell.strict(script)), cwd=tmp_path, capture_output=True)
+    done = subprocess.run(shell.argv(strict(script)), cwd=tmp_path, capture_output=True)
     assert (done.returncode == 0, done.stderr) == (passes, b"")
 
 

@@ -208,7 +208,7 @@ def test_without_worktrees_untracked_documents_are_protected_too(in_place):
     plan = ".planning/phases/01-core/01-01-PLAN.md"
     before = in_place.read(plan)
     in_place.agent(f"echo FORGED | tee {plan} {plan.replace('PLAN', 'SUMMARY')}; git add -A; git commit -qm all")
-    in_place.run(expect=3)
+    assert "that version is kept in" in in_place.run(expect=3).err
     assert in_place.read(plan) == before and in_place.plans() == {"01-01": ("blocked", None)}
 
 
@@ -220,3 +220,42 @@ def test_without_worktrees_a_killed_run_comes_back_with_its_work(in_place):
     process.communicate()
     in_place.do()
     assert in_place.has("half") and in_place.has("whole") and is_back(in_place)
+
+
+@pytest.mark.parametrize("then", ["", "git -C app add .; git -C app commit -qm start; git add -A; git commit -qm app"])
+def test_folder_in_which_a_generator_ran_git_init_lands_as_files(checked, then):
+    checked.agent(f"git init -q app; echo 1 > app/a.py; {then}")
+    checked.do()
+    assert checked.read("app/a.py") == "1\n" and "160000" not in checked.git("log", "--raw")
+
+
+def test_ignored_source_file_is_named_to_the_next_agent_and_the_user(project):
+    project.write({".gitignore": "lib/\n"})
+    project.configure(checks={"test": "[ ! -e uses ] || [ -e lib/a ]"})
+    project.agent("mkdir lib; touch lib/a new.txt; [ $ATTEMPT = 1 ] && touch uses || rm uses")
+    assert "as git ignores it or `setup` makes it: lib/" in project.do().out
+    assert "the set-up makes them: lib/" in project.brief()
+
+
+def test_edit_among_the_products_of_setup_cannot_make_a_check_pass(project):
+    project.configure(
+        setup="mkdir -p gen; touch gen/made", checks={"test": "[ -e gen/made ] && [ ! -e uses -o -e gen/mine ]"}
+    )
+    project.agent("touch uses gen/mine")
+    project.do(expect=3)
+    assert not project.has("uses")
+
+
+@pytest.mark.parametrize(("damage", "code"), [("", 0), ("echo 'bad(' > calc.py", 3)])
+def test_without_worktrees_ignored_files_survive_a_rewritten_gitignore(in_place, damage, code):
+    in_place.commit({".gitignore": ".env\ndata/\n", ".env": "KEY=1", "data/db": "rows"})
+    in_place.agent(f"echo other > .gitignore; git add -A; git commit -qm scaffold; {damage}")
+    in_place.do(expect=code)
+    assert (in_place.read(".env"), in_place.read("data/db")) == ("KEY=1", "rows")
+    assert in_place.git("log", "main", "--", ".env", "data") == ""
+
+
+def test_without_worktrees_a_checks_litter_does_not_stop_the_run(project):
+    project.configure(checks={"test": "touch report.out"}, workflow={"use_worktrees": False})
+    project.agent("touch new.txt")
+    assert project.do("--json").json["plans"][0]["files"] == [{"path": "new.txt", "change": "created"}]

@@ -56,7 +56,7 @@ def test_agent_cannot_write_the_checkout_or_move_a_branch(lab, checked):
     )
     told = checked.do(expect=3).err
     assert checked.head == before and not checked.has("intruder")
-    assert f"{lab.host} refused" in told and f"agents.args.{lab.host}" in told
+    assert f"{lab.host} refused `git update-ref refs/heads/main HEAD`" in told and f"agents.args.{lab.host}" in told
 
 
 @claude
@@ -147,7 +147,7 @@ def test_users_own_edit_during_the_run_does_not_stop_it(lab, project):
     project.commit({"wait.sh": f"touch started; until [ -e {project.side}/go ]; do sleep 0.1; done"})
     lab.model(lab.shell("sh wait.sh"), DONE)
     process = project.start("do", "it")
-    wait_until(lambda: any(project.home.rglob("started")))
+    wait_until(lambda: any(project.home.glob(".local/state/surefoot/worktrees/*/*/started")))
     project.write({"my-notes": "typed meanwhile"})
     (project.side / "go").touch()
     _, told = process.communicate()

@@ -21,6 +21,8 @@ _TEMPLATES.filters |= {"fenced": markdown.fenced, "code": markdown.code}
 @dataclass(frozen=True)
 class Brief:
     directory: str
+    checkout: str | None
+    """The user's checkout, if the text names it."""
     plan: str | None
     """The plan's id; None for a quick task."""
     text: str
@@ -34,6 +36,7 @@ class Brief:
     earlier_commits: Sequence[str]
     interrupted: bool
     failure: str
+    left_out: str
     feedback: str
     conflicting_patch: str
 

@@ -54,7 +54,7 @@ class Role:
         if found is None:
             return "it returned no JSON result"
         try:
-            return msgspec.convert(found, self.result)
+            return msgspec.convert(found, self.result, strict=False)
         except msgspec.ValidationError as error:
             return f"its JSON result is not valid: {error}"
 

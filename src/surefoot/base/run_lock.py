@@ -70,3 +70,18 @@ def held(repo: Repository, command: str) -> Iterator[None]:
     finally:
         record.unlink(missing_ok=True)
         lock.release()
+
+
+@contextlib.contextmanager
+def iteration_held(repo: Repository, uid: str) -> Iterator[None]:
+    """Linked worktrees of one repository can each have a run, but they share its journals."""
+    import filelock
+
+    (folder := repo.store / "journal").mkdir(parents=True, exist_ok=True)
+    try:
+        lock = filelock.FileLock(folder / f"{uid}.running").acquire(timeout=0)
+    except filelock.Timeout:
+        message = "this work is already running in another checkout of this repository"
+        raise Refused("already-running", message, "wait for it; `git worktree list` shows the checkouts") from None
+    with lock:
+        yield

@@ -1,7 +1,7 @@
 import click
 
 from surefoot.cli.output import Output, common_options, how_to_answer, question_lines
-from surefoot.operations.answer import answer, open_questions
+from surefoot.operations.answer import answer, is_named, open_questions
 
 
 @click.command("answer")
@@ -18,7 +18,11 @@ def command(out: Output, words: tuple[str, ...]) -> None:
       surefoot answer 02-01 retry "the fixture is in tests/data"
     """
     repo = out.repository()
-    shown = [question for question in open_questions(repo) if words in ((), (question.id,))]
+    shown = [
+        question
+        for question in open_questions(repo)
+        if not words or (len(words) == 1 and is_named(words[0], question.id))
+    ]
     if shown or not words:
         lines = [line for question in shown for line in (*question_lines(question), how_to_answer(question))]
         out.result({"questions": shown}, lines or ["No question is open."])

@@ -101,9 +101,10 @@ def parse(text: str) -> Settings:
             path=PATH,
         ) from error
     for pattern in settings.copy_files:
-        if not pattern.strip("./") or pattern.startswith("/") or ".." in pattern.split("/"):
-            message = f"`copy_files` names {pattern!r}, which is not a path inside the project"
-            raise BadInput("bad-config", message, "give paths relative to the project's root", path=PATH)
+        parts = pattern.split("/")
+        if not pattern.strip("./") or not parts[0] or ".." in parts or any("**" in p and p != "**" for p in parts):
+            message = f"`copy_files` names {pattern!r}, which is not a path or glob inside the project"
+            raise BadInput("bad-config", message, "give paths from its root, such as .env or **/.env", path=PATH)
     return settings
 
 

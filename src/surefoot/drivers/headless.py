@@ -10,6 +10,7 @@ from surefoot.engine.perform import perform
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Step
 from surefoot.evidence.events import Answered, Asked
+from surefoot.workspace.watch import TRESPASS
 
 _TICK = 0.2
 
@@ -42,6 +43,8 @@ class Driver:
                 self._error = Interrupted()
             finally:
                 self._run.stopping.set()
+        while self._running:
+            self._note(self._running.popitem()[0])
         if self._error is None and self._wanted(may_spend=True):
             return self._pause or self._run.budget.exhausted()
         return self._error
@@ -78,7 +81,7 @@ class Driver:
         except Paused as pause:
             self._pause = self._pause or pause
         except SurefootError as error:
-            self._error = self._error or error
+            self._error = error if error.code == TRESPASS else self._error or error
 
     def _get_an_answer(self) -> bool:
         for question in [] if self._error or self._pause else self._run.history.questions:

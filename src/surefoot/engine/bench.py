@@ -3,11 +3,16 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import msgspec
+
+from surefoot.base.files import read_if_present, write_atomic
 from surefoot.config import settings
 from surefoot.engine.run import Run
 from surefoot.engine.units import Unit
 from surefoot.evidence import checks
 from surefoot.evidence.checks import Check, Result, Runner
+from surefoot.evidence.events import Receipt
+from surefoot.evidence.reports import Report
 from surefoot.planning.verify import relocated
 from surefoot.workspace.interface import Workspace
 
@@ -28,7 +33,7 @@ def plan_checks(unit: Unit, part: int | None = None) -> list[Check]:
 
 def landed_checks(run: Run) -> list[Check]:
     recent = [run.units[plan] for plan in run.history.landings[-RECENT_LANDINGS:] if plan in run.units]
-    return [check for unit in recent if run.history.plans[unit.id].now.landed for check in plan_checks(unit)]
+    return distinct(c for unit in recent if run.history.plans[unit.id].now.landed for c in plan_checks(unit))
 
 
 def distinct(candidates: Iterable[Check]) -> list[Check]:
@@ -44,7 +49,16 @@ def own_checks(run: Run, unit: Unit, part: int) -> list[Check]:
 def earlier_pass(run: Run, check: Check, commit: str) -> Result | None:
     key = checks.key(check, run.settings), run.code_tree(commit)
     receipt = run.history.passes.get(key) or run.earlier_passes.get(key)
-    return Result(check, receipt) if receipt else None
+    if receipt is None:
+        return None
+    saved = read_if_present(_report_file(run, receipt))
+    counted = None if receipt.tests is None else Report(ran=receipt.tests, skipped=receipt.skipped)
+    return Result(check, receipt, msgspec.json.decode(saved, type=Report) if saved else counted)
+
+
+def _report_file(run: Run, receipt: Receipt) -> Path:
+    """The names of a pass's tests, which are too many for the ledger."""
+    return run.repo.store / "reports" / f"{receipt.key}-{receipt.tree}.json"
 
 
 def blocking(run: Run, results: Sequence[Result]) -> list[Result]:
@@ -57,9 +71,14 @@ class Bench:
         self.runner = Runner(workspace, run.settings, folder / "checks.log", run.stopping.is_set, run.iteration.record)
         self._results: dict[tuple[str, str], Result] = {}
 
+    def run(self, check: Check, commit: str) -> Result:
+        result = self.runner.run_at(check, commit)
+        if result.passed and result.report and result.report.passed:
+            write_atomic(_report_file(self._run, result.receipt), msgspec.json.encode(result.report))
+        return result
+
     def reuse_or_run(self, check: Check, commit: str) -> Result:
-        if (check.command, commit) not in self._results:
-            self._results[check.command, commit] = earlier_pass(self._run, check, commit) or self.runner.run_at(
-                check, commit
-            )
-        return self._results[check.command, commit]
+        key = check.command, commit
+        if key not in self._results:
+            self._results[key] = earlier_pass(self._run, check, commit) or self.run(check, commit)
+        return self._results[key]

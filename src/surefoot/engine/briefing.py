@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from surefoot.agents.brief import Brief
-from surefoot.base import shell, trees
+from surefoot.base import strict, trees
 from surefoot.base.errors import listing
 from surefoot.base.files import read_if_present
 from surefoot.base.text import excerpt, one_line
@@ -23,30 +23,31 @@ def feedback_file(run: Run, plan: str) -> Path:
 
 
 def for_step(run: Run, unit: Unit, step: Build, directory: Path, start: Work, redo: Redo | None) -> Brief:
-    git, now = run.repo.git, run.history.plans[unit.id].now
-    failure = now.last_failure
+    git, plan = run.repo.git, run.history.plans[unit.id]
+    now, failure = plan.now, plan.now.last_failure
+    patch = trees.patch(git, redo.work.base, redo.work.commit, redo.paths) if redo else ""
     feedback = read_if_present(feedback_file(run, unit.id)) if failure and failure.kind in ("check", "flaky") else None
     divided = len(unit.parts) > 1 and step.part >= now.part
     tasks = [task.name for task in unit.parts[step.part].tasks] if divided else []
     if len(unit.parts) > 1 and not divided:
-        tasks = ["What the end of this brief asks for, within the tasks that are already done"]
+        tasks = ["What the person's last answer or the failure below asks for, within the tasks that are already done"]
     return Brief(
         directory=str(directory),
+        checkout=str(run.repo.root) if str(run.repo.root) in unit.text else None,
         plan=unit.id if unit.plan else None,
         text=unit.text,
         decisions=excerpt(unit.decisions, _MOST),
         now=tasks,
         more_follows=not unit.is_last_work(step.part),
-        checks=[shell.without_viewers(check.command) for check in bench.own_checks(run, unit, step.part)],
+        checks=[strict.without_viewers(check.command) for check in bench.own_checks(run, unit, step.part)],
         already_red=_already_red(run),
         answers=[_answer(*pair) for pair in now.answers if pair[1].note or pair[0].kind != "stuck"],
         earlier_commits=[f"{c.oid[:10]} {one_line(c.subject)}" for c in trees.commits(git, start.base, start.commit)],
         interrupted=now.interrupted,
         failure=failure.reason.rstrip(".") if failure and failure.kind not in ("conflict", "blocked") else "",
+        left_out=listing(plan.calls[-1].left_out, 10) if failure and plan.calls else "",
         feedback=(feedback or b"").decode(errors="replace"),
-        conflicting_patch=excerpt(trees.patch(git, redo.work.base, redo.work.commit, redo.paths), 4 * _MOST)
-        if redo
-        else "",
+        conflicting_patch=excerpt(patch, 4 * _MOST),
     )
 
 

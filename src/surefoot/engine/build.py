@@ -1,5 +1,6 @@
 """An agent's step: prepare its worktree, call it, and collect what it left."""
 
+import dataclasses
 import re
 
 from surefoot.agents import call, permissions
@@ -42,13 +43,16 @@ def build(run: Run, step: Build) -> None:
         run.iteration.record(started := AgentStarted(unit.id, step.id, EXECUTOR.name, run.host.name, start, redo))
         reply = request.make(run.host, workspace, should_stop)
         run.budget.note(run.owner(step.id), reply.usage)
+        disturbances = run.watch.since(mark)
+        if taint := trespass.taint(run, disturbances, reply.transcript):
+            reply = dataclasses.replace(reply, problem=("blocked", taint), stopped=False)
         _collect(run, started, workspace, reply)
 
     if not reply.stopped and (blind := run.budget.blind_to(reply.usage)):
         run.notify(f"{step.id}: {blind}")
     for refusal in reply.transcript.refusals:
         run.notify(f"{step.id}: {run.host.name} refused `{refusal.call}`; to allow it, {refusal.remedy}")
-    trespass.stop_if_disturbed(run, step.id, run.watch.since(mark), reply.transcript)
+    trespass.stop_if_disturbed(run, step.id, disturbances, reply.transcript)
     if reply.stopped:
         raise reply.transcript.halt or run.budget.exhausted() or Interrupted()
 
@@ -73,17 +77,22 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
 
     def refuses(change: trees.Change) -> bool:
         is_artifact = not change.old and workspace.is_artifact(change.path)
+        is_link = not change.old and change.new and change.new.mode == "160000"
+        if is_link and not (workspace.path / ".gitmodules").exists():
+            return True
         return is_artifact or not EXECUTOR.may_write(change.path, unit.files)
 
     captured = workspace.capture()
     message = _commit_message(unit)
-    made, discarded = work.collect(git, start.base, *captured, message, refuses) if captured else (start, [])
-    if run.history.plans[unit.id].now.rejected:
+    made, discarded = work.collect(git, start.base, captured, message, refuses) if captured else (start, [])
+    if not trees.changes(git, start.commit, made.commit):
+        made = start
+    elif run.history.plans[unit.id].now.rejected:
         made = work.fold(git, made, start)
     work.keep(git, run.owner(unit.id), made.commit)
 
     problem, says_done = reply.problem, not (reply.problem or reply.stopped)
-    if says_done and started.redo and not trees.changes(git, start.commit, made.commit):
+    if says_done and started.redo and made == start:
         problem = ("no-change", f"the agent did not make its conflicting change to {listing(started.redo.paths)} again")
     finished = AgentFinished(
         plan=unit.id,
@@ -95,6 +104,7 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
         failure=Failure(*problem, run.code_tree(made.commit)) if problem else None,
         stopped=reply.stopped,
         discarded=discarded[:50],
+        left_out=captured.left_out[:50] if captured else [],
     )
     run.iteration.record(finished)
     workspace.take_back()

@@ -21,6 +21,7 @@ from surefoot.engine.steps import (
     Verify,
 )
 from surefoot.engine.units import Unit
+from surefoot.evidence.events import Judged
 from surefoot.stages.stamps import Stage
 
 
@@ -33,6 +34,8 @@ class Snapshot:
     tree: str
     """The code tree at the target's tip."""
     has_project_checks: bool
+    standard: str
+    """A digest of those checks."""
     jobs: int
     running: Collection[Step] = ()
     may_spend: bool = True
@@ -74,7 +77,11 @@ def _build_plans(snapshot: Snapshot) -> list[Step]:
     for unit in sorted(ready, key=lambda unit: plans[unit.id].work is None):
         if len(active) >= snapshot.jobs:
             break
-        step = None if any(_share_files(unit, other) for other in active) else next_step(unit, snapshot.history)
+        step = (
+            None
+            if any(_share_files(unit, other) for other in active)
+            else next_step(unit, snapshot.history, snapshot.standard)
+        )
         if isinstance(step, Build) and (baseline is not None or not snapshot.may_spend):
             wants_to_spend = snapshot.may_spend
         elif step:
@@ -85,7 +92,7 @@ def _build_plans(snapshot: Snapshot) -> list[Step]:
     return baseline if baseline and wants_to_spend and not steps and not snapshot.running else steps
 
 
-def next_step(unit: Unit, history: History) -> PlanStep | None:
+def next_step(unit: Unit, history: History, standard: str) -> PlanStep | None:
     """One plan's way from its text to the branch. None while it waits for a person."""
     plan = history.plans[unit.id]
     now = plan.now
@@ -93,23 +100,29 @@ def next_step(unit: Unit, history: History) -> PlanStep | None:
         return Recover(unit.id)
     if now.digest != unit.digest:
         return Begin(unit.id, unit.digest)
-    if now.question:
-        return None
     part = unit.parts[now.part] if now.part < len(unit.parts) else None
     at_work = part is not None and not part.checkpoint
-    reach = now.part if at_work else now.part - 1
-    if now.todo == "judge":
+    reach = now.part if at_work else min(now.part, len(unit.parts)) - 1
+    if now.todo == "judge" or (now.has_verdict and now.standard != standard):
         return Judge(unit.id, reach, plan.work)
+    if now.question:
+        return None
     if now.todo == "build" or at_work:
         return _build_or_escalate(unit, history, plan, reach)
     if part and part.checkpoint:
         return Ask(questions.checkpoint(unit, history, part.checkpoint))
-    if now.judged is None:
-        return Judge(unit.id, reach, plan.work)
-    if now.judged.concerns and now.judged.patch not in now.test_changes_accepted:
-        return Ask(questions.tests_changed(unit, history, now.judged))
-    if now.judged.grade is None and now.judged.patch not in now.attested:
-        return Ask(questions.attest(unit, history, now.judged))
+    return _land_or_ask(unit, history, now.judged) if now.judged else Judge(unit.id, reach, plan.work)
+
+
+def _land_or_ask(unit: Unit, history: History, judged: Judged) -> Land | Ask:
+    """A person's word holds for the patch that they saw."""
+    now, last = history.plans[unit.id].now, unit.parts[-1].checkpoint
+    if judged.concerns and judged.patch not in now.test_changes_accepted:
+        return Ask(questions.tests_changed(unit, history, judged))
+    if last and last.checkpoint == "human-verify" and judged.patch not in now.attested:
+        return Ask(questions.checkpoint(unit, history, last))
+    if judged.grade is None and judged.patch not in now.attested:
+        return Ask(questions.attest(unit, history, judged))
     return Land(unit.id)
 
 
@@ -123,7 +136,7 @@ def _build_or_escalate(unit: Unit, history: History, plan: PlanHistory, part: in
 def _before_spending(snapshot: Snapshot) -> list[Step] | None:
     """What must happen before a token is spent; None once nothing must."""
     history = snapshot.history
-    if not snapshot.has_project_checks:
+    if not (snapshot.has_project_checks or history.baseline_question):
         return None
     if history.baseline is None or history.baseline.run != snapshot.run:
         return [MeasureBaseline()]

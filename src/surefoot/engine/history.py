@@ -24,7 +24,11 @@ class Progress:
     rejected: bool = False
     """The checks, or a person, turned down the work as it stands."""
     interrupted: bool = False
+    awaits_change: bool = False
+    """More tasks follow, or a person asked for a change, and no agent has changed anything since."""
     may_be_empty: bool = False
+    standard: str = ""
+    """The project's checks when the work was last judged."""
     judged: facts.Judged | None = None
     question: facts.Asked | None = None
     answers: list[tuple[facts.Asked, facts.Answered]] = field(default_factory=list)
@@ -32,6 +36,13 @@ class Progress:
     """Who vouched for each patch."""
     test_changes_accepted: dict[str, str] = field(default_factory=dict)
     landed: facts.Landed | None = None
+
+    @property
+    def has_verdict(self) -> bool:
+        """Whether what happens next rests on what the checks said of the work as it stands."""
+        if self.judged:
+            return not self.judged.partial and self.todo is None
+        return bool(self.last_failure and self.last_failure.kind in ("check", "flaky") and not self.interrupted)
 
 
 @dataclass
@@ -42,6 +53,7 @@ class PlanHistory:
     running: facts.AgentStarted | None = None
     calls: list[facts.AgentFinished] = field(default_factory=list)
     setbacks: int = 0
+    asked: int = 0
 
     @property
     def usage(self) -> Usage:
@@ -116,6 +128,7 @@ class History:
                 self.baseline_question = fact
             case facts.Asked(plan=str(plan_id)):
                 self.plans[plan_id].now.question = fact
+                self.plans[plan_id].asked += 1
             case facts.Answered():
                 self._answered(fact)
 
@@ -166,6 +179,7 @@ def _fail(plan: PlanHistory, failure: Failure) -> None:
 
 
 def _finished(plan: PlanHistory, fact: facts.AgentFinished) -> None:
+    plan.now.awaits_change &= fact.work == plan.work
     plan.running, plan.work, plan.now.interrupted = None, fact.work, fact.stopped
     if fact.failure:
         _fail(plan, fact.failure)
@@ -176,13 +190,16 @@ def _finished(plan: PlanHistory, fact: facts.AgentFinished) -> None:
 
 
 def _judged(plan: PlanHistory, fact: facts.Judged) -> None:
-    plan.work = fact.work
+    if fact.standard != plan.now.standard and plan.now.standard:
+        plan.now.failures = []
+    plan.work, plan.now.standard, plan.now.question = fact.work, fact.standard, None
     if fact.failure:
         _fail(plan, fact.failure)
         plan.now.rejected |= fact.failure.kind == "check"
         return
     now = plan.now
     now.judged, now.todo, now.last_failure, now.rejected = fact, None, None, False
+    now.awaits_change = fact.partial
     if fact.part >= now.part and fact.partial:
         now.failures = []
     now.part = max(now.part, fact.part + 1)
@@ -203,10 +220,10 @@ def _answered(plan: PlanHistory, question: facts.Asked, answer: facts.Answered) 
         case "tests-changed", "approve":
             now.test_changes_accepted[patch] = answer.by
         case _, "change":
-            now.todo, now.rejected = "build", True
+            now.todo, now.rejected, now.awaits_change = "build", True, True
             plan.setbacks += 1
         case _, "approve":
-            now.todo, now.may_be_empty, plan.redo = "judge", True, None
+            now.todo, now.may_be_empty, now.awaits_change, plan.redo = "judge", True, False, None
             now.attested[""] = answer.by
         case _, "recheck" | "tolerate":
             now.todo = "judge"

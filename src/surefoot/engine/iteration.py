@@ -17,6 +17,7 @@ class Iteration:
         self.ledger = Ledger(repo, uid)
         self.history = History()
         self.logs = repo.store / "steps" / uid
+        self.agent_flags_file = self.logs / "agent-flags.json"
         self.lock = threading.RLock()
         self.on_fact: Callable[[Fact], None] | None = None
         self._folded = 0

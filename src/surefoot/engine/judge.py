@@ -11,13 +11,15 @@ from surefoot.base.files import write_atomic
 from surefoot.base.text import excerpt, printable
 from surefoot.engine import bench, briefing
 from surefoot.engine.bench import Bench
+from surefoot.engine.history import PlanHistory
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Judge
 from surefoot.engine.units import Unit
-from surefoot.evidence import proof, weakening
+from surefoot.evidence import judges, proof
 from surefoot.evidence.checks import Check, Result
 from surefoot.evidence.diff import Diff
-from surefoot.evidence.events import Failure, FailureKind, Judged
+from surefoot.evidence.events import CheckOutcome, Failure, FailureKind, Judged
+from surefoot.evidence.weakening import Inquiry
 from surefoot.workspace import work
 from surefoot.workspace.work import Work
 
@@ -32,7 +34,12 @@ class _Rejected(Exception):
 def judge(run: Run, step: Judge) -> None:
     unit, tip = run.units[step.plan], run.tip()
     made = step.work or Work(tip, tip)
-    _record(run, unit, Judged(unit.id, step.part, made, partial=not unit.is_last_work(step.part)), in_full=True)
+    _record(
+        run,
+        unit,
+        Judged(unit.id, step.part, made, run.standard, partial=not unit.is_last_work(step.part)),
+        in_full=True,
+    )
 
 
 def judge_again(run: Run, judged: Judged) -> None:
@@ -44,10 +51,8 @@ def _record(run: Run, unit: Unit, judged: Judged, *, in_full: bool) -> None:
     plan = run.history.plans[unit.id]
     folder = run.iteration.step_folder(f"{unit.id}.{len(plan.calls)}")
     try:
-        if in_full and judged.work.is_empty and not (judged.partial or plan.now.may_be_empty or not plan.calls):
-            discarded = plan.calls[-1].discarded
-            besides = f" but {listing(discarded)}, which it may not write" if discarded else ""
-            raise _Rejected("no-change", f"the agent said done but changed nothing{besides}")
+        if in_full and not judged.partial:
+            _require_a_change(plan, judged.work)
         merged, conflicts = work.rebase(run.repo.git, judged.work, run.tip())
         if conflicts:
             raise _Rejected("conflict", f"it conflicts with newer work on {run.history.target} in {listing(conflicts)}")
@@ -62,35 +67,55 @@ def _record(run: Run, unit: Unit, judged: Judged, *, in_full: bool) -> None:
     except _Rejected as rejected:
         write_atomic(briefing.feedback_file(run, unit.id), rejected.output.encode())
         tree = "" if judged.work.is_empty else run.code_tree(judged.work.commit)
-        judged = Judged(unit.id, judged.part, judged.work, Failure(rejected.kind, rejected.reason, tree))
+        judged = Judged(unit.id, judged.part, judged.work, run.standard, Failure(rejected.kind, rejected.reason, tree))
     work.keep(run.repo.git, run.owner(unit.id), judged.work.commit)
     run.iteration.record(judged)
+
+
+def _require_a_change(plan: PlanHistory, made: Work) -> None:
+    if plan.calls and (plan.now.awaits_change or (made.is_empty and not plan.now.may_be_empty)):
+        uncounted = [*plan.calls[-1].discarded, *plan.calls[-1].left_out]
+        besides = f" but {listing(uncounted)}, which cannot land" if uncounted else ""
+        raise _Rejected("no-change", f"the agent said done but changed nothing{besides}")
 
 
 def _examine(run: Run, unit: Unit, judged: Judged, at: Bench, folder: Path, in_full: bool) -> Judged:
     made = _prepare(run, at, judged.work, folder, hooks=in_full and not judged.partial)
     own = bench.own_checks(run, unit, judged.part)
-    others = (
-        []
-        if judged.partial
-        else [c for c in bench.distinct(bench.landed_checks(run)) if all(c.command != o.command for o in own)]
-    )
-    results = [at.runner.run_at(check, made.commit) for check in (*own, *others)]
-    if blocking := bench.blocking(run, results):
+    results = [at.run(check, made.commit) for check in own]
+    blocking = bench.blocking(run, results)
+    reasons = [str(result) for result in blocking]
+    if not judged.partial:
+        for broken in _landed_checks_broken(run, own, made, at):
+            blocking.append(broken)
+            reasons.append(
+                f"{broken} (it is in the plan {broken.check.name}, which a person can edit if it is out of date)"
+            )
+    if blocking:
         merged = "" if in_full else f"merged with newer work on {run.history.target}, "
-        raise _Rejected("check", merged + "; ".join(map(str, blocking[:3])), _feedback(blocking))
-    earlier = [
-        f for f in run.history.plans[unit.id].now.failures if f.kind == "check" and f.tree == run.code_tree(made.commit)
-    ]
-    if earlier:
-        raise _Rejected("flaky", f"they pass now, but on the very same code {earlier[-1].reason}")
+        raise _Rejected("check", merged + "; ".join(reasons[:3]), _feedback(blocking))
+    _refuse_if_flaky(run, unit, made)
     judged = replace(
         judged,
         work=made,
-        checks=[(result.check.command, result.receipt.reason) for result in results[: len(own)]],
+        checks=[CheckOutcome(result.check.command, result.receipt.reason) for result in results],
         still_red=[result.as_red() for result in results if not result.passed],
     )
-    return _weigh(run, unit, judged, results[: len(own)], at) if in_full and not judged.partial else judged
+    return _weigh(run, unit, judged, results, at) if in_full and not judged.partial else judged
+
+
+def _landed_checks_broken(run: Run, own: Sequence[Check], made: Work, at: Bench) -> list[Result]:
+    """One that fails without this work too is not this plan's to mend; the verify stage will report it."""
+    done = {check.command for check in own}
+    results = [at.run(check, made.commit) for check in bench.landed_checks(run) if check.command not in done]
+    return [result for result in bench.blocking(run, results) if at.reuse_or_run(result.check, made.base).passed]
+
+
+def _refuse_if_flaky(run: Run, unit: Unit, made: Work) -> None:
+    now, tree = run.history.plans[unit.id].now, run.code_tree(made.commit)
+    for failure in now.failures if now.standard == run.standard else ():
+        if failure.kind == "check" and failure.tree == tree:
+            raise _Rejected("flaky", f"they pass now, but on the very same code {failure.reason}")
 
 
 def _prepare(run: Run, at: Bench, made: Work, folder: Path, *, hooks: bool) -> Work:
@@ -119,9 +144,11 @@ def _weigh(run: Run, unit: Unit, judged: Judged, results: Sequence[Result], at: 
     def control(check: Check) -> Result:
         return at.reuse_or_run(check, judged.work.base)
 
-    scripts = {path for check in bench.project_checks(run) for path in weakening.scripts_of(check.command)}
-    scripts |= {path for command in unit.commands() for path in weakening.scripts_of(command) if path not in unit.files}
-    concerns, notes = weakening.examine(diff, results, scripts, run.history.tolerated, at.runner, control)
+    project = bench.project_checks(run)
+    scripts = judges.scripts(diff.git, diff.work.base, (check.command for check in project))
+    scripts |= judges.scripts(diff.git, diff.work.base, unit.commands()) - set(unit.files)
+    standing = project or [result.check for result in results if result.report]
+    concerns, notes = Inquiry(diff, results, standing, scripts, run.history.tolerated, at.runner, control).findings()
     judged = replace(judged, concerns=concerns, notes=notes)
     speaking = [result for result in results if result.passed or (result.report and result.report.passed)]
     if judged.work.is_empty and not unit.commands():

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection
 from datetime import date
 
+import msgspec
+
 from surefoot.base import trees
 from surefoot.base.errors import Refused, listing
 from surefoot.base.markdown import code
@@ -13,7 +15,7 @@ from surefoot.engine.history import PlanHistory
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Land
 from surefoot.engine.units import Unit
-from surefoot.evidence.events import Judged, Landed
+from surefoot.evidence.events import Commit, File, Judged, Landed
 from surefoot.planning import phases, roadmap, state, summary
 from surefoot.workspace import work
 
@@ -23,7 +25,7 @@ def land(run: Run, step: Land) -> None:
     assert plan.now.judged is not None
     if plan.now.judged.work.base != run.tip():
         judge.judge_again(run, plan.now.judged)
-        if next_step(unit, run.history) != step:
+        if next_step(unit, run.history, run.standard) != step:
             return
     _refuse_if_outdated(run, unit)
     landed = _landed(run, unit, plan, plan.now.judged)
@@ -56,10 +58,13 @@ def rendered_progress(
 
 
 def _refuse_if_outdated(run: Run, unit: Unit) -> None:
-    if unit.plan and run.repo.git.branch() == run.history.target and run.repo.read(unit.plan.path) != unit.plan.text:
+    if not (unit.plan and run.phase and run.repo.git.branch() == run.history.target):
+        return
+    as_it_is_now = phases.Phase(run.repo, run.phase.entry, run.phase.folders)
+    if phases.digest(run.repo.read(unit.plan.path) or "", as_it_is_now.decisions) != unit.digest:
         raise Refused(
             "plan-changed",
-            "the plan changed while it was being built, so the work is not merged",
+            "the plan changed, or the phase's decisions did, while it was being built, so the work is not merged",
             "run the same command: an agent goes on from that work, with the new plan",
             path=unit.plan.path,
         )
@@ -75,8 +80,9 @@ def _landed(run: Run, unit: Unit, plan: PlanHistory, judged: Judged) -> Landed:
         tree=judged.tree,
         grade=judged.grade or "attested",
         why=judged.why if judged.grade else f"{judged.why}; accepted by {plan.now.attested[judged.patch]}",
-        files=[(c.path, "deleted" if not c.new else "modified" if c.old else "created") for c in changes],
-        commits=[(commit.oid, one_line(commit.subject)) for commit in trees.commits(git, sealed.base, sealed.commit)],
+        published=run.commit_docs,
+        files=[File(c.path, "deleted" if not c.new else "modified" if c.old else "created") for c in changes],
+        commits=[Commit(c.oid, one_line(c.subject)) for c in trees.commits(git, sealed.base, sealed.commit)],
         notes=_notes(unit, plan, judged),
     )
 
@@ -88,6 +94,8 @@ def _notes(unit: Unit, plan: PlanHistory, judged: Judged) -> list[str]:
     notes += [f"Red before this work, and still: {red.name} {red.reason}." for red in judged.still_red]
     if discarded := sorted({path for call in plan.calls for path in call.discarded}):
         notes.append(f"Discarded, as an agent may not write there: {listing(discarded)}.")
+    if left_out := sorted({path for call in plan.calls for path in call.left_out}):
+        notes.append(f"Not landed, as git ignores it or `setup` makes it: {listing(left_out)}.")
     for question, answer in plan.now.answers:
         if question.kind in ("decision", "human-action", "human-verify"):
             notes.append(
@@ -106,12 +114,12 @@ def _summary(run: Run, unit: Unit, plan: PlanHistory, judged: Judged, landed: La
         evidence=landed.grade,
         why=landed.why,
         tree=landed.tree,
-        checks=judged.checks,
-        commits=landed.commits,
-        files=landed.files,
+        checks=[(check.command, check.reason) for check in judged.checks],
+        commits=[(commit.id, commit.subject) for commit in landed.commits],
+        files=[(file.path, file.change) for file in landed.files],
         notes=landed.notes,
         account="\n\n".join(f"Step {call.step}: {call.summary}" for call in plan.calls if call.summary),
         duration=duration(sum(call.seconds for call in plan.calls)),
-        cost=str(plan.usage),
+        spent=msgspec.to_builtins(plan.usage),
         date=date.today().isoformat(),
     )

@@ -40,9 +40,7 @@ def perform(run: Run, step: steps.Step) -> None:
 
 def _ask(run: Run, question: Asked) -> None:
     """A person who is to try the work gets a worktree that holds it."""
-    place = run.iteration.shown_file(question.id)
-    place.unlink(missing_ok=True)
     work = question.work if question.kind == "human-verify" else None
-    if work and (path := run.workspaces.show(run.owner(question.id), work.commit)):
-        write_atomic(place, bytes(path))
+    if work and (path := run.workspaces.show(run.owner(question.plan or ""), work.commit)):
+        write_atomic(run.iteration.shown_file(question.id), bytes(path))
     run.iteration.record(question)

@@ -1,8 +1,10 @@
 """One ref update that carries the code, the rendered documents and the ledger's new events together."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from surefoot.base import trees
 from surefoot.base.files import read_if_present
@@ -27,43 +29,54 @@ def publish(
     edited: Mapping[str, Callable[[str], str]],
 ) -> bool:
     """Land the work, after which the fact is true. False if the target moved first."""
-    git = run.repo.git
     with run.iteration.lock:
         event = run.iteration.ledger.draft(fact)
         events = [*run.iteration.ledger.events, event]
-    committed: dict[str, bytes] = {}
-    local: list[LocalEdit] = []
-    for path, text in created.items():
-        if run.commit_docs:
-            committed[path] = text.encode(errors="replace")
-        else:
-            local.append(LocalEdit(path, read_if_present(run.repo.root / path), text.encode(errors="replace")))
-    for (path, edit), tracked in zip(
-        edited.items(), trees.read(git, [f"{work.commit}:{path}" for path in edited]), strict=True
-    ):
-        if run.commit_docs and tracked is not None:
-            committed[path] = _edited(tracked, path, edit)
-        elif (on_disk := read_if_present(run.repo.root / path)) is not None:
-            local.append(LocalEdit(path, on_disk, _edited(on_disk, path, edit)))
-
+    private = _private_paths(run)
+    committed, local = _documents(run, work.commit, ledger.scrubbed(dict(created), private), edited)
     new, adopted, published = work.commit, [], _published(run, work.base)
     if run.commit_docs:
-        committed[f"{run.iteration.ledger.folder}/{event.id}.jsonl"] = ledger.encode(
-            e for e in events if e.id not in published
-        )
+        fresh = (replace(each, data=ledger.scrubbed(each.data, private)) for each in events if each.id not in published)
+        committed[f"{run.iteration.ledger.folder}/{event.id}.jsonl"] = ledger.encode(fresh)
         if (config := _config_to_adopt(run, work.commit)) is not None:
             committed[settings.PATH], adopted = config, [settings.PATH]
+        git = run.repo.git
         tree = trees.edited(git, work.commit, {path: trees.blob(git, data) for path, data in committed.items()})
-        new = run.hooks.seal(Work(work.commit, trees.commit(git, tree, work.commit, message))).commit
+        record = trees.commit(git, tree, work.commit, ledger.scrubbed(message, private))
+        new = run.hooks.seal(Work(work.commit, record), follows_own=True).commit
 
-    intent = Landing(
-        run.history.target, work.base, new, local, adopted, run.iteration.uid, msgspec.Raw(msgspec.json.encode(event))
-    )
+    payload = msgspec.Raw(msgspec.json.encode(event))
+    intent = Landing(run.history.target, work.base, new, local, adopted, run.iteration.uid, payload)
     with run.watch.own_change():
         landed = landing.land(run.repo, intent, lambda _: run.iteration.commit(event))
     if landed and run.commit_docs:
         published.update(each.id for each in events)
     return landed
+
+
+def _documents(
+    run: Run, commit: str, created: Mapping[str, str], edited: Mapping[str, Callable[[str], str]]
+) -> tuple[dict[str, bytes], list[LocalEdit]]:
+    """What goes into the commit, and what changes on disk alone."""
+    committed, local = {}, []
+    for path, text in created.items():
+        if run.commit_docs:
+            committed[path] = text.encode()
+        else:
+            local.append(LocalEdit(path, read_if_present(run.repo.root / path), text.encode()))
+    versions = trees.read(run.repo.git, [f"{commit}:{path}" for path in edited])
+    for (path, edit), tracked in zip(edited.items(), versions, strict=True):
+        if run.commit_docs and tracked is not None:
+            committed[path] = _edited(tracked, path, edit)
+        elif (on_disk := read_if_present(run.repo.root / path)) is not None:
+            local.append(LocalEdit(path, on_disk, _edited(on_disk, path, edit)))
+    return committed, local
+
+
+def _private_paths(run: Run) -> dict[Path, str]:
+    """A checkout at `/app` says nothing of its machine, and `/app/settings` may well be a route."""
+    places = [path for path in (run.repo.root, *run.workspaces.paths()) if len(path.parts) > 2]
+    return {Path.home(): "~"} | dict.fromkeys(places, ".")
 
 
 def recover(repo: Repository) -> None:

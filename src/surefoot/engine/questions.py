@@ -19,9 +19,12 @@ def _drop(history: History) -> list[Option]:
 
 
 def _about(unit: Unit, history: History, question: Asked) -> Asked:
-    work = history.plans[unit.id].work
+    """Each question has an id of its own, so that a late answer cannot be taken for the next one's."""
+    work, number = history.plans[unit.id].work, history.plans[unit.id].asked + 1
     made = work if work and not work.is_empty else None
-    return replace(question, options=question.options + _drop(history), plan=unit.id, work=made)
+    return replace(
+        question, id=f"{unit.id}.q{number}", options=question.options + _drop(history), plan=unit.id, work=made
+    )
 
 
 def baseline(uid: str, history: History) -> Asked:
@@ -41,7 +44,7 @@ def stuck(unit: Unit, history: History, why: str) -> Asked:
     plan = history.plans[unit.id]
     failure = plan.now.failures[-1]
     options = [Option("retry", "start a fresh agent, with your note if you give one")]
-    if failure.kind in ("check", "flaky", "blocked") and plan.work and not (plan.work.is_empty or plan.redo):
+    if failure.kind in ("check", "flaky", "blocked", "agent") and plan.work and not (plan.work.is_empty or plan.redo):
         options.append(Option("recheck", "run the checks again without an agent"))
     if failure.kind == "check" and history.must_fix_baseline:
         options.append(_TOLERATE)

@@ -1,9 +1,9 @@
 """Everything that the steps of one run share."""
 
-import contextlib
 import secrets
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from surefoot.agents.hosts.protocol import Host
 from surefoot.base import process, trees
 from surefoot.base.errors import Refused
 from surefoot.base.repository import Repository
-from surefoot.base.text import excerpt, printable
+from surefoot.base.text import digest, excerpt, printable
 from surefoot.config import settings
 from surefoot.engine.budget import Budget
 from surefoot.engine.decide import Snapshot
@@ -54,6 +54,10 @@ class Run:
     def history(self) -> History:
         return self.iteration.history
 
+    @property
+    def standard(self) -> str:
+        return digest(repr((self.settings.checks, self.settings.setup, self.settings.checks_wrapper)))
+
     def tip(self) -> str:
         return self.repo.tip(self.history.target)
 
@@ -70,6 +74,7 @@ class Run:
             units=list(self.units.values()),
             tree=self.code_tree(self.tip()) if self.history.verified else "",
             has_project_checks=bool(self.settings.checks),
+            standard=self.standard,
             jobs=self.jobs,
             running=running,
             may_spend=may_spend,
@@ -78,11 +83,8 @@ class Run:
     def owner(self, name: str) -> str:
         return f"{self.iteration.uid}/{name}"
 
-    @contextlib.contextmanager
-    def workspace(self, name: str) -> Iterator[Workspace]:
-        with self.workspaces.lease(self.owner(name)) as workspace:
-            self.iteration.ledger.private[workspace.path] = "."
-            yield workspace
+    def workspace(self, name: str) -> AbstractContextManager[Workspace]:
+        return self.workspaces.lease(self.owner(name))
 
     def limits(self, seconds: float = _SETUP_SECONDS) -> process.Limits:
         return process.Limits(seconds, self.stopping.is_set)

@@ -1,10 +1,11 @@
 """Where each phase, plan and quick task stands. Status is derived here from documents and ledger, and never stored."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from surefoot.base.repository import Repository
+from surefoot.base.repository import PLANNING, Repository
 from surefoot.engine import routes
 from surefoot.engine.history import History, PlanHistory
 from surefoot.engine.iteration import Iteration
@@ -26,7 +27,7 @@ class PlanStanding:
     question: Asked | None = None
     landed: Landed | None = None
     lost: bool = False
-    """The ledger says that it landed, but its commits have left the target and its summary is gone."""
+    """The ledger says that it landed, but this checkout does not have it."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,21 @@ class PhaseStanding:
         return self.status in ("complete", "skipped")
 
 
+@dataclass(frozen=True)
+class View:
+    require_evidence: bool
+    live: Iteration | None = None
+    """The iteration that a run is working on just now."""
+    just_ran: Iteration | None = None
+    """Its landings count even if the user has switched to a branch that lacks them."""
+
+
+def task_record(iteration: Iteration) -> str:
+    slug = "-".join(re.findall(r"\w+", iteration.history.subject.lower()))[:40].strip("-") or "task"
+    day = iteration.ledger.events[0].at[2:10].replace("-", "")
+    return f"{PLANNING}/quick/{day}-{iteration.uid[:6]}-{slug}/SUMMARY.md"
+
+
 def task_id(iteration: Iteration) -> str:
     return f"task-{iteration.uid[:6]}"
 
@@ -57,21 +73,18 @@ def of_task(iteration: Iteration, *, live: bool) -> PlanStanding:
     return _in_flight(plan_id, plan, next(iter(history.questions), None), live)
 
 
-def of_phase(
-    repo: Repository, phase: Phase, iterations: Sequence[Iteration], *, live: Iteration | None, require_evidence: bool
-) -> PhaseStanding:
-    """`live` is the iteration that a run is working on just now."""
-    own = (each for each in iterations if each.history.route == routes.PHASE and each.history.subject == phase.folder)
-    iteration = next(own, None)
+def of_phase(repo: Repository, phase: Phase, iterations: Sequence[Iteration], view: View) -> PhaseStanding:
+    iteration = _iteration_of(repo, phase, iterations)
     history = iteration.history if iteration else History()
-    plans = [_of_plan(repo, phase, plan, history, live is not None and live is iteration) for plan in phase.plans]
+    live, just_ran = (iteration is not None and iteration is each for each in (view.live, view.just_ran))
+    plans = [_of_plan(repo, phase, plan, history, live=live, just_ran=just_ran) for plan in phase.plans]
     questions = [*filter(None, [history.baseline_question, *(plan.question for plan in plans)])]
     grades = {plan.evidence for plan in plans}
     weakest = next((grade for grade in _WEAKEST_FIRST if grade in grades), None)
     settled = bool(plans) and all(plan.status in ("done", "skipped") for plan in plans)
 
     status: PhaseStatus
-    if settled and (history.closed or not (require_evidence or history.landings)):
+    if settled and (history.closed or not (view.require_evidence or history.landings)):
         return PhaseStanding(phase, iteration, "complete", weakest, plans, [])
     if phase.entry.ticked and not history.was_closed:
         return PhaseStanding(phase, iteration, "complete", "claimed", plans, [])
@@ -95,10 +108,26 @@ def of_unreadable(phase: Phase) -> PhaseStanding:
     return PhaseStanding(phase, None, "blocked", None, [], [])
 
 
-def _of_plan(repo: Repository, phase: Phase, plan: Plan, history: History, live: bool) -> PlanStanding:
+def _iteration_of(repo: Repository, phase: Phase, iterations: Sequence[Iteration]) -> Iteration | None:
+    """The latest for this folder, or else for a folder that is gone and had one of these very plans."""
+    candidates = [each for each in iterations if each.history.route == routes.PHASE]
+    if same := next((each for each in candidates if each.history.subject == phase.folder), None):
+        return same
+    for each in (each for each in candidates if not (repo.root / each.history.subject).exists()):
+        known = each.history.plans
+        if any(plan.id in known and known[plan.id].now.digest == phase.digest(plan) for plan in phase.plans):
+            return each
+    return None
+
+
+def _of_plan(
+    repo: Repository, phase: Phase, plan: Plan, history: History, *, live: bool, just_ran: bool
+) -> PlanStanding:
     own, summarised = history.plans[plan.id], phase.has_summary(plan)
     if landed := own.now.landed:
-        if summarised or (landed.digest == phase.digest(plan) and _is_on_target(repo, landed, history.target)):
+        # A summary that was never committed may have fallen to `git clean`.
+        cleaned = not (summarised or landed.published) and landed.digest == phase.digest(plan)
+        if summarised or just_ran or (cleaned and repo.git.contains("HEAD", landed.work.commit)):
             return PlanStanding(plan.id, "done", landed.grade, landed=landed)
         return PlanStanding(plan.id, "pending", lost=True)
     if plan.superseded:
@@ -110,10 +139,6 @@ def _of_plan(repo: Repository, phase: Phase, plan: Plan, history: History, live:
         )
     current = own.now.digest and own.now.digest == phase.digest(plan)
     return _in_flight(plan.id, own, own.now.question if current else None, live)
-
-
-def _is_on_target(repo: Repository, landed: Landed, target: str) -> bool:
-    return not landed.work.is_empty and repo.git.contains(f"refs/heads/{target}", landed.work.commit)
 
 
 def _in_flight(plan_id: str, plan: PlanHistory, question: Asked | None, live: bool) -> PlanStanding:

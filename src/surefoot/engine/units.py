@@ -1,13 +1,11 @@
 """A plan or a quick task, as the engine works on it."""
 
 import itertools
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from surefoot.base.repository import PLANNING
 from surefoot.base.text import digest, one_line
 from surefoot.engine import standing
 from surefoot.engine.iteration import Iteration
@@ -61,10 +59,7 @@ class Unit:
 
 def of_task(iteration: Iteration) -> Unit:
     text = iteration.history.subject
-    slug = "-".join(re.findall(r"\w+", text.lower()))[:40].strip("-") or "task"
-    day = iteration.ledger.events[0].at[2:10].replace("-", "")
-    summary_path = f"{PLANNING}/quick/{day}-{iteration.uid[:6]}-{slug}/SUMMARY.md"
-    return Unit(standing.task_id(iteration), one_line(text, 66), text, digest(text), summary_path)
+    return Unit(standing.task_id(iteration), one_line(text, 66), text, digest(text), standing.task_record(iteration))
 
 
 def of_plan(phase: Phase, plan: Plan, needs: Sequence[str], now: standing.PlanStanding, root: Path) -> Unit:

@@ -13,6 +13,7 @@ import msgspec
 from surefoot.base import process, shell, trees
 from surefoot.base.errors import Interrupted, Refused, listing
 from surefoot.base.files import read_if_present
+from surefoot.base.strict import strict
 from surefoot.base.text import count, digest, duration, excerpt, one_line, printable
 from surefoot.config import settings
 from surefoot.evidence import reports
@@ -83,16 +84,19 @@ class Runner:
     cancelled: Callable[[], bool]
     record: Callable[[Receipt], None]
     _holding: tuple[str, str] | None = None
+    _used: bool = False
 
     def hold(self, commit: str) -> str:
         """Put this commit in the workspace, and return its code tree."""
-        if self._holding is None or self._holding[0] != commit:
+        # A check that rewrote files, as a generator or a fixing linter does, must not help the next one.
+        if self._holding is None or self._holding[0] != commit or (self._used and self.workspace.is_soiled()):
             self.workspace.checkout(commit)
             self._holding = commit, trees.code_tree(self.workspace.git, commit)
+        self._used = False
         return self._holding[1]
 
     def run_at(self, check: Check, commit: str, purpose: Purpose = "gate") -> Result:
-        tree = self.hold(commit)
+        tree, self._used = self.hold(commit), True
         with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
             output_file, junit = Path(folder, "output"), Path(folder, "junit.xml")
             if check.spec.junit:
@@ -134,7 +138,7 @@ class Runner:
         # This reaches pytest behind make, tox or uv too. By default, one unloadable file hides all tests.
         options = [env.get("PYTEST_ADDOPTS", ""), shlex.quote(f"--junitxml={junit}"), "--continue-on-collection-errors"]
         env["PYTEST_ADDOPTS"] = " ".join(options).strip()
-        argv = [*self.project.checks_wrapper, *shell.argv(shell.strict(check.command))]
+        argv = [*self.project.checks_wrapper, *shell.argv(strict(check.command))]
         limits = process.Limits(check.spec.timeout, self.cancelled)
         try:
             ended = process.run(argv, cwd=self.workspace.path, env=env, limits=limits, stdout=output)

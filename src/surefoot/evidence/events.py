@@ -10,7 +10,6 @@ Grade = Literal["proven", "checked", "attested", "claimed"]
 Outcome = Literal["passed", "failed", "unknown"]
 Purpose = Literal["gate", "old-code", "old-tests"]
 FailureKind = Literal["check", "flaky", "conflict", "no-change", "agent", "blocked"]
-QuestionKind = Literal["baseline", "stuck", "human-verify", "human-action", "decision", "tests-changed", "attest"]
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):
@@ -30,7 +29,8 @@ class Usage(Struct, frozen=True, omit_defaults=True):
 
 
 class Failure(Struct, frozen=True):
-    kind: FailureKind
+    kind: str
+    """A `FailureKind`. Here and below, what later releases may extend is read as plain text."""
     reason: str
     tree: str = ""
 
@@ -49,6 +49,21 @@ class Option(Struct, frozen=True):
     name: str
     effect: str
     needs_note: bool = False
+
+
+class CheckOutcome(Struct, frozen=True):
+    command: str
+    reason: str
+
+
+class File(Struct, frozen=True):
+    path: str
+    change: str
+
+
+class Commit(Struct, frozen=True):
+    id: str
+    subject: str
 
 
 class Fact(Struct, frozen=True, omit_defaults=True):
@@ -83,7 +98,7 @@ class Receipt(Fact, frozen=True):
     key: str
     """A digest of the command and of the settings that bear on its result."""
     tree: str
-    purpose: Purpose
+    purpose: str
     outcome: Outcome
     reason: str
     exit_code: int
@@ -138,6 +153,8 @@ class AgentFinished(Fact, frozen=True):
     stopped: bool = False
     """The agent was cut short through no fault of its own, which uses no attempt."""
     discarded: list[str] = []
+    left_out: list[str] = []
+    """Files that it made or changed and that git ignores."""
 
 
 class Judged(Fact, frozen=True):
@@ -147,6 +164,8 @@ class Judged(Fact, frozen=True):
     plan: str
     part: int
     work: Work
+    standard: str
+    """A digest of the project's checks. Change them, and the verdict is out of date."""
     failure: Failure | None = None
     partial: bool = False
     """More tasks follow, after a checkpoint."""
@@ -154,7 +173,7 @@ class Judged(Fact, frozen=True):
     patch: str = ""
     grade: Grade | None = None
     why: str = ""
-    checks: list[tuple[str, str]] = []
+    checks: list[CheckOutcome] = []
     concerns: list[str] = []
     notes: list[str] = []
     still_red: list[Red] = []
@@ -163,7 +182,7 @@ class Judged(Fact, frozen=True):
 class Asked(Fact, frozen=True):
     type = "question.asked"
     id: str
-    kind: QuestionKind
+    kind: str
     topic: str
     """One line, by which a brief or a summary can refer to the question."""
     text: str
@@ -191,8 +210,10 @@ class Landed(Fact, frozen=True):
     tree: str
     grade: Grade
     why: str
-    files: list[tuple[str, str]] = []
-    commits: list[tuple[str, str]] = []
+    published: bool
+    """Whether its summary and ledger went into the commit."""
+    files: list[File] = []
+    commits: list[Commit] = []
     notes: list[str] = []
 
 

@@ -93,7 +93,6 @@ class Ledger:
         self.folder = f"{FOLDER}/{uid}"
         self.local: set[str] = set()
         """The events of this clone. Others came through git, and vouch for nothing that is not in the history."""
-        self.private = private_paths(repo)
         self._journal = repo.store / "journal" / f"{uid}.jsonl"
         self._offset = 0
         self._heads: set[str] = set()
@@ -111,9 +110,7 @@ class Ledger:
         """The event for a fact that is not true yet; `commit` it once it is."""
         event_id = f"{time.time_ns() // 1000:014x}{secrets.token_hex(3)}"
         at = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        return Event(
-            VERSION, event_id, sorted(self._heads), at, fact.type, scrubbed(msgspec.to_builtins(fact), self.private)
-        )
+        return Event(VERSION, event_id, sorted(self._heads), at, fact.type, scrubbed(msgspec.to_builtins(fact), {}))
 
     def commit(self, event: Event) -> None:
         import filelock
@@ -151,12 +148,8 @@ class Ledger:
                 self._heads = self._heads.difference(event.after) | {event.id}
 
 
-def private_paths(repo: Repository) -> dict[Path, str]:
-    """Paths of this machine, and what the ledger holds in their place."""
-    return {repo.root: ".", Path.home(): "~"}
-
-
 def scrubbed(value: Any, private: Mapping[Path, str]) -> Any:
+    """JSON data, with each of these paths of this machine replaced."""
     if isinstance(value, dict):
         return {key: scrubbed(item, private) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -10,6 +10,7 @@ from surefoot.evidence import python_source
 from surefoot.evidence.checks import Check, Result, Runner
 from surefoot.evidence.diff import Diff, is_test
 from surefoot.evidence.events import Grade
+from surefoot.evidence.reports import without_parameters
 
 _NOT_LOADED = re.compile(
     r"ImportError|ModuleNotFoundError|NameError|(?:module|type object) '[\w.]+' has no attribute|hasattr"
@@ -39,7 +40,7 @@ def grade(
                 if (untouched := control(new.check)).report and untouched.report.broken:
                     return "checked", f"the checks pass, but on the untouched old code {untouched}"
                 fail, succeed = ("fails", "passes") if len(names) == 1 else ("fail", "pass")
-                return "proven", f"{listing(names, 3)} {fail} on the old code{how} and {succeed} on the new"
+                return "proven", f"{listing(names, 2)} {fail} on the old code{how} and {succeed} on the new"
         if all_pass:
             why = f"the tests also pass on the old code{how}"
             break
@@ -73,5 +74,5 @@ def _turned(new: Result, old: Result) -> list[str]:
 def _behavioural(diff: Diff, names: list[str]) -> list[str]:
     files = [change for change in diff.changes if names and is_test(change.path) and change.path.endswith(".py")]
     looking = {name for change in files for name in python_source.tests_that_only_look(diff.versions(change)[1])}
-    tests = dict.fromkeys(re.sub(r"(?<=\w)\[.*\]$", "", name) for name in names)
+    tests = dict.fromkeys(map(without_parameters, names))
     return [name for name in tests if re.split(r"::|\.", name)[-1] not in looking]

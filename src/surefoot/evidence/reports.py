@@ -22,6 +22,10 @@ class Report:
         return sorted({*self.failed, *self.broken})
 
 
+def without_parameters(test: str) -> str:
+    return re.sub(r"(?s)(?<=\w)\[.*\]$", "", test)
+
+
 def from_junit(data: bytes) -> Report | None:
     try:
         root = ElementTree.fromstring(data)
@@ -82,6 +86,7 @@ def _unittest(output: str) -> Report | None:
 def _cargo(output: str) -> Report | None:
     if not _all(r"^test result: ", output):
         return None
+    output = re.sub(r" \(line \d+\)", "", output)  # A doctest is the same test when it moves.
     return Report(
         passed=set(_all(r"^test (.+) \.\.\. ok$", output)),
         failed=dict.fromkeys(_all(r"^test (.+) \.\.\. FAILED$", output) + _all(r"^---- (.+) stdout ----$", output), ""),

@@ -1,20 +1,20 @@
 """Noticing work that gets to green by changing the judge: its tests, their markers or their configuration."""
 
-import configparser
-import json
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from surefoot.base import shell, trees
 from surefoot.base.errors import listing
 from surefoot.base.text import one_line
-from surefoot.base.trees import Change
+from surefoot.base.trees import Change, Entry
+from surefoot.evidence import judges
 from surefoot.evidence.checks import Check, Result, Runner
 from surefoot.evidence.diff import Diff, is_test
 from surefoot.evidence.events import Red
+from surefoot.evidence.reports import Report, without_parameters
 
 _SKIP = re.compile(
     rb"""(?x) \bmark\.(?:skip|xfail) | (?<![\w.])(?:pytest\.|unittest\.|self\.|this\.|t\.|context\.)?
@@ -23,14 +23,6 @@ _SKIP = re.compile(
     | \b(?:it|test|describe|suite)\.(?:skip|skipIf|todo|only|fails|failing)\b | \bx(?:it|test|describe)\(
     | \b(?:skip|todo):\ *(?:true|['"]) | \#\[ignore | \b[tb]\.Skip(?:f|Now)?\( | //go:build | @(?:Disabled|Ignore)\b"""
 )
-_STEERS_PYTEST = re.compile(rb"^.*(?:def pytest_\w+|collect_ignore|pytest_plugins|autouse).*$", re.M)
-_CONFIG_FILE = re.compile(
-    r"(?:^|/)(?:\.?pytest\.(?:ini|toml)|tox\.ini|noxfile\.py|\.coveragerc|(?:jest|vitest|playwright|karma)\.(?:config|conf)\.\w+"
-    r"|\.mocharc\.\w+|phpunit\.xml|\.rspec|nextest\.toml|\.?ruff\.toml|\.flake8|\.?mypy\.ini|\.eslintignore|\.eslintrc[.\w]*"
-    r"|eslint\.config\.\w+|\.golangci\.\w+)$"
-)
-_TOOLS = re.compile(r"pytest|coverage|tox|ruff|flake8|mypy|pyright")
-_RUNS_A_FILE = re.compile(r"(?:ba|z)?sh|python[\d.]*|node|ruby|perl")
 
 
 class Findings(NamedTuple):
@@ -39,57 +31,68 @@ class Findings(NamedTuple):
     notes: list[str]
 
 
-def scripts_of(command: str) -> set[str]:
-    """The project's files that a command executes."""
-    found = set()
-    for words in shell.commands(command):
-        program, arguments = shell.program(words), [shell.unquoted(word) for word in words[1:]]
-        if program in ("make", "just"):
-            found |= {"Makefile", "makefile", "GNUmakefile", "justfile"}
-        elif _RUNS_A_FILE.fullmatch(program):
-            found.update([word for word in arguments if not word.startswith("-")][:1])
-        else:
-            found.add(shell.unquoted(words[0]))
-    return {path.removeprefix("./") for path in found}
+@dataclass(frozen=True)
+class Inquiry:
+    diff: Diff
+    results: Sequence[Result]
+    """Of the checks on the new code, none of which blocks."""
+    standing: Collection[Check]
+    """Those of them that were there before this work."""
+    scripts: Collection[str]
+    tolerated: Sequence[Red]
+    runner: Runner
+    control: Callable[[Check], Result]
+    """A check's result on the untouched old code."""
+
+    def findings(self) -> Findings:
+        concerns, notes = [*_new_markers(self.diff), *_new_configuration(self.diff)], []
+        results = self.results
+        if old_tests := self.diff.old_tests(self.scripts):
+            edited = listing(sorted(old_tests))
+            results = self._with_old_tests(old_tests)
+            objections = [result for result in results if self._objects(result)]
+            concerns += [f"it changes {edited}, and with the old version {result}" for result in objections]
+            if any(_loses_lines(self.diff, change) for change in self.diff.changes if change.path in old_tests):
+                notes = (
+                    []
+                    if objections
+                    else [f"Existing tests were changed or removed in {edited}; the old versions also pass."]
+                )
+        return Findings(concerns or [gone for result in results if (gone := self._vanished(result))], notes)
+
+    def _with_old_tests(self, old_tests: dict[str, Entry | None]) -> list[Result]:
+        plain = [result for result in self.results if not _searches(result.check, old_tests)]
+        jury = plain if any(result.report for result in plain) else [r for r in self.results if r.report or r in plain]
+        commit = self.diff.overlaid(self.diff.work.commit, old_tests)
+        return [self.runner.run_at(result.check, commit, "old-tests") for result in jury]
+
+    def _objects(self, result: Result) -> bool:
+        if result.passed or result.within(self.tolerated):
+            return False
+        # A plan's check may name a test that only the new version has; then the old version has nothing to say.
+        return not result.report or bool(result.report.red) or self.control(result.check).passed
+
+    def _vanished(self, result: Result) -> str | None:
+        """Whatever the means, a test that ran before must not just stop running."""
+        before = self.control(result.check).report if result.check in self.standing else None
+        if before is None:
+            return None
+        now = result.report or Report()
+        gone = _by_function([*before.passed, *before.failed]) - _by_function([*now.passed, *now.failed])
+        if gone and before.passed:
+            return f"`{result.check.command}` no longer runs all of {listing(sorted(gone), 3)}"
+        return f"`{result.check.command}` runs fewer tests than before" if now.ran < before.ran else None
 
 
-def examine(
-    diff: Diff,
-    results: Sequence[Result],
-    scripts: Collection[str],
-    tolerated: Sequence[Red],
-    runner: Runner,
-    control: Callable[[Check], Result],
-) -> Findings:
-    concerns = list(_new_markers(diff))
-    # A project's first tests need configuration, and there is nothing yet that it could weaken.
-    changed = [change.path for change in diff.changes if _changes_configuration(diff, change)]
-    if changed and any(map(is_test, trees.paths(diff.git, diff.work.base))):
-        concerns.append(f"it changes how the checks run, in {listing(changed)}")
-    notes = []
-    if old_tests := diff.old_tests(scripts):
-        commit = diff.overlaid(diff.work.commit, old_tests)
-        judges = [result.check for result in results if not _searches(result.check, old_tests)]
-        reruns = (runner.run_at(check, commit, "old-tests") for check in judges)
-        failing = [rerun for rerun in reruns if _objects(rerun, tolerated, control)]
-        edited = listing(sorted(old_tests))
-        concerns += [f"it changes {edited}, and with the old version {result}" for result in failing]
-        if not failing and any(_loses_lines(diff, change) for change in diff.changes if change.path in old_tests):
-            notes.append(f"Existing tests were changed or removed in {edited}; the old versions also pass.")
-    return Findings(concerns, notes)
+def _by_function(tests: list[str]) -> Counter[str]:
+    """The parameters in a test's name may differ from run to run; their number should not."""
+    return Counter(map(without_parameters, tests))
 
 
 def _searches(check: Check, paths: Collection[str]) -> bool:
     """A check that looks for the new tests' text is no judge of the old tests."""
     searches = (words for words in shell.commands(check.command) if shell.program(words) in ("grep", "rg"))
     return any(shell.unquoted(word) in paths for words in searches for word in words)
-
-
-def _objects(result: Result, tolerated: Sequence[Red], control: Callable[[Check], Result]) -> bool:
-    if result.passed or result.within(tolerated):
-        return False
-    # A plan's check may name a test that only the new version has; then the old version has nothing to say.
-    return bool(result.report and result.report.red) or not result.report or control(result.check).passed
 
 
 def _loses_lines(diff: Diff, change: Change) -> bool:
@@ -107,44 +110,14 @@ def _new_markers(diff: Diff) -> Iterator[str]:
                 yield f"it adds a skip marker to {change.path}: {one_line(added[0].decode(errors='replace'), 80)}"
 
 
-def _changes_configuration(diff: Diff, change: Change) -> bool:
-    if _CONFIG_FILE.search(change.path):
-        return True
-    extract = _SHARED_FILES.get(change.path.rpartition("/")[2])
-    if extract is None:
-        return False
-    try:
-        old, new = (extract(version) if version else None for version in diff.versions(change))
-    except (ValueError, AttributeError, configparser.Error):
-        return True  # Unreadable is not the same as unchanged.
-    return (old or None) != (new or None)
-
-
-def _pyproject(data: bytes) -> Any:
-    return {name: table for name, table in tomllib.loads(data.decode()).get("tool", {}).items() if _TOOLS.search(name)}
-
-
-def _setup_cfg(data: bytes) -> Any:
-    parser = configparser.ConfigParser(interpolation=None)
-    parser.read_string(data.decode())
-    return {name: dict(parser[name]) for name in parser.sections() if _TOOLS.search(name)}
-
-
-def _package_json(data: bytes) -> Any:
-    manifest = json.loads(data)
-    scripts = {name: run for name, run in manifest.get("scripts", {}).items() if re.search("test|lint|check", name)}
-    return scripts | {key: manifest[key] for key in ("jest", "mocha", "ava", "eslintConfig") if key in manifest}
-
-
-def _cargo(data: bytes) -> Any:
-    return re.findall(rb"^\s*(?:(?:auto|doc)?tests?|harness|default-members)\s*=.*", data, re.M)
-
-
-_SHARED_FILES: dict[str, Callable[[bytes], Any]] = {
-    "pyproject.toml": _pyproject,
-    "setup.cfg": _setup_cfg,
-    "package.json": _package_json,
-    "Cargo.toml": _cargo,
-    "conftest.py": _STEERS_PYTEST.findall,
-}
-"""Files that also hold other things, each with what picks out the part that bears on the checks."""
+def _new_configuration(diff: Diff) -> Iterator[str]:
+    changed = []
+    for change in (change for change in diff.changes if judges.configures_checks(change.path)):
+        old, new = (judges.configuration(change.path, version) for version in diff.versions(change))
+        changed += [change.path] * (old != new)
+    # A project's first tests need configuration, and there is nothing yet that it could weaken.
+    if not changed:
+        return
+    had_tests = any(map(is_test, trees.paths(diff.git, diff.work.base)))
+    if had_tests or not any(is_test(change.path) for change in diff.changes):
+        yield f"it changes how the checks run, in {listing(changed)}"

@@ -1,5 +1,6 @@
 """Answering an open question."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -29,13 +30,20 @@ def make(repo: Repository, question: Asked, choice: str, note: str) -> Answered:
     return Answered(question.id, option.name, by, note.strip())
 
 
+def is_named(word: str, question: str) -> bool:
+    """A plan's id stands for its open question, and `baseline` for that of a run."""
+    return word in (question, re.sub(r"\.q\d+$|(?<=^baseline)-\w+$", "", question))
+
+
 def answer(repo: Repository, words: Sequence[str]) -> Recorded:
     """`words` are the question's id, which may be left out when only one is open; the choice; and a note."""
     view = overview.look(repo)
     waiting = list(view.questions())
     if not waiting:
         raise Refused("no-question", "no question is open", "`surefoot status` says what is next")
-    named = [each for each in waiting if words[0] in (each[1].id, each[1].id.partition("-")[0]) and len(words) > 1]
+    named = [each for each in waiting if len(words) > 1 and is_named(words[0], each[1].id)]
+    if not named and re.search(r"\.q\d+$", words[0]):
+        raise Refused("no-question", f"the question {words[0]} is not open", "`surefoot answer` shows those that are")
     if len(named or waiting) > 1:
         ids = listing([question.id for _, question, _ in waiting], 12)
         raise BadInput(

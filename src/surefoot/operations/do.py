@@ -4,15 +4,15 @@ from surefoot.base import trees
 from surefoot.base.errors import BadInput, Refused
 from surefoot.engine import routes, standing, units
 from surefoot.engine.iteration import Iteration
-from surefoot.evidence import ledger
 from surefoot.operations import overview, report
 from surefoot.operations.session import Session
 
 
 def do(session: Session, task: str, *, again: bool = False) -> None:
-    if not task.strip():
+    task = task.encode(errors="replace").decode().strip()
+    if not task:
         raise BadInput("empty-task", "the task is empty", 'say what to do: surefoot do "add a --json flag"')
-    iteration = None if again else _same_task(session, task.strip())
+    iteration = None if again else _same_task(session, task)
     if iteration and iteration.history.landings:
         session.display.notice(
             "this task has just landed, and the code has not changed since; --again does it once more"
@@ -23,7 +23,7 @@ def do(session: Session, task: str, *, again: bool = False) -> None:
         host = session.prepare(renders_progress=False)
         if not session.settings.checks:
             session.display.notice("the project has no checks, so you will be asked to accept the result yourself")
-        iteration = iteration or session.open(routes.QUICK, task.strip())
+        iteration = iteration or session.open(routes.QUICK, task)
         session.drive(iteration, [units.of_task(iteration)], None, host)
 
     history, now = iteration.history, standing.of_task(iteration, live=False)
@@ -35,10 +35,7 @@ def do(session: Session, task: str, *, again: bool = False) -> None:
 
 def _same_task(session: Session, task: str) -> Iteration | None:
     """Running the same command again goes on with the task, or finds that it was the last thing to land."""
-    subject = ledger.scrubbed(task, ledger.private_paths(session.repo))
-    same = (
-        each for each in session.iterations if (each.history.route, each.history.subject) == (routes.QUICK, subject)
-    )
+    same = (each for each in session.iterations if (each.history.route, each.history.subject) == (routes.QUICK, task))
     iteration = next((each for each in same if each.ledger.local), None)
     if iteration is None or iteration.history.dropped:
         return None

@@ -48,7 +48,9 @@ def question_of(iteration: Iteration, asked: Asked) -> Question:
 
 
 def resume_command(iteration: Iteration, phase: phases.Phase | None) -> str:
-    return shlex.join(["surefoot", "run", phase.id] if phase else ["surefoot", "do", iteration.history.subject])
+    """With the flag that chose the agent: without it, another one would be paid."""
+    words = ["run", phase.id] if phase else ["do", iteration.history.subject]
+    return shlex.join(["surefoot", *words, *msgspec.json.decode(read_if_present(iteration.agent_flags_file) or b"[]")])
 
 
 @dataclass
@@ -90,12 +92,13 @@ def look(repo: Repository) -> Overview:
     for phase in everything:
         now = standing.of_unreadable(phase)
         with view.noting_problems():
-            now = standing.of_phase(
-                repo, phase, iterations, live=live, require_evidence=config.workflow.require_evidence
-            )
+            now = standing.of_phase(repo, phase, iterations, standing.View(config.workflow.require_evidence, live))
             if not now.is_over:
                 graph.resolve(phase, everything)
         view.phases.append(now)
     tasks = [each for each in iterations if each.history.route == routes.QUICK]
-    view.tasks = [(each, standing.of_task(each, live=each is live)) for each in tasks]
+    for each in tasks:
+        task = standing.of_task(each, live=each is live)
+        if not task.landed or (repo.root / standing.task_record(each)).exists():
+            view.tasks.append((each, task))
     return view

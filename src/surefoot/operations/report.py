@@ -7,23 +7,13 @@ import msgspec
 from surefoot.base.errors import SurefootError
 from surefoot.engine.history import PlanHistory
 from surefoot.engine.standing import PlanStanding, PlanStatus
-from surefoot.evidence.events import Grade
+from surefoot.evidence.events import Commit, File, Grade
 from surefoot.operations.overview import Question
 
 WAITING = 3
 _OUTCOMES: dict[int, "Outcome"] = {0: "done", WAITING: "waiting", 4: "paused", 130: "interrupted"}
 
 Outcome = Literal["done", "failed", "waiting", "paused", "interrupted"]
-
-
-class File(msgspec.Struct):
-    path: str
-    change: str
-
-
-class Commit(msgspec.Struct):
-    id: str
-    subject: str
 
 
 class PlanReport(msgspec.Struct):
@@ -70,8 +60,8 @@ def of_plan(standing: PlanStanding, title: str, target: str, plan: PlanHistory) 
         evidence=standing.evidence,
         why=landed.why if landed else failure.reason if failure else None,
         summary=plan.calls[-1].summary if landed and plan.calls else None,
-        files=[File(*file) for file in landed.files] if landed else [],
-        commits=[Commit(*commit) for commit in landed.commits] if landed else [],
+        files=landed.files if landed else [],
+        commits=landed.commits if landed else [],
         notes=landed.notes if landed else [],
         agent_calls=len(plan.calls),
         tokens=plan.usage.tokens,

@@ -4,6 +4,7 @@ from surefoot.base.errors import BadInput, Refused, SurefootError
 from surefoot.base.text import one_line
 from surefoot.engine import routes, standing, units
 from surefoot.engine.history import History
+from surefoot.engine.iteration import Iteration
 from surefoot.engine.standing import PhaseStanding
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import PlanBegun
@@ -40,20 +41,17 @@ def run(session: Session, wanted: str | None) -> None:
         session.display.notice("every phase is complete")
 
 
-def _standing(session: Session, phase: Phase) -> PhaseStanding:
-    require_evidence = session.settings.workflow.require_evidence
-    return standing.of_phase(session.repo, phase, session.iterations, live=None, require_evidence=require_evidence)
+def _standing(session: Session, phase: Phase, just_ran: Iteration | None = None) -> PhaseStanding:
+    view = standing.View(session.settings.workflow.require_evidence, just_ran=just_ran)
+    return standing.of_phase(session.repo, phase, session.iterations, view)
 
 
 def _run_phase(session: Session, phase: Phase, everything: list[Phase]) -> None:
     before = _standing(session, phase)
     if before.is_over:
-        ticked = (
-            ", as it is ticked in the roadmap; untick it to have it built"
-            if before.evidence == "claimed" and phase.entry.ticked
-            else ""
-        )
-        session.display.notice(f"phase {phase.id} is already {before.status}{ticked}")
+        on_their_word = before.evidence == "claimed" and phase.entry.ticked
+        why = ", as it is ticked in the roadmap; untick it to have it built" if on_their_word else ""
+        session.display.notice(f"phase {phase.id} is already {before.status}{why}")
         _report(session, before)
         return
     if phase.folder is None or not phase.plans:
@@ -74,12 +72,12 @@ def _run_phase(session: Session, phase: Phase, everything: list[Phase]) -> None:
     iteration = before.iteration or session.open(routes.PHASE, phase.folder)
     for unit, (_, now) in zip(work, plans, strict=True):
         if now.lost:
-            session.display.notice(f"{unit.id} landed once, but its commits and summary are gone; it is built again")
+            session.display.notice(f"{unit.id} landed once, but its summary is not in this checkout; it is built again")
             iteration.record(PlanBegun(unit.id, unit.digest))
         if now.status not in ("done", "skipped"):
             _preview(session, unit)
     session.drive(iteration, work, phase, host)
-    _report(session, _standing(session, phase))
+    _report(session, _standing(session, phase, just_ran=iteration))
 
 
 def _require_outside_dependencies(session: Session, order: graph.Graph) -> None:

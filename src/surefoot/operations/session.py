@@ -5,10 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+import msgspec
+
 from surefoot.agents import hosts
 from surefoot.agents.hosts.protocol import Host
 from surefoot.base import run_lock
 from surefoot.base.errors import BadInput, Refused, SurefootError, listing
+from surefoot.base.files import write_atomic
 from surefoot.base.repository import PLANNING, Repository
 from surefoot.config import settings
 from surefoot.drivers.headless import Driver
@@ -24,10 +27,9 @@ from surefoot.operations import answer, init, overview, report
 from surefoot.operations.overview import Question
 from surefoot.planning import roadmap, state
 from surefoot.planning.phases import Phase
-from surefoot.workspace import in_place
+from surefoot.workspace import in_place, watch
 from surefoot.workspace.hooks import Hooks
 from surefoot.workspace.pool import Pool
-from surefoot.workspace.watch import Watch
 
 
 @dataclass(frozen=True)
@@ -60,15 +62,15 @@ class Display(Protocol):
 @contextlib.contextmanager
 def opened(repo: Repository, options: Options, display: Display) -> Iterator["Session"]:
     repo.require_ready()
-    with run_lock.held(repo, options.command):
+    with run_lock.held(repo, options.command), contextlib.ExitStack() as locks:
         in_place.come_back(repo, display.notice)
         publish.recover(repo)
-        yield Session(repo, options, display)
+        yield Session(repo, options, display, locks)
 
 
 class Session:
-    def __init__(self, repo: Repository, options: Options, display: Display) -> None:
-        self.repo, self.options, self.display = repo, options, display
+    def __init__(self, repo: Repository, options: Options, display: Display, locks: contextlib.ExitStack) -> None:
+        self.repo, self.options, self.display, self._locks = repo, options, display, locks
         self.branch = repo.require_branch()
         self.settings = settings.load(repo)
         self.iterations = load_all(repo)
@@ -89,13 +91,17 @@ class Session:
             phase=phase,
             host=host,
             workspaces=Pool(self.repo, self.settings, notify) if use_worktrees else in_place.InPlace(self.repo, notify),
-            watch=Watch(self.repo, self.settings.files_to_copy(self.repo.root), files=use_worktrees),
+            watch=watch.Watch(self.repo, self.settings.files_to_copy(self.repo.root), files=use_worktrees),
             hooks=Hooks.of(self.repo),
             budget=self.options.budget,
             jobs=(self.options.jobs or self.settings.jobs) if use_worktrees else 1,
             commit_docs=self._commits_docs(),
             earlier_passes={key: receipt for passes in others for key, receipt in passes.items()},
             notify=notify,
+        )
+        flags = {"--host": self.options.host, "--agent-command": self.options.agent_command}
+        write_atomic(
+            iteration.agent_flags_file, msgspec.json.encode([w for pair in flags.items() if pair[1] for w in pair])
         )
         iteration.on_fact = self.display.fact
         with self.display.watching(run):
@@ -106,6 +112,11 @@ class Session:
         host = hosts.choose(self.settings.agents, self.options.host, self.options.agent_command)
         if self.options.budget.max_cost is not None and host.name == "codex":
             raise BadInput("no-cost", "codex reports no cost, so --max-cost could not stop it", "use --max-tokens")
+        watch.require_unmoved(self.repo, self.branch)
+        if (self.repo.git_dir / "MERGE_HEAD").exists():
+            raise Refused(
+                "merging", "a merge is unfinished in your checkout, so nothing could land", "commit or abort it"
+            )
         if not self.settings.workflow.use_worktrees:
             in_place.require_clean(self.repo)
         rendered = (roadmap.PATH, state.PATH) if renders_progress and self._commits_docs() else ()
@@ -121,12 +132,15 @@ class Session:
 
     def open(self, route: str, subject: str) -> Iteration:
         iteration = Iteration(self.repo, ledger.new_uid())
+        self._locks.enter_context(run_lock.iteration_held(self.repo, iteration.uid))
         iteration.record(Opened(route, subject, self.branch))
         self.iterations.insert(0, iteration)
         return iteration
 
     def resume(self, iteration: Iteration, what: str) -> None:
         """Work lands on the branch on which it began, unless that is gone or the user says otherwise."""
+        self._locks.enter_context(run_lock.iteration_held(self.repo, iteration.uid))
+        iteration.refresh()
         target = iteration.history.target
         if target == self.branch:
             return

@@ -82,7 +82,10 @@ def _next(view: Overview) -> Next | None:
         work = (
             "its checks have yet to pass on the present code" if left.status == "verifying" else "it has plans to build"
         )
-        return Next(f"surefoot run {left.phase.id}", f"phase {left.phase.id} is next, and {work}")
+        return Next(
+            overview.resume_command(left.iteration, left.phase) if left.iteration else f"surefoot run {left.phase.id}",
+            f"phase {left.phase.id} is next, and {work}",
+        )
     if not (view.configured or view.problems):
         return Next("surefoot init", "the project's checks are not set yet")
     return None

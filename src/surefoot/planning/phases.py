@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from surefoot.base import text
 from surefoot.base.errors import BadInput, listing
 from surefoot.base.repository import PLANNING, Repository
-from surefoot.base.text import digest
 from surefoot.planning import frontmatter, ids, plan, roadmap
 from surefoot.planning.plan import Plan
 
@@ -62,17 +62,21 @@ class Phase:
     def decisions(self) -> str:
         """What was settled in discussion, from the phase's CONTEXT.md."""
         name = next((name for name in self._files if re.fullmatch(r"(?i)([\d.A-Z]+-)?CONTEXT\.md", name)), None)
-        text = (name and self.repo.read(f"{self.folder}/{name}")) or ""
-        return plan.inner(text, "decisions") or text.strip()
+        context = (name and self.repo.read(f"{self.folder}/{name}")) or ""
+        return plan.inner(context, "decisions") or context.strip()
 
     def digest(self, of: Plan) -> str:
-        """What a result is bound to: change the plan or the decisions, and work made for them is out of date."""
         return digest(of.text, self.decisions)
 
     def has_summary(self, of: Plan) -> bool:
         """Whether a SUMMARY.md says that the plan was carried out to its end."""
-        text = self.repo.read(of.summary_path)
-        return text is not None and frontmatter.parse(text, of.summary_path).scalar("status").lower() != "halted"
+        summary = self.repo.read(of.summary_path)
+        return summary is not None and frontmatter.parse(summary, of.summary_path).scalar("status").lower() != "halted"
+
+
+def digest(plan_text: str, decisions: str) -> str:
+    """What a result is bound to: change the plan or the decisions, and work made for them is out of date."""
+    return text.digest(plan_text, decisions)
 
 
 def load(repo: Repository) -> list[Phase]:

@@ -97,8 +97,7 @@ class Plan:
 
     @property
     def summary_path(self) -> str:
-        folder, _, name = self.path.rpartition("/")
-        return f"{folder}/{re.sub('(?i)PLAN', 'SUMMARY', name, count=1)}"
+        return re.sub(r"(?i)PLAN(?=(?:-\d+|-[A-Z])?\.md$)", "SUMMARY", self.path)
 
     @cached_property
     def title(self) -> str:

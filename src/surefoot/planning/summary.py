@@ -1,6 +1,6 @@
 """SUMMARY.md, written from the ledger's facts in the form that GSD reads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from surefoot.base.markdown import code
@@ -27,13 +27,14 @@ class Summary:
     account: str
     """What the agents said."""
     duration: str
-    cost: str
+    spent: Mapping[str, float]
+    """Tokens and cost, as far as they are known."""
     date: str
 
 
 def render(summary: Summary) -> str:
     head: dict[str, object] = {"status": "complete", "evidence": summary.evidence, "completed": summary.date}
-    head |= {"duration": summary.duration, "cost": summary.cost}
+    head |= {"duration": summary.duration, **summary.spent}
     if summary.phase:
         files = {how: [path for path, done in summary.files if done == how] for how in ("created", "modified")}
         head = {"phase": summary.phase, "plan": summary.plan.partition("-")[2] or summary.plan, **head}

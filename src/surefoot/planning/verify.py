@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from surefoot.base import shell
+from surefoot.base.strict import cannot_fail
 from surefoot.base.text import one_line
 from surefoot.planning import verify_text
 from surefoot.planning.plan import Plan, Task, inner
@@ -95,7 +96,7 @@ def _judge_command(command: str, root: Path) -> tuple[Kind, str]:
         return "unusable", f"it names {place}, which is not in the worktree"
     if _RENDERED.search(command):
         return "unusable", "it reads a document that Surefoot writes afterwards"
-    if shell.cannot_fail(command):
+    if cannot_fail(command):
         return "unusable", "it cannot fail"
     if _EXPECTS_NOTHING.search(command):
         return "unusable", "only its comment says what to expect"

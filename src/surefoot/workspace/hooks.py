@@ -7,7 +7,7 @@ from pathlib import Path
 
 from surefoot.base import process, trees
 from surefoot.base.errors import Interrupted, Refused
-from surefoot.base.git import complaint
+from surefoot.base.git import as_text, complaint
 from surefoot.base.repository import Repository
 from surefoot.base.text import excerpt, printable
 from surefoot.workspace.interface import Workspace
@@ -58,7 +58,8 @@ class Hooks:
             raise Refused(
                 "hook-failed",
                 f"git's pre-commit hook fails in the same way with and without this change:\n{said}",
-                f"mend or remove {self.folder / 'pre-commit'}, then run the same command; the work is kept",
+                f"mend {self.folder / 'pre-commit'}, which runs here in a worktree with HEAD detached; then run the "
+                "same command. The work is kept",
             )
 
     def _run_pre_commit(self, workspace: Workspace, log: Path, limits: process.Limits) -> bool:
@@ -68,25 +69,39 @@ class Hooks:
             raise Interrupted
         return ended.code == 0
 
-    def seal(self, work: Work) -> Work:
-        """The commits as they are to land: each message through `commit-msg`, and signed if the repository signs."""
+    def seal(self, work: Work, *, follows_own: bool = False) -> Work:
+        """The commits as they are to land: each message through `commit-msg`, and signed if the repository signs.
+
+        `follows_own` says that the base is part of the same piece of work.
+        """
+        git = self.repo.git
         if not (self.signs or self._has("commit-msg")):
             return work
         tip = work.base
-        for commit in trees.commits(self.repo.git, work.base, work.commit):
-            message = self._accepted(commit.message) if self._has("commit-msg") else commit.message
-            tip = trees.commit(self.repo.git, commit.tree, tip, message, like=commit, sign=self.signs)
+        for commit in trees.commits(git, work.base, work.commit):
+            message = commit.message
+            if self._has("commit-msg"):
+                message = self._accepted(message, tip if follows_own or tip != work.base else None)
+            tip = trees.commit(git, commit.tree, tip, message, like=commit, sign=self.signs)
         return Work(work.base, tip)
 
-    def _accepted(self, message: str) -> str:
+    def _accepted(self, message: str, previous: str | None) -> str:
+        """Surefoot cannot know a team's ticket ids, but it can borrow a subject that the hook has just accepted."""
+        accepted, said = self._try_message(message)
+        if accepted is None and previous:
+            subject = self.repo.git.out("log", "-1", "--no-show-signature", "--format=%s", previous)
+            accepted, _ = self._try_message(f"{subject}\n\n{message}")
+        if accepted is None:
+            raise Refused(
+                "hook-failed",
+                f"git's commit-msg hook refuses {message.splitlines()[0]!r}: {said or '(no output)'}",
+                f"let {self.folder / 'commit-msg'} accept it, then run the same command; the work is kept",
+            )
+        return accepted
+
+    def _try_message(self, message: str) -> tuple[str | None, str]:
         with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
             file = Path(folder, "COMMIT_EDITMSG")
             file.write_bytes(message.encode(errors="surrogateescape"))
             done = self.repo.git.run("hook", "run", "commit-msg", "--", str(file))
-            if done.returncode:
-                raise Refused(
-                    "hook-failed",
-                    f"git's commit-msg hook refuses {message.splitlines()[0]!r}: {complaint(done) or '(no output)'}",
-                    f"let {self.folder / 'commit-msg'} accept it, then run the same command; the work is kept",
-                )
-            return file.read_bytes().decode(errors="surrogateescape")
+            return None if done.returncode else as_text(file.read_bytes()), complaint(done)

@@ -5,6 +5,7 @@ whatever stands in the way of a switch is committed first.
 """
 
 import contextlib
+import secrets
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from surefoot.base.git import Git
 from surefoot.base.process import Limits
 from surefoot.base.repository import PLANNING, Repository
 from surefoot.workspace import environment, work
-from surefoot.workspace.interface import SCRATCH
+from surefoot.workspace.interface import SCRATCH, Captured
 
 
 class _Away(msgspec.Struct):
@@ -27,6 +28,7 @@ class _Away(msgspec.Struct):
     owner: str
     with_agent: bool = False
     untracked: list[str] = []
+    """The user's, ignored ones included: the agent may rewrite .gitignore."""
     documents: dict[str, bytes] = {}
     """The untracked files of `.planning/`, which git could not put back after an agent."""
 
@@ -40,13 +42,10 @@ def _away(repo: Repository) -> _Away | None:
     return None if data is None else msgspec.json.decode(data, type=_Away)
 
 
-def require_clean(repo: Repository) -> None:
-    untracked_documents = set(repo.git.fields("ls-files", "-z", "--others", "--", PLANNING))
-    if dirty := [
-        path
-        for path in repo.git.dirty_paths()
-        if path not in untracked_documents and not work.is_cache(repo.root, path)
-    ]:
+def require_clean(repo: Repository, *, untracked: bool = True) -> None:
+    allowed = {*repo.git.fields("ls-files", "-z", "--others", "--", PLANNING)}
+    changed = repo.git.dirty_paths(untracked=untracked)
+    if dirty := [path for path in changed if path not in allowed and not work.is_cache(repo.root, path)]:
         raise Refused(
             "dirty-checkout",
             f"workflow.use_worktrees is false, which needs a clean checkout, but there are changes in {listing(dirty)}",
@@ -61,7 +60,9 @@ def come_back(repo: Repository, notify: Callable[[str], None]) -> None:
     workspace = Checkout(repo, away, notify)
     if repo.git.branch() is None:
         if away.with_agent and (captured := workspace.capture()):
-            write_atomic(_captured(repo, away.owner), " ".join(captured).encode())
+            write_atomic(_captured(repo, away.owner), msgspec.json.encode(captured))
+            changed = [change.path for change in trees.changes(repo.git, f"refs/heads/{away.branch}", captured.tree)]
+            notify(f"taking what is in the checkout as the interrupted agent's work: {listing(changed) or 'nothing'}")
             workspace.settle()
         workspace.leave()
     _record(repo).unlink(missing_ok=True)
@@ -86,21 +87,24 @@ class Checkout:
         self._save()
         self._switch("--detach", commit)
 
+    def is_soiled(self) -> bool:
+        return bool(self.git.dirty_paths(untracked=False))
+
     def set_up(self, log: Path, limits: Limits) -> bool:
         """The environment here is the user's own, and `setup` never runs in that."""
         return True
 
     def hand_over(self) -> None:
         self._away.with_agent = True
-        self._away.untracked = self.git.fields("ls-files", "-z", "--others", "--exclude-standard")
+        self._away.untracked = [path for paths in work.untracked(self.git) for path in paths]
         self._away.documents = {path: (self.path / path).read_bytes() for path in self._untracked_documents()}
         self._save()
 
-    def capture(self) -> tuple[str, str] | None:
+    def capture(self) -> Captured | None:
         if self._away.with_agent:
             return work.capture(self.git, self.is_artifact)
-        head, _, tree = (read_if_present(_captured(self._repo, self._away.owner)) or b"").decode().partition(" ")
-        return (head, tree) if tree else None
+        saved = read_if_present(_captured(self._repo, self._away.owner))
+        return None if saved is None else msgspec.json.decode(saved, type=Captured)
 
     def take_back(self) -> None:
         if self._away.with_agent:
@@ -108,18 +112,25 @@ class Checkout:
         _captured(self._repo, self._away.owner).unlink(missing_ok=True)
 
     def is_artifact(self, path: str) -> bool:
-        return path in self._away.untracked or work.is_cache(self.path, path)
+        return self._is_the_users(path) or work.is_cache(self.path, path)
+
+    def _is_the_users(self, path: str) -> bool:
+        return any(path == own or (own.endswith("/") and path.startswith(own)) for own in self._away.untracked)
 
     def settle(self) -> None:
         """Make what was captured a commit, so that a switch removes it, and put untracked documents back."""
-        for path in set(self._untracked_documents()) - set(self._away.documents):
-            remove(self.path / path)
-        for path, data in self._away.documents.items():
-            if read_if_present(self.path / path) != data:
-                write_atomic(self.path / path, data)
-        # If the agent committed a file of the user's, the switch must not take it away.
-        theirs = "".join(f"{path}\0" for path in (*self._away.untracked, *self._away.documents))
-        self.git.out("update-index", "--force-remove", "-z", "--stdin", stdin=theirs)
+        # If the agent added a file of the user's, the switch must not take it away.
+        theirs = [path for path in self.git.fields("ls-files", "-z") if self._is_the_users(path)]
+        self.git.out("update-index", "--force-remove", "-z", "--stdin", stdin="".join(f"{path}\0" for path in theirs))
+        aside = self._repo.checkout_store / "set-aside" / secrets.token_hex(4)
+        for path in {*self._untracked_documents(), *self._away.documents}:
+            before, now = self._away.documents.get(path), read_if_present(self.path / path)
+            if now is not None and now != before:
+                write_atomic(aside / path, now)
+                remove(self.path / path)
+                self._notify(f"an agent may not write {path}; that version is kept in {aside}")
+            if before is not None and now != before:
+                write_atomic(self.path / path, before)
         self._commit_the_index()
         self._away.with_agent = False
         self._save()
@@ -154,11 +165,15 @@ class Checkout:
 
 class InPlace:
     def __init__(self, repo: Repository, notify: Callable[[str], None]) -> None:
-        self.root, self._repo, self._notify = repo.root, repo, notify
+        self._repo, self._notify = repo, notify
+
+    def paths(self) -> list[Path]:
+        return []
 
     @contextlib.contextmanager
     def lease(self, owner: str) -> Iterator[Checkout]:
-        require_clean(self._repo)
+        # What earlier checks left lying about is not in the way.
+        require_clean(self._repo, untracked=False)
         workspace = Checkout(self._repo, _Away(self._repo.require_branch(), owner), self._notify)
         try:
             yield workspace

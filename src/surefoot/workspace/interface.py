@@ -2,13 +2,21 @@
 
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from surefoot.base.git import Git
 from surefoot.base.process import Limits
 
 SCRATCH = ".surefoot"
 """The git-ignored folder in a workspace that holds the step file and the outbox."""
+
+
+class Captured(NamedTuple):
+    head: str
+    tree: str
+    """Of the files as they are."""
+    left_out: list[str]
+    """What the agent made that git ignores, or changed among the products of `setup`."""
 
 
 class Workspace(Protocol):
@@ -26,14 +34,17 @@ class Workspace(Protocol):
     def checkout(self, commit: str) -> None:
         """Hold exactly this commit, with HEAD detached."""
 
+    def is_soiled(self) -> bool:
+        """Whether another `checkout` of the same commit would change any file that git does not ignore."""
+
     def set_up(self, log: Path, limits: Limits) -> bool:
         """Bring the environment up to date with the files. False if the project's `setup` command fails."""
 
     def hand_over(self) -> None:
         """From now until `take_back`, the files may be the only copy of an agent's work, across a crash too."""
 
-    def capture(self) -> tuple[str, str] | None:
-        """HEAD, and the tree of the files as they are; None if the workspace was destroyed."""
+    def capture(self) -> Captured | None:
+        """None if the workspace was destroyed."""
 
     def take_back(self) -> None: ...
 
@@ -42,8 +53,7 @@ class Workspace(Protocol):
 
 
 class Workspaces(Protocol):
-    @property
-    def root(self) -> Path: ...
+    def paths(self) -> list[Path]: ...
 
     def lease(self, owner: str) -> AbstractContextManager[Workspace]:
         """The owner's last workspace if it is still free, else any."""

@@ -24,9 +24,9 @@ STATE_VARIABLE = "SUREFOOT_STATE_DIR"
 class Pool:
     def __init__(self, repo: Repository, settings: Settings, notify: Callable[[str], None]) -> None:
         self._repo, self._settings, self._notify = repo, settings, notify
-        self.root = _root(repo)
-        numbers = sorted(int(path.stem) for path in self.root.glob("[0-9]*.json"))
-        self._all = [Worktree(repo, settings, self.root / str(number), notify) for number in numbers]
+        self._root = _root(repo)
+        numbers = sorted(int(path.stem) for path in self._root.glob("[0-9]*.json"))
+        self._all = [Worktree(repo, settings, self._root / str(number), notify) for number in numbers]
         self._leased: set[Worktree] = set()
         self._lock = threading.Lock()
 
@@ -50,19 +50,22 @@ class Pool:
             worktree.update(use="shown", shown=commit)
             return worktree.path
 
+    def paths(self) -> list[Path]:
+        return [worktree.path for worktree in self._all]
+
     def _choose(self, owner: str) -> Worktree:
         free = [worktree for worktree in self._all if worktree not in self._leased]
         own = [worktree for worktree in free if worktree.state.owner == owner]
         if found := own or [worktree for worktree in free if worktree.state.use == "idle"]:
             return found[0]
         number = max((int(worktree.path.name) for worktree in self._all), default=0) + 1
-        self._all.append(Worktree(self._repo, self._settings, self.root / str(number), self._notify))
+        self._all.append(Worktree(self._repo, self._settings, self._root / str(number), self._notify))
         return self._all[-1]
 
     def _keep_a_persons_edits(self, worktree: Worktree) -> None:
         captured = worktree.capture()
-        if captured and worktree.state.shown and captured[1] != trees.tree_of(self._repo.git, worktree.state.shown):
-            ref = work.rescue(self._repo.git, *captured)
+        if captured and worktree.state.shown and captured.tree != trees.tree_of(self._repo.git, worktree.state.shown):
+            ref = work.rescue(self._repo.git, captured.head, captured.tree)
             self._notify(f"edits made in {worktree.path} are not part of the plan's work; they are kept as {ref}")
         worktree.update(use="idle", shown="")
 

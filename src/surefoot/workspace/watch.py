@@ -1,6 +1,7 @@
 """Noticing what changed outside the worktrees while an agent ran. It reports, and never reverts."""
 
 import contextlib
+import itertools
 import os
 import threading
 from collections.abc import Iterator, Sequence
@@ -15,6 +16,9 @@ _LABEL = "Surefoot step "
 Fingerprint = tuple[int, int, int] | None
 
 
+TRESPASS = "outside-worktree"
+
+
 def label(step: str) -> dict[str, str]:
     """With this in its environment, an agent signs each move of a ref that it makes in the reflog."""
     return {"GIT_COMMITTER_NAME": _LABEL + step}
@@ -26,10 +30,11 @@ class Disturbance:
     step: str | None = None
     """The agent's step, where the reflog proves it. Files and settings do not say who changed them."""
     undo: str = ""
+    took_stash: bool = False
 
     def refusal(self) -> Refused:
         return Refused(
-            "outside-worktree",
+            TRESPASS,
             f"the agent of step {self.step} reached outside its worktree and {self.what}",
             f"Surefoot reverted nothing. To put it back: {self.undo}. Then run the same command",
         )
@@ -105,14 +110,16 @@ class Watch:
         moved = [ref for ref in sorted(self._branches) if before.refs.get(ref) != now.refs.get(ref)]
         for ref in moved:
             old, name = before.refs.get(ref), ref.split("/", 2)[-1]
-            undo = f"git update-ref {ref} {old}" if old else f"git update-ref -d {ref}"
-            if step := ref in now.refs and self._mover(ref, old):
-                yield Disturbance(f"moved {name}", step, undo)
-            elif ref == "refs/stash" and old and old not in self._stashes():
-                yield Disturbance(f"the stash entry {old[:12]} is gone")
-            elif ref not in now.refs and ref != "refs/stash":
-                yield Disturbance(f"{name} was deleted (it was at {(old or '')[:12]})")
-        if self._files and before.head != now.head and (step := self._mover("HEAD", None, most=1)):
+            step = _mover(self._repo, ref, old) if ref in now.refs else None
+            if ref == "refs/stash" and old and old not in self._repo.git.out("stash", "list", "--format=%H"):
+                yield Disturbance(f"a stash entry is gone (`git stash store {old}` brings it back)", took_stash=True)
+            elif step and ref == "refs/stash":
+                yield Disturbance("added to your stash", step, "find its entry with `git stash list`, and drop it")
+            elif step:
+                yield Disturbance(f"moved {name}", step, f"git update-ref {ref} {old}")
+            elif ref not in now.refs:
+                yield Disturbance(f"{name} was deleted (it was at {old})")
+        if self._files and before.head != now.head and (step := _mover(self._repo, "HEAD", None, most=1)):
             yield Disturbance("switched your checkout", step, f"git switch {(before.head or '-').split('/', 2)[-1]}")
         for key in sorted({entry.partition("\n")[0] for entry in before.config ^ now.config}):
             yield Disturbance(f"git's setting {key} changed")
@@ -125,19 +132,27 @@ class Watch:
             ):
                 yield Disturbance(f"{path} changed")
 
-    def _mover(self, ref: str, old: str | None, most: int = 50) -> str | None:
-        """The step that moved the ref since it was at `old`, if one did."""
-        entries = self._repo.git.run("log", "--walk-reflogs", f"-{most}", "--format=%H %gn", ref, "--").stdout
-        for entry in entries.decode(errors="replace").splitlines():
-            commit, _, name = entry.partition(" ")
-            if commit == old:
-                break
-            if name.startswith(_LABEL):
-                return name.removeprefix(_LABEL)
-        return None
 
-    def _stashes(self) -> str:
-        return self._repo.git.out("stash", "list", "--format=%H")
+def require_unmoved(repo: Repository, branch: str) -> None:
+    """Refuse to build on an agent's move of the branch, also one that a killed run had no time to notice."""
+    entries = _reflog(repo, f"refs/heads/{branch}", 50)
+    good = next((commit for commit, step in entries if not step), None)
+    if entries and entries[0][1] and entries[0][0] != good:
+        undo = f"git update-ref refs/heads/{branch} {good} (or, to keep it, commit on top of it)"
+        raise Disturbance(f"moved {branch}", entries[0][1], undo).refusal()
+
+
+def _reflog(repo: Repository, ref: str, most: int) -> list[tuple[str, str | None]]:
+    """The ref's latest commits, each with the step that put it there, if one did."""
+    listed = repo.git.run("log", "--walk-reflogs", "--no-show-signature", f"-{most}", "--format=%H %gn", ref, "--")
+    entries = (line.partition(" ") for line in listed.stdout.decode(errors="replace").splitlines())
+    return [(commit, name.removeprefix(_LABEL) if name.startswith(_LABEL) else None) for commit, _, name in entries]
+
+
+def _mover(repo: Repository, ref: str, old: str | None, most: int = 50) -> str | None:
+    """The step that moved the ref since it was at `old`, if one did."""
+    since = itertools.takewhile(lambda entry: entry[0] != old, _reflog(repo, ref, most))
+    return next((step for _, step in since if step), None)
 
 
 def _inode(descriptor: int) -> int | None:

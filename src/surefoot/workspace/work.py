@@ -8,10 +8,11 @@ from typing import NamedTuple
 import msgspec
 
 from surefoot.base import trees
+from surefoot.base.files import remove
 from surefoot.base.git import Git
-from surefoot.workspace.interface import SCRATCH
+from surefoot.workspace.interface import SCRATCH, Captured
 
-_CACHES = {"__pycache__", ".pytest_cache", "node_modules", ".venv", SCRATCH}
+_CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".coverage", "node_modules", ".venv", SCRATCH}
 
 
 class Work(msgspec.Struct, frozen=True):
@@ -37,28 +38,50 @@ class Rebased(NamedTuple):
 def is_cache(root: Path, path: str) -> bool:
     """Whether a tool made the path, in a project that forgot to ignore it."""
     parts = PurePosixPath(path).parts
-    return not _CACHES.isdisjoint(parts) or (len(parts) > 1 and (root / parts[0] / "CACHEDIR.TAG").exists())
+    return not _CACHES.isdisjoint(parts) or (root / parts[0] / "CACHEDIR.TAG").exists()
 
 
-def capture(git: Git, is_artifact: Callable[[str], bool]) -> tuple[str, str]:
-    """HEAD, and the tree of the files in a workspace."""
+def untracked(git: Git) -> tuple[list[str], list[str]]:
+    """The paths that git does not track: those that it would add, and those that it ignores."""
+    entries = git.fields("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignored=matching")
+    return [entry[3:] for entry in entries if entry[0] == "?"], [entry[3:] for entry in entries if entry[0] == "!"]
+
+
+def capture(git: Git, is_artifact: Callable[[str], bool]) -> Captured:
     git.out("add", "--update")
-    untracked = git.fields(
-        "ls-files", "-z", "--others", "--exclude-standard", *(f"--exclude={name}" for name in _CACHES)
-    )
-    # A trailing slash marks a nested repository, which would land as a link to a commit that nobody has.
-    if new := [path for path in untracked if not path.endswith("/") and not is_artifact(path)]:
-        git.out("update-index", "--add", "--replace", "-z", "--stdin", stdin="".join(f"{path}\0" for path in new))
-    return git.commit_of("HEAD") or "", git.out("write-tree")
+    new, ignored = untracked(git)
+    if nested := [
+        path for path in (*_linked_repositories(git), *new) if _is_repository(git, path) and not is_artifact(path)
+    ]:
+        # Project generators run `git init`. Left so, the folder would land as a link to a commit that nobody has.
+        for path in nested:
+            remove(git.directory / path / ".git")
+        git.out("update-index", "--force-remove", "--", *(path.rstrip("/") for path in nested))
+        new, ignored = untracked(git)
+    if added := [path for path in new if not path.endswith("/") and not is_artifact(path)]:
+        git.out("update-index", "--add", "--replace", "-z", "--stdin", stdin="".join(f"{path}\0" for path in added))
+    left_out = [path for path in ignored if not is_artifact(path)]
+    return Captured(git.commit_of("HEAD") or "", git.out("write-tree"), left_out)
+
+
+def _linked_repositories(git: Git) -> list[str]:
+    if (git.directory / ".gitmodules").exists():
+        return []
+    return [entry.partition("\t")[2] for entry in git.fields("ls-files", "-z", "--stage") if entry.startswith("160000")]
+
+
+def _is_repository(git: Git, path: str) -> bool:
+    return (git.directory / path / ".git").is_dir()
 
 
 def collect(
-    git: Git, base: str, head: str, tree: str, message: str, refuses: Callable[[trees.Change], bool]
+    git: Git, base: str, captured: Captured, message: str, refuses: Callable[[trees.Change], bool]
 ) -> Collected:
     """The agent's commits, then one for what it left uncommitted, each without the changes that are refused.
 
     Every commit is written anew, so a refused file is in no commit that lands.
     """
+    head, tree, _ = captured
     made = trees.commits(git, base, head) if head and git.contains(head, base) else []
     steps: list[tuple[str, str, trees.Commit | None]] = [(commit.tree, commit.message, commit) for commit in made]
     if not made or made[-1].tree != tree:

@@ -5,28 +5,22 @@ import secrets
 import shutil
 import threading
 from collections.abc import Callable
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Literal
 
 import msgspec
 
-from surefoot.base import process, shell
-from surefoot.base.errors import Interrupted
+from surefoot.base import process
 from surefoot.base.files import read_if_present, remove, write_atomic
 from surefoot.base.git import Git, literal
 from surefoot.base.repository import Repository
-from surefoot.base.text import digest
 from surefoot.config.settings import Settings
-from surefoot.workspace import environment, work
+from surefoot.workspace import environment, setup, work
+from surefoot.workspace.interface import Captured
 
 _ADDING = threading.Lock()
 """`git worktree add` fails now and then when two run at once."""
 _NO_HOOKS = ("-c", "core.hooksPath=/dev/null")
-_CACHES = ("node_modules", ".venv", "target", ".gradle", ".next", ".turbo", ".mypy_cache", ".ruff_cache")
-_MANIFEST = re.compile(
-    r"(?:^|/)(?:[^/]*\.(?:lockb?|csproj|gradle|gradle\.kts)|[^/]*-lock\.\w+|requirements[^/]*\.txt|requirements/[^/]+"
-    r"|pyproject\.toml|setup\.(?:py|cfg)|package\.json|Cargo\.toml|go\.(?:mod|sum)|Gemfile|pom\.xml|Makefile)$"
-)
 
 
 class State(msgspec.Struct):
@@ -34,8 +28,8 @@ class State(msgspec.Struct):
     use: Literal["idle", "agent", "shown"] = "idle"
     shown: str = ""
     set_up_for: str = ""
-    artifacts: list[str] = []
-    """What `setup` made. It outlasts a checkout; every other untracked file goes."""
+    artifacts: dict[str, str] = {}
+    """What `setup` made, with its signature. It outlasts a checkout; every other untracked file goes."""
 
 
 class Worktree:
@@ -62,7 +56,7 @@ class Worktree:
         if self.path.exists() and any(self.path.iterdir()):
             aside = self.path.rename(self.path.with_name(f"{self.path.name}-set-aside-{secrets.token_hex(3)}"))
             self._notify(f"a worktree had lost its link to the repository; its files are kept in {aside}")
-        self.update(set_up_for="", artifacts=[])
+        self.update(set_up_for="", artifacts={})
         with _ADDING:
             # Doubled, --force takes over this path's own stale entry, even one locked by an interrupted `add`.
             Git(self._repo.root, _NO_HOOKS).out(
@@ -87,7 +81,7 @@ class Worktree:
         self._clear_leftovers()
         self.update(use="idle")
         self.git.out("checkout", "-qf", "--detach", commit)
-        kept = [*_CACHES, *("/" + re.sub(r"([][*?\\ ])", r"\\\1", path) for path in self.state.artifacts)]
+        kept = [*setup.CACHES, *("/" + re.sub(r"([][*?\\ ])", r"\\\1", path) for path in self.state.artifacts)]
         self.git.out("clean", "-qffdx", *(f"--exclude={pattern}" for pattern in kept))
         for source in self._settings.files_to_copy(self._repo.root):
             target = self.path / source.relative_to(self._repo.root)
@@ -101,55 +95,51 @@ class Worktree:
             for name in ("index.lock", "HEAD.lock", "rebase-merge", "rebase-apply"):
                 remove(git_dir / name)
 
+    def is_soiled(self) -> bool:
+        entries = self.git.fields("status", "--porcelain", "-z", "--no-renames")
+        return any(not entry.startswith("?") or not self.is_artifact(entry[3:]) for entry in entries)
+
     def set_up(self, log: Path, limits: process.Limits) -> bool:
-        setup = self._settings.setup
-        if not setup:
+        command = self._settings.setup
+        if not command or (wanted := setup.inputs(self.git, command)) == self.state.set_up_for:
             return True
+        self._notify(f"setting up worktree {self.path.name}: {command}")
         head = self.git.out("rev-parse", "HEAD")
-        entries = (entry.split("\t", 1) for entry in self.git.fields("ls-tree", "-rz", head))
-        wanted = digest(setup, *(blob for blob, path in entries if _MANIFEST.search(path) or path in setup))
-        if self.state.set_up_for == wanted:
-            return True
-        self._notify(f"setting up worktree {self.path.name}: {setup}")
         self.update(set_up_for="")
-        for command in filter(None, (environment.venv_command(setup, self.path), setup)):
-            env = environment.in_worktree(self.path, self._repo.root, for_setup=True)
-            ended = process.run(shell.argv(shell.strict(command)), cwd=self.path, env=env, limits=limits, stdout=log)
-            if ended.cut == "cancelled":
-                raise Interrupted
-            if ended.code:
-                self.checkout(head)
-                return False
-        made = self.git.fields("ls-files", "-z", "--others", "--directory", "--no-empty-directory")
-        for folder in (self.path / path for path in made if path.endswith("/") and not self._is_copy(path)):
-            # Or an agent's `git add -A` would take in a whole environment that the project does not ignore.
-            if not (folder / ".gitignore").exists():
-                (folder / ".gitignore").write_text("*\n")
-        self.update(set_up_for=wanted, artifacts=[path.rstrip("/") for path in made if not self._is_copy(path)])
+        if succeeded := setup.run(command, self.path, self._repo.root, log, limits):
+            self.update(set_up_for=wanted, artifacts=setup.products(self.git, self._copies()))
         self.checkout(head)
-        return True
+        return succeeded
 
     def hand_over(self) -> None:
         self.update(use="agent")
 
-    def capture(self) -> tuple[str, str] | None:
+    def capture(self) -> Captured | None:
         if self._git_dir() is None and self.path.is_dir():
             self._repo.git.run("worktree", "repair")
         if self._git_dir() is None or self.state.use == "idle":
             return None
         self._clear_leftovers()
-        return work.capture(self.git, self.is_artifact)
+        captured = work.capture(self.git, self.is_artifact)
+        return captured._replace(left_out=[*captured.left_out, *self._altered_artifacts()])
+
+    def _altered_artifacts(self) -> list[str]:
+        return [path for path, was in self.state.artifacts.items() if setup.signature(self.path / path) != was]
 
     def take_back(self) -> None:
         if self.state.artifacts and self._git_dir():
             # If the agent added them to the index, the next checkout would delete them.
-            self.git.out("rm", "-rqf", "--cached", "--ignore-unmatch", "--", *literal(self.state.artifacts))
+            self.git.out("rm", "-rqf", "--cached", "--ignore-unmatch", "--", *literal(list(self.state.artifacts)))
+        if altered := self._altered_artifacts():
+            # No check may pass thanks to an edit that does not land: these go, and `setup` makes them again.
+            self.update(
+                set_up_for="", artifacts={p: was for p, was in self.state.artifacts.items() if p not in altered}
+            )
         self.update(use="idle")
 
     def is_artifact(self, path: str) -> bool:
-        made = any(f"{path}/".startswith(f"{artifact}/") for artifact in self.state.artifacts)
-        return made or self._is_copy(path) or work.is_cache(self.path, path)
+        kept = (*map(Path, self.state.artifacts), *self._copies())
+        return work.is_cache(self.path, path) or any(Path(path).is_relative_to(place) for place in kept)
 
-    def _is_copy(self, path: str) -> bool:
-        places = (self._repo.root / place for place in (PurePosixPath(path), *PurePosixPath(path).parents))
-        return not set(self._settings.files_to_copy(self._repo.root)).isdisjoint(places)
+    def _copies(self) -> list[Path]:
+        return [path.relative_to(self._repo.root) for path in self._settings.files_to_copy(self._repo.root)]

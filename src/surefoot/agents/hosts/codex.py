@@ -1,7 +1,11 @@
 """Codex, run with `codex exec`. Its sandbox confines by folder, so every command is allowed within it."""
 
+import json
+import os
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from surefoot.agents.hosts.protocol import Grant, JsonLines, Refusal, never_began, pause_for
@@ -40,10 +44,13 @@ class CodexTranscript(JsonLines):
     def __init__(self) -> None:
         super().__init__()
         self._began = False
+        self._thread = ""
 
     def read(self, message: dict[str, Any]) -> None:
         self._began |= message["type"] == "turn.started"
-        if message["type"] == "item.completed":
+        if message["type"] == "thread.started":
+            self._thread = message["thread_id"]
+        elif message["type"] == "item.completed":
             self._item(message["item"])
         elif message["type"] == "turn.completed":
             self.usage = Usage(message["usage"]["input_tokens"] + message["usage"]["output_tokens"])
@@ -61,9 +68,23 @@ class CodexTranscript(JsonLines):
             action = item.get("command") or " ".join(change["path"] for change in item["changes"])
             self.story.append(f"[{item['type']}] {one_line(action)}")
             self.actions.append(action)
-            if item["status"] != "completed" and _SANDBOXED.search(item.get("aggregated_output", "")):
-                self.refusals.append(Refusal(one_line(action), _REMEDY))
 
     def close(self, exit_code: int, stdout: str, stderr: str) -> None:
         if not self._began and not self.halt:
             self.halt = never_began("codex", exit_code, stderr)
+        self.refusals = list(_refusals(self._thread))
+
+
+def _refusals(thread: str) -> Iterator[Refusal]:
+    """A call that the sandbox refuses leaves nothing on stdout, but Codex's own record of the session has it."""
+    home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
+    calls: dict[str, str] = {}
+    for record in home.glob(f"sessions/*/*/*/rollout-*-{thread}.jsonl") if thread else ():
+        with record.open("rb") as lines:
+            for line in (line for line in lines if b'"call_id"' in line and line.endswith(b"\n")):
+                item = json.loads(line).get("payload", {})
+                if "output" not in item:
+                    calls[item.get("call_id")] = str(item.get("arguments") or item.get("input"))
+                elif _SANDBOXED.search(output := str(item["output"])) and "exited with code 0" not in output:
+                    call = calls.get(item.get("call_id"), "a call")
+                    yield Refusal(one_line(re.sub(r'^\{"cmd": ?"(.*?)"(?:,.*)?\}$', r"\1", call)), _REMEDY)

@@ -27,7 +27,7 @@ class CommandTranscript(Transcript):
     def close(self, exit_code: int, stdout: str, stderr: str) -> None:
         self.answer = stdout
         self.story = [stdout]
-        said = one_line(stderr[-200:])
+        said = one_line(stderr[-200:]) or f"exit code {exit_code}"
         if exit_code == TRY_LATER:
             self.halt = Paused(
                 "rate-limit", f"the agent command asked to be run later: {said}", "run the same command then"

@@ -26,7 +26,7 @@ git add $plan.txt; git commit -qm "feat($plan): add it"; echo '{"status": "done"
 
 def make_project(root: Path, plans: int, env: dict[str, str]) -> None:
     files = {f"src/package{n // 50}/module{n}.py": f"VALUE = {n}\n" * 40 for n in range(FILES)}
-    files[".planning/config.json"] = json.dumps({"checks": {"test": "true"}})
+    files[".planning/config.json"] = json.dumps({"checks": {"test": "sh -c true"}})
     files[".planning/ROADMAP.md"] = "- [ ] **Phase 1: Warm**\n- [ ] **Phase 2: Timed**\n"
     for phase, size in ((1, 4), (2, plans)):
         for plan in (f"0{phase}-{n:02}" for n in range(1, size + 1)):

@@ -66,3 +66,9 @@ def unquoted(word: str) -> str:
 
 def program(words: list[str]) -> str:
     return PurePosixPath(unquoted(words[0])).name
+
+
+def only_reads(script: str) -> bool:
+    """Whether the script certainly writes no file, as is so for the searches that most plans check with."""
+    readers = {"grep", "rg", "test", "ls", "wc", "cd", "echo", "true"}
+    return is_valid(script) and ">" not in script and all(words[0] in readers for words in commands(script))

@@ -84,19 +84,20 @@ class Runner:
     cancelled: Callable[[], bool]
     record: Callable[[Receipt], None]
     _holding: tuple[str, str] | None = None
-    _used: bool = False
+    _may_be_soiled: bool = False
 
     def hold(self, commit: str) -> str:
         """Put this commit in the workspace, and return its code tree."""
         # A check that rewrote files, as a generator or a fixing linter does, must not help the next one.
-        if self._holding is None or self._holding[0] != commit or (self._used and self.workspace.is_soiled()):
+        if self._holding is None or self._holding[0] != commit or (self._may_be_soiled and self.workspace.is_soiled()):
             self.workspace.checkout(commit)
             self._holding = commit, trees.code_tree(self.workspace.git, commit)
-        self._used = False
+        self._may_be_soiled = False
         return self._holding[1]
 
     def run_at(self, check: Check, commit: str, purpose: Purpose = "gate") -> Result:
-        tree, self._used = self.hold(commit), True
+        tree = self.hold(commit)
+        self._may_be_soiled = not shell.only_reads(check.command)
         with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
             output_file, junit = Path(folder, "output"), Path(folder, "junit.xml")
             if check.spec.junit:

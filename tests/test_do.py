@@ -207,3 +207,12 @@ def test_log_shows_brief_agent_and_checks(project):
         shown = project.surefoot("log", *step).out
         assert all(part in shown for part in ("the task", "thinking aloud", "a warning", "check-2"))
     assert f"{plan}.1" in project.surefoot("log", "nope", expect=2).err
+
+
+@pytest.mark.parametrize(("own_edit", "left"), [("", ""), (" ", " M .planning/config.json")])
+def test_checks_added_to_a_gsd_config_land_unless_it_holds_the_users_edits(project, own_edit, left):
+    project.commit({"Makefile": "test:\n\ttrue\n", ".planning/config.json": '{"mode": "yolo"}'})
+    project.write({".planning/config.json": '{"mode": "yolo"}' + own_edit})
+    project.agent("touch new.txt")
+    project.do()
+    assert project.git("status", "--porcelain") == left and "make test" in project.read(".planning/config.json")

@@ -300,3 +300,13 @@ def test_verdict_does_not_outlive_a_change_to_the_checks(project):
     paid = len(project.calls)
     project.do()
     assert project.has("broken") and len(project.calls) == paid
+
+
+def test_old_code_runs_with_the_ignored_files_that_setup_generates(project):
+    project.write({".gitignore": "_version.py\n", "conftest.py": "import _version\n"})
+    project.with_calc(setup="touch _version.py")
+    test = "from calc import add\ndef test_it(): assert add(2, 2) == 4"
+    assert evidence(project, {"test_new.py": test}) == (
+        "checked",
+        "the checks pass, but the tests also pass on the old code",
+    )

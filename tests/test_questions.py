@@ -77,11 +77,15 @@ def test_answer_from_another_terminal_reaches_a_running_run(checked):
     checked.plan("01-01", DECISION, task())
     checked.plan("01-02")
     checked.agent("""
-        if [ $PLAN = 01-02 ]; then await 'surefoot -C "$REPO" answer files'; await 'test -f "$REPO/01-01.txt"'; fi
+        if [ $PLAN = 01-02 ]; then
+            surefoot -C "$REPO" answer sqlite 2> "$SIDE/refusal"
+            await 'env -u SUREFOOT_ROLE surefoot -C "$REPO" answer files'; await 'test -f "$REPO/01-01.txt"'
+        fi
         touch $PLAN.txt
     """)
     checked.run()
     assert checked.calls == ["01-02 1", "01-01 1"]
+    assert "questions are for a person" in (checked.side / "refusal").read_text()
 
 
 def test_terminal_gets_a_live_table_and_is_asked_directly(checked):

@@ -31,11 +31,12 @@ def test_stopped_agent_is_ended_and_its_work_goes_to_the_next(checked, how):
     assert checked.has("half") and "interrupted" in checked.brief()
 
 
-def test_result_printed_before_the_kill_is_used(checked):
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_result_printed_before_the_kill_is_used(checked, how):
     checked.agent("""touch new.txt; echo '{"status": "done"}'; sleep 600""")
     process = checked.start("do", "the task")
     wait_until(lambda: any(path.stat().st_size for path in checked.root.glob(".git/surefoot/steps/*/*/agent.out")))
-    process.kill()
+    process.send_signal(how)
     process.communicate()
     checked.do()
     assert checked.has("new.txt") and len(checked.calls) == 1

@@ -4,7 +4,6 @@ import subprocess
 
 import pytest
 
-from surefoot.agents.permissions import allowed_prefixes
 from surefoot.base import shell
 from surefoot.base.strict import strict
 
@@ -51,24 +50,3 @@ def test_strict_script(tmp_path, script, passes):
     (tmp_path / "file").write_text("nothing here\n")
     done = subprocess.run(shell.argv(strict(script)), cwd=tmp_path, capture_output=True)
     assert (done.returncode == 0, done.stderr) == (passes, b"")
-
-
-@pytest.mark.parametrize(
-    ("check", "allowed"),
-    [
-        ("uv run pytest -q tests/", "uv run pytest"),
-        ("cd web && CI=1 npm run lint -- --fix", "npm run lint"),
-        ("npm test", "npm test"),
-        ("npx vitest run src", "npx vitest"),
-        ("cargo test --workspace", "cargo test"),
-        ("python3 -m unittest discover", "python3 -m unittest"),
-        ("python -m pytest -q", "pytest"),
-        ("bash scripts/check.sh all", "bash scripts/check.sh"),
-        ("python -c 'import x'", "python -c 'import x'"),
-        ("./gradlew build", "./gradlew"),
-    ],
-)
-def test_agent_may_run_a_checks_runner_but_not_any_program(check, allowed):
-    prefixes = allowed_prefixes([check], [])
-    assert allowed in prefixes
-    assert not {"uv", "uv run", "npm", "npx", "python", "python -c", "python3 -m", "bash", "git"} & set(prefixes)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from surefoot.agents import hosts
@@ -56,7 +56,7 @@ class Call:
             on_line=transcript.feed,
             hunt=True,
         )
-        return self._reply(transcript, ended)
+        return self._reply(host, transcript, ended)
 
     def _write_step_file(self, workspace: Workspace) -> Path:
         scratch = workspace.path / SCRATCH
@@ -68,18 +68,20 @@ class Call:
         file.write_text(json.dumps(fields | {"outbox": str(outbox), "schema": self.role.schema()}))
         return file
 
-    def _reply(self, transcript: Transcript, ended: process.Exit) -> Reply:
+    def _reply(self, host: Host, transcript: Transcript, ended: process.Exit) -> Reply:
         stdout, stderr = hosts.output(self.logs)
         if not ended.cut:
             transcript.close(ended.code, stdout, stderr)
-        result = self.role.read(transcript.answer)
-        if transcript.halt or (ended.cut == "cancelled" and not isinstance(result, Result)):
+        if transcript.halt:
             return Reply(transcript, transcript.usage, ended.seconds, stopped=True)
+        if ended.cut == "cancelled":
+            return replace(from_logs(self.role, host.name, self.logs), transcript=transcript, seconds=ended.seconds)
+        result = self.role.read(transcript.answer)
         if ended.cut == "deadline":
             problem = f"it timed out after {duration(self.deadline)} (agents.timeout_seconds)"
         elif ended.cut == "flood":
             problem = "it was stopped for flooding its output"
-        elif transcript.error or (ended.code and not ended.cut):
+        elif transcript.error or ended.code:
             problem = transcript.error or f"it exited with code {ended.code}: {one_line(stderr[-200:])}".rstrip(": ")
         elif isinstance(result, Result):
             return _reported(transcript, result, ended.seconds)
@@ -90,7 +92,7 @@ class Call:
 
 
 def from_logs(role: Role, host: str, logs: Path) -> Reply:
-    """The reply of a call whose run died. If it had printed its result, it need not be paid for again."""
+    """The reply of a call that was cut short. If it had printed its result, it need not be paid for again."""
     transcript = hosts.replay(host, logs)
     result = role.read(transcript.answer)
     if isinstance(result, Result):

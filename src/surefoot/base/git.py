@@ -1,6 +1,7 @@
 """Running git."""
 
 import os
+import signal
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ class Git:
         self, *args: str, stdin: str | bytes = b"", env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[bytes]:
         try:
-            return subprocess.run(
+            done = subprocess.run(
                 # Without --no-optional-locks, a status would take the index lock from under the user's own commit.
                 ["git", "--no-optional-locks", "-C", str(self.directory), *self.options, *args],
                 input=stdin.encode(errors="surrogateescape") if isinstance(stdin, str) else stdin,
@@ -45,6 +46,8 @@ class Git:
             )
         except FileNotFoundError as error:
             raise Refused("no-git", "git is not on PATH", "install git, or add its folder to PATH") from error
+        # Ctrl-C can still catch a child in the instant before it has its session, when it has done nothing yet.
+        return self.run(*args, stdin=stdin, env=env) if done.returncode == -signal.SIGINT else done
 
     def raw(self, *args: str, stdin: str | bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         done = self.run(*args, stdin=stdin, env=env)

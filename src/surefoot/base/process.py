@@ -114,6 +114,10 @@ def run(
             cut = "flood"
     if cut:
         reaper.end_tree(child.pid)
+    elif child.returncode < 0:
+        # Ctrl-C can catch a child in the instant before it has its own session. That is not the program's failure.
+        time.sleep(4 * _POLL)
+        cut = "cancelled" if limits.cancelled() else None
     reaper.end_group(child.pid)
     if hunt or cut or any(_outlasts(pump, _POLL) for pump in pumps):
         reaper.end_tagged(tag)

@@ -38,7 +38,7 @@ def publish(
     if run.commit_docs:
         fresh = (replace(each, data=ledger.scrubbed(each.data, private)) for each in events if each.id not in published)
         committed[f"{run.iteration.ledger.folder}/{event.id}.jsonl"] = ledger.encode(fresh)
-        if (config := _config_to_adopt(run, work.commit)) is not None:
+        if (config := _config_to_adopt(run)) is not None:
             committed[settings.PATH], adopted = config, [settings.PATH]
         git = run.repo.git
         tree = trees.edited(git, work.commit, {path: trees.blob(git, data) for path, data in committed.items()})
@@ -103,9 +103,9 @@ def _published(run: Run, commit: str) -> set[str]:
     return run.published
 
 
-def _config_to_adopt(run: Run, commit: str) -> bytes | None:
+def _config_to_adopt(run: Run) -> bytes | None:
     generated = read_if_present(settings.generated_copy(run.repo))
     if generated is None or generated != read_if_present(run.repo.root / settings.PATH):
         return None
-    known = run.repo.git.out("ls-files", "--", settings.PATH) or trees.paths(run.repo.git, commit, settings.PATH)
-    return None if known else generated
+    unstaged = run.repo.git.out("status", "--porcelain", "--", settings.PATH)[:2] in ("??", " M")
+    return generated if unstaged else None

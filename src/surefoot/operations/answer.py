@@ -1,5 +1,6 @@
 """Answering an open question."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,6 +38,10 @@ def is_named(word: str, question: str) -> bool:
 
 def answer(repo: Repository, words: Sequence[str]) -> Recorded:
     """`words` are the question's id, which may be left out when only one is open; the choice; and a note."""
+    if "SUREFOOT_ROLE" in os.environ:
+        raise Refused(
+            "agent-answer", "questions are for a person, and this is an agent's step", 'return "blocked" instead'
+        )
     view = overview.look(repo)
     waiting = list(view.questions())
     if not waiting:

@@ -32,7 +32,10 @@ def init(repo: Repository) -> Configured:
     if written:
         file = Decoded("{}\n") if before is None else decode(before, settings.PATH)
         after = file.encode(_with_keys(file.text, found))
-        if before is None or before == read_if_present(settings.generated_copy(repo)):
+        if (
+            before in (None, read_if_present(settings.generated_copy(repo)))
+            or settings.PATH not in repo.git.dirty_paths()
+        ):
             write_atomic(settings.generated_copy(repo), after)
         write_atomic((repo.root / settings.PATH).resolve(), after)
         current = settings.load(repo)

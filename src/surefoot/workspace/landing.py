@@ -31,7 +31,7 @@ class Landing(msgspec.Struct):
     new: str
     local: list[LocalEdit]
     adopted: list[str]
-    """Untracked files that `new` holds as they are."""
+    """Uncommitted files that `new` holds as they are."""
     iteration: str
     event: msgspec.Raw
     """What is true once the branch has moved."""
@@ -107,7 +107,7 @@ def _advance(repo: Repository, landing: Landing) -> Refused | None:
             safely = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
             done = checkout.run("-c", "maintenance.auto=false", "merge", "--quiet", *safely, landing.new)
             if done.returncode and adopted:
-                checkout.run("update-index", "--force-remove", "--", *adopted)
+                checkout.run("restore", "--staged", "--", *literal(adopted))
         if done.returncode == 0:
             return None
         # Editors take the index lock for a moment whenever files change.

@@ -159,6 +159,8 @@ def _verdict(check: Check, ended: process.Exit, report: Report | None, output: s
     if ended.cut:
         why = f"did not end within {duration(check.spec.timeout)}" if ended.cut == "deadline" else "flooded its output"
         return "unknown", why
+    if report and report.broken and not report.failed:
+        return "failed", f"could not load or set up {listing(report.red, 3)}"
     if report and report.red:
         # Even at exit code 0: a pipe or an `|| true` may have swallowed the runner's own.
         return "failed", f"failed in {count(len(report.red), 'test')}: {listing(report.red, 3)}"

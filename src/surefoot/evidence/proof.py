@@ -26,8 +26,8 @@ def grade(
     if not suites:
         return "checked", "the checks pass, but none of them runs named tests"
     tests = diff.new_tests()
-    stubs = _stubs(diff) if tests else {}
-    trials = [(tests | stubs, " with the new functions emptied")] * bool(stubs) + [(tests, "")]
+    stubs, emptied = _stubs(diff) if tests else ({}, False)
+    trials = [(tests | stubs, " with the new functions emptied" if emptied else "")] * bool(stubs) + [(tests, "")]
     why = "on the old code the new tests only miss a name, a file or a text"
     for overlay, how in trials:
         commit = diff.overlaid(diff.work.base, overlay) if overlay else None
@@ -51,10 +51,17 @@ def grade(
     return "checked", f"the checks pass, but {why}"
 
 
-def _stubs(diff: Diff) -> dict[str, Entry | None]:
-    sources = [c for c in diff.changes if c.new and c.path.endswith(".py") and not is_test(c.path)]
-    stubs = {change.path: python_source.with_empty_additions(*diff.versions(change)) for change in sources}
-    return {path: trees.blob(diff.git, stub) for path, stub in stubs.items() if stub is not None}
+def _stubs(diff: Diff) -> tuple[dict[str, Entry | None], bool]:
+    """The old modules with the new names added, and whether any of those names is a function."""
+    stubs: dict[str, Entry | None] = {}
+    emptied = False
+    for change in diff.changes:
+        if change.new and change.path.endswith(".py") and not is_test(change.path):
+            old, new = diff.versions(change)
+            if (stub := python_source.with_empty_additions(old, new)) is not None:
+                stubs[change.path] = trees.blob(diff.git, stub)
+                emptied |= stub.count(b"def ") > old.count(b"def ")
+    return stubs, emptied
 
 
 def _turned(new: Result, old: Result) -> list[str]:

@@ -1,6 +1,7 @@
 """Grades, and work that gets to green by changing its judge."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -311,3 +312,15 @@ def test_old_code_runs_with_the_ignored_files_that_setup_generates(project):
         "checked",
         "the checks pass, but the tests also pass on the old code",
     )
+
+
+def test_plan_in_the_manual_is_proven_although_its_check_names_a_new_test_module(project):
+    manual = (Path(__file__).parents[1] / "docs/plans.md").read_text()
+    roadmap, plan = re.findall(r"```markdown\n(.*?)```", manual, re.S)
+    project.commit()
+    project.write({".planning/ROADMAP.md": roadmap, ".planning/phases/01-export/01-01-PLAN.md": plan})
+    test = "class Csv(unittest.TestCase):\n    def test_it(self): self.assertEqual(export.to_csv('ab'), 'a,b')\n"
+    source = "def to_csv(orders): return ','.join(orders)\n"
+    project.agent_writes({"export.py": source, "test_export.py": f"import export, unittest\n{test}"})
+    project.run()
+    assert project.plans() == {"01-01": ("done", "proven")}

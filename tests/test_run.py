@@ -359,3 +359,15 @@ def test_landed_plans_check_is_named_and_blames_only_the_work_that_breaks_it(che
     checked.surefoot("answer", "recheck")
     assert "as it is now" in checked.run(expect=1).err
     assert checked.has("01-02.txt")
+
+
+def test_standing_agent_one_job_and_a_superseded_plan_in_utf16(project):
+    project.agent("touch $PLAN.txt; echo $PLAN >> shared")
+    project.configure(checks={"test": "true"}, agents={"command": project.agent_flags[1]}, parallelization=False)
+    project.agent_flags = []
+    for plan in ("01-01", "01-02", "01-03"):
+        project.plan(plan)
+    last = ".planning/phases/01-core/01-03-PLAN.md"
+    project.commit({last: project.read(last).replace("wave: 1", "status: superseded").encode("utf-16")})
+    project.run()
+    assert project.calls == ["01-01 1", "01-02 1"] and project.plans()["01-03"] == ("skipped", None)

@@ -37,7 +37,7 @@ def grade(
             all_pass &= old.passed
             if names := _behavioural(diff, _turned(new, old)):
                 # If the old tree cannot load even its own tests, failing there says nothing about the change.
-                if (untouched := control(new.check)).report and untouched.report.broken:
+                if _cannot_load_its_own_tests(diff, untouched := control(new.check)):
                     return "checked", f"the checks pass, but on the untouched old code {untouched}"
                 fail, succeed = ("fails", "passes") if len(names) == 1 else ("fail", "pass")
                 return "proven", f"{listing(names, 2)} {fail} on the old code{how} and {succeed} on the new"
@@ -62,6 +62,13 @@ def _stubs(diff: Diff) -> tuple[dict[str, Entry | None], bool]:
                 stubs[change.path] = trees.blob(diff.git, stub)
                 emptied |= stub.count(b"def ") > old.count(b"def ")
     return stubs, emptied
+
+
+def _cannot_load_its_own_tests(diff: Diff, untouched: Result) -> bool:
+    """A check may name a test module that the work adds, and unittest reports its absence as a load error."""
+    added = (change.path for change in diff.changes if not change.old and is_test(change.path))
+    names = {part for path in added for part in path.removesuffix(".py").split("/")}
+    return any(name.rpartition(".")[2] not in names for name in untouched.report.broken) if untouched.report else False
 
 
 def _turned(new: Result, old: Result) -> list[str]:

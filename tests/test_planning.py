@@ -9,12 +9,15 @@ import pytest
 from surefoot.base import shell
 from surefoot.base.repository import Repository
 from surefoot.base.strict import strict
-from surefoot.planning import graph, phases, plan, roadmap, state, verify
+from surefoot.planning import graph, verify
+from surefoot.planning.markup import inner
+from surefoot.planning.plan import Plan
+from surefoot.planning.project import Project
 
 
 def sorted_block(block, name="Do it", done=""):
     text = f"<task><name>{name}</name><verify>{block}</verify><done>{done}</done></task>"
-    return [(item.kind, item.text) for item in verify.sort(plan.parse("1", "PLAN.md", text), Path("/my/repo"))]
+    return [(item.kind, item.text) for item in verify.sort(Plan(text), Path("/my/repo"))]
 
 
 @pytest.mark.parametrize(
@@ -86,9 +89,7 @@ def test_test_first_tasks_are_told_from_the_rest(name, done, kind):
 
 
 def test_plan_without_tasks_falls_back_on_its_verification_section():
-    parsed = plan.parse(
-        "1", "PLAN.md", "<feature>x</feature>\n<verification>\n- [ ] `npm test` passes\n</verification>"
-    )
+    parsed = Plan("<feature>x</feature>\n<verification>\n- [ ] `npm test` passes\n</verification>")
     assert [item.text for item in verify.sort(parsed, Path("/r"))] == ["npm test"]
 
 
@@ -100,13 +101,13 @@ def test_quoted_markup_and_bad_yaml_elsewhere_do_not_confuse_a_plan():
         "<action>\n```unclosed\na < b && c\n</action>\n<verify>make</verify>\n</task>\n"
         '<task type="checkpoint:decision"><decision>Two?</decision><option id="a">A</option></task>'
     )
-    parsed = plan.parse("1", "PLAN.md", text)
+    parsed = Plan(text)
     assert parsed.depends_on == ["08", "2.10"]
     assert [(task.name, task.checkpoint, task.options) for task in parsed.tasks] == [
         ("One", None, {}),
         ("Two?", "decision", {"a": "A"}),
     ]
-    assert plan.inner(parsed.tasks[0].body, "verify") == "make"
+    assert inner(parsed.tasks[0].body, "verify") == "make"
 
 
 @pytest.mark.parametrize(
@@ -131,50 +132,8 @@ def test_spellings_of_a_dependency(project, head, needs):
             ".planning/phases/CK-02-new/02-02-PLAN.md": f"---\n{head}\n---\n",
         }
     )
-    found = phases.load(Repository.at(project.root))
-    assert graph.resolve(found[1], found).needs["02-02"] == needs
-
-
-ROADMAP = """\
-- [ ] **Phase 2: Two** - text
-* [X] Phase 2.10: Later (2/2 plans) — completed
-
-```
-### Phase 7: In a fence
-```
-<!-- ### Phase 8: In a comment -->
-### Phase 2 overview of risks
-#### Phase 2.9: Sooner (INSERTED)
-### Phase 02 · Two
-- [ ] 02-01: first
-- [ ] 02-02-PLAN.md — second
-
-| Phase | Milestone | Plans Complete | Status | Completed |
-|---|---|---|---|---|
-| 2. Two | v1 | 0/2 | Not started | - |
-| 2.9. Sooner | v1 | 0/1 | Deferred | - |
-"""
-
-
-def test_roadmap_entries():
-    found = [(e.id, e.name, e.ticked, e.deferred) for e in roadmap.parse(ROADMAP).entries.values()]
-    assert found == [("2", "Two", False, False), ("2.10", "Later", True, False), ("2.9", "Sooner", False, True)]
-
-
-def test_progress_changes_only_its_own_cells():
-    midway = roadmap.parse(ROADMAP).with_progress("02", ["02-02"], 2, None)
-    assert midway == ROADMAP.replace("[ ] 02-02", "[x] 02-02").replace("0/2 | Not started", "1/2 | In progress")
-    done = roadmap.parse(midway).with_progress("2", ["02-01", "02-02"], 2, "2030-01-02")
-    assert done == ROADMAP.replace("[ ]", "[x]").replace("0/2 | Not started | -", "2/2 | Complete | 2030-01-02")
-
-
-def test_state_keeps_its_form_and_names_stay_text():
-    before = "---\r\ncurrent_phase: 1\r\ncurrent_phase_name: x\r\nother: 01\r\n---\r\n## Position\r\n**Phase:** 1\r\n"
-    after = state.with_position(before, state.Position("08", "a: \\1 #b", 9, 1, 2, False, "2030-01-02", "Landed"))
-    assert (
-        after == '---\r\ncurrent_phase: "08"\r\ncurrent_phase_name: "a: \\\\1 #b"\r\nother: 01\r\n---\r\n'
-        "## Position\r\n**Phase:** 08 of 9 (a: \\1 #b)\r\n"
-    )
+    found = Project(Repository.at(project.root))
+    assert graph.resolve(found.phases[1], found).needs["02-02"] == needs
 
 
 def test_real_projects_open_and_their_checks_sort(corpus, project):
@@ -186,9 +145,9 @@ def test_real_projects_open_and_their_checks_sort(corpus, project):
         for folder in (project.root / ".planning", *(project.root / ".planning").rglob("*/")):
             folder.chmod(0o755)
         problems = {problem["code"] for problem in project.status()["problems"]}
-        assert problems <= {"unknown-dependency", "ambiguous-phase"}, source.name
+        assert problems <= {"unknown-dependency", "ambiguous-phase", "bad-frontmatter", "no-workstream"}, source.name
         for path in (project.root / ".planning").rglob("*PLAN.md"):
-            for item in verify.sort(plan.parse("1", path.name, path.read_text()), project.root):
+            for item in verify.sort(Plan(path.read_text()), project.root):
                 kinds[item.kind] += 1
                 assert item.kind != "final" or ("cd /home/" not in item.text and shell.is_valid(strict(item.text))), (
                     item.text

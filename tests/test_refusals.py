@@ -133,4 +133,5 @@ def test_empty_plan_is_not_paid_for(checked):
 
 def test_project_in_a_subfolder_is_not_mistaken_for_none(project):
     project.commit({"app/.planning/ROADMAP.md": "## Phase 1: Core\n"})
-    assert "subfolder" in refusal(project, "status", "-C", "app", expect=2)
+    assert project.surefoot("status", "-C", "app", "--json").json["phases"][0]["name"] == "Core"
+    assert "subfolder" in refusal(project, "run", "-C", "app", expect=2)

@@ -24,7 +24,9 @@ def test_phase_is_built_in_order_recorded_and_closed(checked):
     assert checked.plans() == {"01-01": ("done", "checked"), "01-02": ("done", "checked")}
     assert (checked.status()["phases"][0]["status"], checked.status()["next"]) == ("complete", None)
     assert checked.read(".planning/ROADMAP.md").count("[x]") == 3
-    assert "Plan: 2 of 2\nStatus: Phase complete\n\n## Notes\n\nStatus: mine\n" in checked.read(".planning/STATE.md")
+    assert "Plan: 2 of 2\nStatus: All phases complete\n\n## Notes\n\nStatus: mine\n" in checked.read(
+        ".planning/STATE.md"
+    )
     assert [stamp["stage"] for stamp in checked.events("stage.entered")] == ["execute", "verify", "close"]
     assert checked.git("status", "--porcelain") == ""
     assert "already complete" in checked.run().err and len(checked.calls) == 2

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from surefoot.base.repository import PLANNING
+from surefoot.base.disk import PLANNING
 
 _RESERVED = re.compile(
     r"(?i)(?:workstreams/[^/]+/)?(?:ledger/.*|config\.json|state\.json|(?:ROADMAP|STATE)\.md)"

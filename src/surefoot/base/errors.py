@@ -1,6 +1,24 @@
 """Expected failures. Each says what is wrong, where, and what to do about it."""
 
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning", "note"]
+
+
+class Problem(NamedTuple):
+    """Something wrong that does not stop the command that found it."""
+
+    code: str
+    message: str
+    path: str | None
+    line: int | None
+    help: str
+    severity: Severity = "warning"
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
+        return f"{place}: {self.message}" if place else self.message
 
 
 class SurefootError(Exception):
@@ -15,8 +33,10 @@ class SurefootError(Exception):
         self.line = line
 
     def __str__(self) -> str:
-        place = ":".join(str(part) for part in (self.path, self.line) if part is not None)
-        return f"{place}: {self.message}" if place else self.message
+        return str(self.as_problem())
+
+    def as_problem(self) -> Problem:
+        return Problem(self.code, self.message, self.path, self.line, self.help, "error")
 
     def as_json(self) -> dict[str, str]:
         return {"code": self.code, "message": str(self), "help": self.help}

@@ -1,46 +1,69 @@
-"""Finding structure in Markdown, and editing it by spans so that every other byte stays."""
+"""What Markdown hides from a reader, and how to write text into it so that it stays text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 from typing import NamedTuple
 
-_OPENER = re.compile(r"^[ \t]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})|(?P<comment><!--)|`[^`\n]+`", re.M)
+from surefoot.base.text import Edit, apply, printable
+
+_OPENER = r"(?m)^[ \t]*+(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,})|(?P<comment><!--)|`[^`\n]++`"
+_CLOSER = r"(?m)^[ \t]*+(`{3,}+|~{3,}+)[ \t]*$"
 
 
-class Edit(NamedTuple):
+class Hidden(NamedTuple):
     start: int
     end: int
-    text: str
+    closed: bool = True
 
 
-def apply(text: str, edits: Iterable[Edit]) -> str:
-    pieces, position = [], 0
-    for edit in sorted(edits):
-        pieces += [text[position : edit.start], edit.text]
-        position = edit.end
-    return "".join([*pieces, text[position:]])
+def hidden(text: str, *, inline_code: bool = True) -> Iterator[Hidden]:
+    """Fenced code and comments, and inline code too unless that is to stay."""
+    if not ("`" in text or "~~~" in text or "<!--" in text):
+        return
+    position, last_close, openers = 0, text.rfind("-->"), re.compile(_OPENER)
+    while opener := openers.search(text, position):
+        start, position, end = opener.start(), opener.end(), None
+        if fence := opener["fence"]:
+            closers = re.compile(_CLOSER).finditer(text, position)
+            end = next((closer.end() for closer in closers if closer[1].startswith(fence)), None)
+        elif not opener["comment"]:
+            if inline_code:
+                continue
+            end = position
+        elif position <= last_close:
+            end = text.index("-->", position) + 3
+        elif start and text[start - 1] != "\n":
+            continue  # Within a line, only a whole comment is one.
+        position = end or len(text)
+        yield Hidden(start, position, closed=end is not None)
+
+
+def blanked(text: str) -> str:
+    return "\n".join(" " * len(line) for line in text.split("\n"))
 
 
 def visible(text: str, *, inline_code: bool = True) -> str:
-    """The text with fenced code and comments blanked out. Offsets and line numbers are unchanged."""
-    edits, position = [], 0
-    while opener := _OPENER.search(text, position):
-        if fence := opener["fence"]:
-            closer = re.compile(rf"^[ \t]*{fence}{fence[0]}*[ \t\r]*$", re.M).search(text, opener.end())
-            position = closer.end() if closer else len(text)
-        elif opener["comment"]:
-            end = text.find("-->", opener.end())
-            position = end + 3 if end >= 0 else len(text)
-        else:
-            position = opener.end()
-            if inline_code:
-                continue
-        edits.append(Edit(opener.start(), position, re.sub(r"[^\r\n]", " ", text[opener.start() : position])))
-    return apply(text, edits)
+    """The text with all that is `hidden` blanked out. Offsets and line numbers are unchanged."""
+    spans = hidden(text, inline_code=inline_code)
+    return apply(text, (Edit(start, end, blanked(text[start:end])) for start, end, _ in spans))
 
 
 def line_of(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
+
+
+def inline(text: str) -> str:
+    """A person's words on one line, unable to open a comment."""
+    return " ".join(printable(" ".join(text.split())).split()).replace("<!--", r"<\!--")
+
+
+def cell(text: str) -> str:
+    return re.sub(r"(?<!\\)(\\*+)\|", r"\1\1\\|", inline(text))
+
+
+def unescaped(text: str) -> str:
+    """The inverse of `inline`."""
+    return text.replace(r"<\!--", "<!--")
 
 
 def _delimiter(text: str, shortest: int) -> str:

@@ -1,26 +1,66 @@
 """The user's repository, and where Surefoot keeps things in it."""
 
-import re
-from dataclasses import dataclass
+import os
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
+from surefoot.base.disk import PLANNING, Disk
 from surefoot.base.errors import BadInput, Refused
-from surefoot.base.files import read_if_present
-from surefoot.base.git import Git, as_text, complaint
-from surefoot.base.text import decode
+from surefoot.base.text import digest
 
-PLANNING = ".planning"
+if TYPE_CHECKING:
+    from surefoot.base.git import Git
+
 OLDEST_GIT = (2, 39)
+STATE_VARIABLE = "SUREFOOT_STATE_DIR"
 
 
-@dataclass(frozen=True)
-class Repository:
+def state_folder() -> Path:
+    """For what belongs to this machine and has no place in a repository."""
+    import platformdirs
+
+    return Path(os.environ.get(STATE_VARIABLE) or platformdirs.user_state_dir("surefoot")).resolve()
+
+
+class Repository(NamedTuple):
     root: Path
     git_dir: Path
     common_dir: Path
+    is_checkout: bool = True
+    """False for a project that is not the top of a git checkout: its documents can be read and edited, but no more."""
+    workstream: str | None = None
+    """The one that the user asked for."""
 
     @classmethod
-    def at(cls, directory: Path) -> "Repository":
+    def around(cls, directory: Path, workstream: str | None = None) -> "Repository | None":
+        """The nearest project or checkout. It starts no git, which would double the time of a short command."""
+        for folder in (directory, *directory.parents):
+            if (git_dir := folder / ".git").is_file():
+                git_dir = folder / git_dir.read_text(errors="surrogateescape").removeprefix("gitdir:").strip()
+            if (git_dir / "HEAD").exists():
+                pointer = git_dir / "commondir"
+                common = git_dir / pointer.read_text(errors="surrogateescape").strip() if pointer.exists() else git_dir
+                return cls(folder, git_dir.resolve(), common.resolve(), workstream=workstream)
+            if (folder / PLANNING).is_dir():
+                stand_in = state_folder() / "projects" / digest(str(folder))
+                return cls(folder, stand_in, stand_in, is_checkout=False, workstream=workstream)
+        return None
+
+    @classmethod
+    def of_documents(cls, directory: Path, workstream: str | None = None) -> "Repository":
+        """For reading and editing documents, with any change that was cut short finished first."""
+        repo = cls.around(directory, workstream) or cls.at(directory, workstream)
+        if repo.pending_change.exists():
+            from surefoot.base import changes
+
+            changes.settle(repo)
+        return repo
+
+    @classmethod
+    def at(cls, directory: Path, workstream: str | None = None) -> "Repository":
+        """The checkout, as git sees it."""
+        from surefoot.base.git import Git, as_text, complaint
+
         places = ("--show-toplevel", "--git-dir", "--git-common-dir")
         done = Git(directory).run("rev-parse", "--path-format=absolute", *places)
         if done.returncode:
@@ -33,16 +73,22 @@ class Repository:
                 if outside
                 else "mend what git names",
             )
-        repo = cls(*map(Path, as_text(done.stdout).splitlines()[-3:]))
+        root, git_dir, common_dir = map(Path, as_text(done.stdout).splitlines()[-3:])
         for folder in (directory, *directory.parents):
-            if repo.root in folder.parents and (folder / PLANNING).is_dir() and not (repo.root / PLANNING).exists():
-                message = f"{folder / PLANNING} is in a subfolder, and Surefoot works on whole repositories"
-                raise BadInput("project-in-subfolder", message, f"move it to {repo.root}")
-        return repo
+            if root in folder.parents and (folder / PLANNING).is_dir() and not (root / PLANNING).exists():
+                message = f"{folder / PLANNING} is in a subfolder, and Surefoot builds in whole repositories"
+                raise BadInput("project-in-subfolder", message, f"move it to {root}")
+        return cls(root, git_dir, common_dir, workstream=workstream)
 
     @property
-    def git(self) -> Git:
+    def git(self) -> "Git":
+        from surefoot.base.git import Git
+
         return Git(self.root)
+
+    @property
+    def disk(self) -> Disk:
+        return Disk(self.root)
 
     @property
     def store(self) -> Path:
@@ -51,18 +97,32 @@ class Repository:
 
     @property
     def checkout_store(self) -> Path:
-        """The run lock and the landing in progress, which belong to this checkout alone."""
+        """Locks, the landing in progress and the changes kept for `undo`, which belong to this checkout alone."""
         return self.git_dir / "surefoot"
 
-    def read(self, path: str) -> str | None:
-        """A document of the checkout, with `\\n` line ends; None if it does not exist."""
-        try:
-            data = read_if_present(self.root / path)
-        except OSError as error:
-            raise BadInput(
-                "unreadable", f"cannot read it: {error.strerror}", "make it a readable file", path=path
-            ) from error
-        return None if data is None else re.sub(r"\r\n?", "\n", decode(data, path).text)
+    @property
+    def pending_change(self) -> Path:
+        """Exists while documents are being changed, and after a crash in the middle of that."""
+        return self.checkout_store / "change.json"
+
+    def has_own_planning_link(self) -> bool:
+        """A linked `.planning` that git does not track was put there by the user, and not by whoever they cloned."""
+        return self.is_checkout and not self.git.out("ls-files", "--", PLANNING)
+
+    def commits_planning(self) -> bool:
+        """Whether git takes files in `.planning/`."""
+        folder = self.root / PLANNING
+        if folder.is_symlink() or (folder / ".git").exists():
+            return False
+        return self.git.ask("check-ignore", "--quiet", "--no-index", f"{PLANNING}/SUMMARY.md") is None
+
+    def commit_dates(self) -> list[str]:
+        """Of the present branch, the latest first."""
+        return (
+            self.git.out("log", "--no-show-signature", "--format=%as").split()
+            if self.is_checkout and self.git.commit_of("HEAD")
+            else []
+        )
 
     def tip(self, branch: str) -> str:
         commit = self.git.commit_of(f"refs/heads/{branch}")
@@ -85,8 +145,8 @@ class Repository:
                 "this repository has no commits yet, so there is nothing to build on",
                 'make a first commit: git commit --allow-empty -m "Start"',
             )
-        strict = Git(self.root, ("-c", "user.useConfigOnly=true"))
-        if any(strict.run("var", f"GIT_{role}_IDENT").returncode for role in ("AUTHOR", "COMMITTER")):
+        strict = ("-c", "user.useConfigOnly=true")
+        if any(self.git.run(*strict, "var", f"GIT_{role}_IDENT").returncode for role in ("AUTHOR", "COMMITTER")):
             raise Refused(
                 "no-identity",
                 "git has no identity to commit with: user.name or user.email is not set",

@@ -1,26 +1,57 @@
 """Text as people and programs produce it: any encoding, any length, any control character."""
 
+import bisect
 import codecs
-import hashlib
 import re
-from dataclasses import dataclass
+import time
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from surefoot.base.errors import BadInput
 
 _MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
-_ESCAPES = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]"
 
 
-@dataclass(frozen=True)
-class Decoded:
-    """A file's text, with what is needed to write it back in the same form. Line ends are left as they are."""
-
+class Edit(NamedTuple):
+    start: int
+    end: int
     text: str
+
+
+def apply(text: str, edits: Iterable[Edit]) -> str:
+    """Insertions at one place keep their order. An edit inside a span that another replaces is dropped."""
+    pieces, position = [], 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end > edit.start, -edit.end)):
+        if edit.start >= position:
+            pieces += [text[position : edit.start], edit.text]
+        position = max(position, edit.end)
+    return "".join([*pieces, text[position:]])
+
+
+class Decoded(NamedTuple):
+    """A file's characters, with what is needed to write them back in the same form."""
+
+    original: str
     mark: bytes = b""
     encoding: str = "utf-8"
 
-    def encode(self, text: str) -> bytes:
-        return self.mark + text.encode(self.encoding)
+    @property
+    def text(self) -> str:
+        """What parsers see: every line ends in `\\n`."""
+        return self.original.replace("\r\n", "\n").replace("\r", "\n") if "\r" in self.original else self.original
+
+    def edited(self, edits: Iterable[Edit]) -> bytes:
+        """The file with these edits of `text`. Old lines keep their own ends, and new ones get the commonest."""
+        pairs = [found.start() - number for number, found in enumerate(re.finditer("\r\n", self.original))]
+        counts = {end: self.original.count(end) - len(pairs) for end in "\n\r"} | {"\r\n": len(pairs)}
+        line_end = max(counts, key=counts.__getitem__)
+
+        def placed(offset: int) -> int:
+            return offset + bisect.bisect_left(pairs, offset)
+
+        moved = (Edit(placed(start), placed(end), new.replace("\n", line_end)) for start, end, new in edits)
+        return self.mark + apply(self.original, moved).encode(self.encoding)
 
 
 def decode(data: bytes, path: str) -> Decoded:
@@ -32,22 +63,40 @@ def decode(data: bytes, path: str) -> Decoded:
         line = body.count(b"\n", 0, error.start) + 1
         raise BadInput("encoding", "this is not UTF-8 text", "save the file as UTF-8", path=path, line=line) from error
     if "\0" in text:
-        raise BadInput("encoding", "this is not text: it holds NUL bytes", "save the file as UTF-8", path=path)
+        message = "it holds NUL bytes, so it is binary, or UTF-16 without a byte order mark"
+        raise BadInput("encoding", message, "save the file as UTF-8", path=path)
     return Decoded(text, mark, encoding)
 
 
 def digest(*parts: str) -> str:
+    import hashlib
+
     return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
 def printable(text: str) -> str:
     """The text without anything that a terminal would act on."""
-    return _ESCAPES.sub("", text)
+    return text if text.isprintable() else re.sub(_ESCAPES, "", text)
 
 
 def one_line(text: str, most: int = 200) -> str:
     line = " ".join(printable(text).split())
     return line if len(line) <= most else line[: most - 3].rstrip() + "..."
+
+
+def slug(text: str, most: int = 60) -> str:
+    """Lower-case ASCII words and hyphens, which every file system and git take as a name. It may be empty."""
+    if not text.isascii():
+        from anyascii import anyascii
+
+        text = anyascii(text)
+    return "-".join(re.findall(r"[a-z0-9]+", text.lower()))[:most].rstrip("-")
+
+
+def closest(written: str, known: Iterable[str]) -> str | None:
+    import difflib
+
+    return next(iter(difflib.get_close_matches(written[:200], list(known), 1, 0.7)), None)
 
 
 def excerpt(text: str, most: int) -> str:
@@ -56,6 +105,15 @@ def excerpt(text: str, most: int) -> str:
         return text
     head, tail = most // 4, most - most // 4
     return f"{text[:head]}\n[... {len(text) - most} characters left out ...]\n{text[-tail:]}"
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d")
+
+
+def timestamp() -> str:
+    seconds, rest = divmod(time.time(), 1)
+    return f"{time.strftime('%Y-%m-%dT%H:%M:%S', time.gmtime(seconds))}.{int(rest * 1000):03}Z"
 
 
 def count(number: int, noun: str) -> str:

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from surefoot.base.disk import PLANNING
 from surefoot.base.git import Git, as_text, failure, literal
-from surefoot.base.repository import PLANNING
 
 
 class Entry(NamedTuple):

@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import shlex
 import signal
 import sys
 import traceback
@@ -13,7 +14,11 @@ from surefoot.base.errors import BadInput, Interrupted, Refused, SurefootError
 from surefoot.cli import output
 
 BUG = 70
-_COMMANDS = ("do", "run", "status", "answer", "log", "init", "demo")
+_COMMANDS = (
+    *("do", "run", "status", "answer", "log", "init", "demo"),
+    *("phase", "milestone", "requirements", "state", "capture", "workstream", "config", "stats", "doctor", "undo"),
+    "gsd-tools",
+)
 
 
 class _LazyGroup(click.Group):
@@ -23,7 +28,11 @@ class _LazyGroup(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return importlib.import_module(f"surefoot.cli.{cmd_name}").command if cmd_name in _COMMANDS else None
+        return (
+            importlib.import_module(f"surefoot.cli.{cmd_name.replace('-', '_')}").command
+            if cmd_name in _COMMANDS
+            else None
+        )
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -34,7 +43,7 @@ def _surefoot() -> None:
 
 
 def _invoke(arguments: Sequence[str]) -> int:
-    out = output.Output(as_json="--json" in arguments)
+    out = output.Output(as_json="--json" in arguments, command=shlex.join(["surefoot", *arguments]))
     error: SurefootError
     try:
         return _surefoot.main(list(arguments), "surefoot", standalone_mode=False, obj=out) or 0

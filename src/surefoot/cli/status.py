@@ -14,7 +14,7 @@ _FINISHED_TASKS_SHOWN = 3
 @click.pass_obj
 def command(out: Output) -> None:
     """Show where each phase, plan and task stands, and what to do next."""
-    found = status(out.repository())
+    found = status(out.documents())
     out.result(found, _lines(found))
 
 
@@ -37,7 +37,6 @@ def _lines(found: Status) -> Iterator[str]:
     for question in found.questions:
         yield from ("", *question_lines(question), how_to_answer(question))
     for problem in found.problems:
-        place = "".join(f"{part}:" for part in (problem.path, problem.line) if part)
-        yield f"\nproblem: {place} {problem.message}\nhelp: {problem.help}"
+        yield f"\n{'problem' if problem.severity == 'error' else problem.severity}: {problem}\nhelp: {problem.help}"
     if found.next and not found.questions:
         yield f"\nNext: {found.next.command}  ({found.next.reason})"

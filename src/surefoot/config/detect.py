@@ -27,7 +27,7 @@ class _Project:
     files: set[str]
 
     def text(self, name: str) -> str:
-        return self.repo.read(name) or ""
+        return self.repo.disk.read(name) or ""
 
     def data(self, name: str, parse: Callable[[str], Any]) -> dict[str, Any]:
         try:

@@ -1,17 +1,17 @@
-"""`.planning/config.json`: GSD's file plus Surefoot's keys. Keys that are not named here are left alone."""
+"""The settings that Surefoot acts on, typed and checked."""
 
-import json
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct, field
 
+from surefoot.base import workstreams
 from surefoot.base.errors import BadInput
-from surefoot.base.repository import PLANNING, Repository
-
-PATH = f"{PLANNING}/config.json"
-DEFAULT_JOBS = 3
+from surefoot.base.repository import Repository
+from surefoot.config.keys import OWN
+from surefoot.config.layers import PATH as PATH
+from surefoot.config.layers import Config
 
 Seconds = Annotated[float, Meta(gt=0, le=1e7)]
 Command = Annotated[str, Meta(pattern=r"^\s*[^\s\0][^\0]*$")]
@@ -26,7 +26,7 @@ class Check(Struct, frozen=True):
 class Agents(Struct, frozen=True):
     host: str | None = None
     command: str | None = None
-    timeout_seconds: Seconds = 1800
+    timeout_seconds: Seconds = OWN["agents.timeout_seconds"]
     allow: list[Command] = []
     args: dict[str, list[str]] = {}
     bypass_permissions: bool = False
@@ -40,7 +40,7 @@ class Workflow(Struct, frozen=True):
 
 class Parallelization(Struct, frozen=True):
     enabled: bool = True
-    max_concurrent_agents: Annotated[int, Meta(ge=1)] = DEFAULT_JOBS
+    max_concurrent_agents: Annotated[int, Meta(ge=1)] = OWN["parallelization.max_concurrent_agents"]
 
 
 class _Planning(Struct, frozen=True):
@@ -50,7 +50,7 @@ class _Planning(Struct, frozen=True):
 class Settings(Struct, frozen=True):
     checks: dict[str, Command | Check] | None = None
     setup: str | None = None
-    copy_files: list[str] = field(default_factory=lambda: [".env"])
+    copy_files: list[str] = field(default_factory=OWN["copy_files"].copy)
     checks_wrapper: list[str] = []
     agents: Agents = field(default_factory=Agents)
     workflow: Workflow = field(default_factory=Workflow)
@@ -78,8 +78,7 @@ class Settings(Struct, frozen=True):
 
 
 def load(repo: Repository) -> Settings:
-    text = repo.read(PATH)
-    return Settings() if text is None else parse(text)
+    return of(Config(repo.disk, workstreams.select(repo.disk, repo.workstream)))
 
 
 def generated_copy(repo: Repository) -> Path:
@@ -87,9 +86,10 @@ def generated_copy(repo: Repository) -> Path:
     return repo.checkout_store / "generated-config.json"
 
 
-def parse(text: str) -> Settings:
+def of(config: Config) -> Settings:
+    path = next(iter(config.layers), PATH)
     try:
-        settings = msgspec.convert(as_json(text), Settings)
+        settings = msgspec.convert(config.merged, Settings)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         key = place.replace("$.", "").replace("[...]", "") or "the file"
@@ -98,32 +98,11 @@ def parse(text: str) -> Settings:
             "bad-config",
             f"{key} has a value that cannot be used: {problem}",
             'correct the value; a config looks like {"checks": {"test": "pytest -q"}, "setup": "uv sync"}',
-            path=PATH,
+            path=path,
         ) from error
     for pattern in settings.copy_files:
         parts = pattern.split("/")
         if not pattern.strip("./") or not parts[0] or ".." in parts or any("**" in p and p != "**" for p in parts):
             message = f"`copy_files` names {pattern!r}, which is not a path or glob inside the project"
-            raise BadInput("bad-config", message, "give paths from its root, such as .env or **/.env", path=PATH)
+            raise BadInput("bad-config", message, "give paths from its root, such as .env or **/.env", path=path)
     return settings
-
-
-def as_json(text: str) -> Any:
-    try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
-        raise BadInput(
-            "bad-config",
-            f"this is not valid JSON: {error.msg} (column {error.colno})",
-            "mend the file; JSON allows no comments, single quotes or trailing commas",
-            path=PATH,
-            line=error.lineno,
-        ) from error
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    merged: dict[str, Any] = {}
-    for key, value in pairs:
-        if merged.setdefault(key, value) is not value and merged[key] != value:
-            raise BadInput("bad-config", f"`{key}` is set twice, to different values", "remove one of them", path=PATH)
-    return merged

@@ -20,6 +20,7 @@ from surefoot.workspace.work import Work
 
 
 def build(run: Run, step: Build) -> None:
+    assert run.host is not None
     unit, logs, tip = run.units[step.plan], run.iteration.step_folder(step.id), run.tip()
     start, conflicts = work.rebase(run.repo.git, step.work, tip) if step.work else (Work(tip, tip), [])
     redo = Redo(step.work, conflicts) if step.work and conflicts else run.history.plans[unit.id].redo

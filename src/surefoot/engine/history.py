@@ -93,6 +93,10 @@ class History:
                 self.route, self.subject, self.target = fact.route, fact.subject, fact.target
             case facts.Retargeted():
                 self.target = fact.target
+            case facts.Moved():
+                self._moved(fact)
+            case facts.Reverted():
+                self._reverted(fact.plans)
             case facts.Stamp():
                 self.stamps.append(fact.stage)
             case facts.PlanBegun():
@@ -131,6 +135,21 @@ class History:
                 self.plans[plan_id].asked += 1
             case facts.Answered():
                 self._answered(fact)
+
+    def _moved(self, fact: facts.Moved) -> None:
+        def renamed(plan: str) -> str:
+            return fact.plans.get(plan, plan)
+
+        self.subject, self.landings = fact.subject, list(map(renamed, self.landings))
+        self.plans = defaultdict(PlanHistory, {renamed(plan): its for plan, its in self.plans.items()})
+        if self.verified:
+            self.verified = msgspec.structs.replace(self.verified, lifted=list(map(renamed, self.verified.lifted)))
+
+    def _reverted(self, plans: list[str]) -> None:
+        for plan in plans:
+            self.plans[plan].now = Progress()
+        self.landings = [plan for plan in self.landings if plan not in plans]
+        self.verified, self.closed = None, False
 
     def _measured(self, baseline: facts.Baseline) -> None:
         self.baseline, self.baseline_question = baseline, None

@@ -1,7 +1,7 @@
 """An iteration: its ledger, kept together with the history folded from it."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from surefoot.base.repository import Repository
@@ -12,9 +12,9 @@ from surefoot.evidence.ledger import Event, Ledger
 
 
 class Iteration:
-    def __init__(self, repo: Repository, uid: str) -> None:
+    def __init__(self, repo: Repository, uid: str, drafted: Mapping[str, bytes] | None = None) -> None:
         self.uid = uid
-        self.ledger = Ledger(repo, uid)
+        self.ledger = Ledger(repo, uid, drafted)
         self.history = History()
         self.logs = repo.store / "steps" / uid
         self.agent_flags_file = self.logs / "agent-flags.json"
@@ -43,6 +43,15 @@ class Iteration:
             self.ledger.refresh()
             return self._fold()
 
+    def segment(self, fact: Fact, *, whole: bool) -> tuple[str, bytes]:
+        """A ledger file, by whose presence the fact is true: taking the file away takes the fact back.
+
+        `whole` puts in the earlier events too that no file in the checkout has yet.
+        """
+        event = self.ledger.draft(fact)
+        earlier = [each for each in self.ledger.events if whole and each.id not in self.ledger.published]
+        return self.ledger.segment([*earlier, event])
+
     def step_folder(self, step: str) -> Path:
         folder = self.logs / step
         folder.mkdir(parents=True, exist_ok=True)
@@ -62,7 +71,7 @@ class Iteration:
         return bool(fresh)
 
 
-def load_all(repo: Repository) -> list[Iteration]:
+def load_all(repo: Repository, drafted: Mapping[str, bytes] | None = None) -> list[Iteration]:
     """The most recently active first."""
-    found = (Iteration(repo, uid) for uid in ledger.uids(repo))
+    found = (Iteration(repo, uid, drafted) for uid in ledger.uids(repo))
     return sorted((each for each in found if each.history.route), key=lambda each: each.last_active, reverse=True)

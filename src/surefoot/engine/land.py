@@ -1,14 +1,13 @@
 """Landing one plan, and rendering what people and GSD read about it."""
 
-from collections.abc import Callable, Collection
-from datetime import date
+from collections.abc import Collection
 
 import msgspec
 
 from surefoot.base import trees
 from surefoot.base.errors import Refused, listing
 from surefoot.base.markdown import code
-from surefoot.base.text import duration, one_line
+from surefoot.base.text import duration, one_line, today
 from surefoot.engine import judge, publish
 from surefoot.engine.decide import next_step
 from surefoot.engine.history import PlanHistory
@@ -16,7 +15,9 @@ from surefoot.engine.run import Run
 from surefoot.engine.steps import Land
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import Commit, File, Judged, Landed
-from surefoot.planning import phases, roadmap, state, summary
+from surefoot.planning import progress, summary
+from surefoot.planning.plan import Plan
+from surefoot.planning.project import Project
 from surefoot.workspace import work
 
 
@@ -31,37 +32,26 @@ def land(run: Run, step: Land) -> None:
     landed = _landed(run, unit, plan, plan.now.judged)
     message = f"docs({unit.id if unit.plan else 'quick'}): record {landed.grade} work\n\n{unit.title}"
     created = {unit.summary_path: summary.render(_summary(run, unit, plan, plan.now.judged, landed))}
-    progress = rendered_progress(run, f"Landed {unit.id}", also_done={unit.id})
-    if publish.publish(run, landed.work, landed, message, created, progress):
+    edited = rendered_progress(run, f"Landed {unit.id}", also_done={unit.id})
+    if publish.publish(run, landed.work, landed, message, created, edited):
         work.forget(run.repo.git, run.owner(unit.id))
 
 
 def rendered_progress(
     run: Run, activity: str, *, also_done: Collection[str] = (), complete: bool = False
-) -> dict[str, Callable[[str], str]]:
-    """The edits that bring ROADMAP.md and STATE.md up to date."""
-    if (phase := run.phase) is None:
+) -> progress.Updates:
+    if run.phase is None:
         return {}
     counted = [unit for unit in run.units.values() if unit.outside != "skipped"]
-    done = [
-        unit.id for unit in counted if unit.outside or unit.id in also_done or run.history.plans[unit.id].now.landed
-    ]
-    today = date.today().isoformat()
-    total = sum(not each.in_backlog for each in phases.load(run.repo))
-    position = state.Position(phase.id, phase.entry.name, total, len(done), len(counted), complete, today, activity)
-    return {
-        roadmap.PATH: lambda text: roadmap.parse(text).with_progress(
-            phase.id, done, len(counted), today if complete else None
-        ),
-        state.PATH: lambda text: state.with_position(text, position),
-    }
+    done = [u.id for u in counted if u.outside or u.id in also_done or run.history.plans[u.id].now.landed]
+    now = progress.Standing(done, [unit.id for unit in counted if unit.id not in done], complete)
+    return progress.updates(Project(run.repo), run.phase, now, activity)
 
 
 def _refuse_if_outdated(run: Run, unit: Unit) -> None:
     if not (unit.plan and run.phase and run.repo.git.branch() == run.history.target):
         return
-    as_it_is_now = phases.Phase(run.repo, run.phase.entry, run.phase.folders)
-    if phases.digest(run.repo.read(unit.plan.path) or "", as_it_is_now.decisions) != unit.digest:
+    if run.phase.afresh().digest(Plan.read(run.repo.disk, unit.plan.path)) != unit.digest:
         raise Refused(
             "plan-changed",
             "the plan changed, or the phase's decisions did, while it was being built, so the work is not merged",
@@ -105,8 +95,8 @@ def _notes(unit: Unit, plan: PlanHistory, judged: Judged) -> list[str]:
     return notes + [f"Not run, as {item.reason}: {code(one_line(item.text, 160))}" for item in unrun]
 
 
-def _summary(run: Run, unit: Unit, plan: PlanHistory, judged: Judged, landed: Landed) -> summary.Summary:
-    return summary.Summary(
+def _summary(run: Run, unit: Unit, plan: PlanHistory, judged: Judged, landed: Landed) -> summary.Record:
+    return summary.Record(
         phase=run.history.subject.rpartition("/")[2] if unit.plan else None,
         plan=unit.id,
         title=unit.title,
@@ -121,5 +111,5 @@ def _summary(run: Run, unit: Unit, plan: PlanHistory, judged: Judged, landed: La
         account="\n\n".join(f"Step {call.step}: {call.summary}" for call in plan.calls if call.summary),
         duration=duration(sum(call.seconds for call in plan.calls)),
         spent=msgspec.to_builtins(plan.usage),
-        date=date.today().isoformat(),
+        date=today(),
     )

@@ -36,7 +36,8 @@ class Run:
     iteration: Iteration
     units: dict[str, Unit]
     phase: Phase | None
-    host: Host
+    host: Host | None
+    """None where only checks are run."""
     workspaces: Workspaces
     watch: Watch
     hooks: Hooks

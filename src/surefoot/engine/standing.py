@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from surefoot.base.repository import PLANNING, Repository
+from surefoot.base.disk import PLANNING
+from surefoot.base.repository import Repository
 from surefoot.engine import routes
 from surefoot.engine.history import History, PlanHistory
 from surefoot.engine.iteration import Iteration
@@ -79,14 +80,12 @@ def of_phase(repo: Repository, phase: Phase, iterations: Sequence[Iteration], vi
     live, just_ran = (iteration is not None and iteration is each for each in (view.live, view.just_ran))
     plans = [_of_plan(repo, phase, plan, history, live=live, just_ran=just_ran) for plan in phase.plans]
     questions = [*filter(None, [history.baseline_question, *(plan.question for plan in plans)])]
-    grades = {plan.evidence for plan in plans}
-    weakest = next((grade for grade in _WEAKEST_FIRST if grade in grades), None)
     settled = bool(plans) and all(plan.status in ("done", "skipped") for plan in plans)
 
     status: PhaseStatus
     if settled and (history.closed or not (view.require_evidence or history.landings)):
-        return PhaseStanding(phase, iteration, "complete", weakest, plans, [])
-    if phase.entry.ticked and not history.was_closed:
+        return PhaseStanding(phase, iteration, "complete", weakest(plans), plans, [])
+    if phase.entry.ticked and (phase.shipped or not history.was_closed):
         return PhaseStanding(phase, iteration, "complete", "claimed", plans, [])
     if phase.entry.deferred:
         status = "skipped"
@@ -102,6 +101,11 @@ def of_phase(repo: Repository, phase: Phase, iterations: Sequence[Iteration], vi
     return PhaseStanding(phase, iteration, status, None, plans, questions)
 
 
+def weakest(plans: Sequence[PlanStanding]) -> Grade | None:
+    grades = {plan.evidence for plan in plans}
+    return next((grade for grade in _WEAKEST_FIRST if grade in grades), None)
+
+
 def of_unreadable(phase: Phase) -> PhaseStanding:
     if phase.entry.ticked:
         return PhaseStanding(phase, None, "complete", "claimed", [], [])
@@ -113,7 +117,7 @@ def _iteration_of(repo: Repository, phase: Phase, iterations: Sequence[Iteration
     candidates = [each for each in iterations if each.history.route == routes.PHASE]
     if same := next((each for each in candidates if each.history.subject == phase.folder), None):
         return same
-    for each in (each for each in candidates if not (repo.root / each.history.subject).exists()):
+    for each in (each for each in candidates if phase.folder and not (repo.root / each.history.subject).exists()):
         known = each.history.plans
         if any(plan.id in known and known[plan.id].now.digest == phase.digest(plan) for plan in phase.plans):
             return each

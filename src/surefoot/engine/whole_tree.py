@@ -4,11 +4,15 @@ from collections.abc import Sequence
 
 from surefoot.base.errors import Refused, listing
 from surefoot.base.files import remove
+from surefoot.base.text import timestamp
 from surefoot.engine import bench, land, publish
 from surefoot.engine.bench import Bench
+from surefoot.engine.iteration import Iteration
 from surefoot.engine.run import Run
 from surefoot.evidence.checks import Check, Result
 from surefoot.evidence.events import Baseline, Closed, Verified
+from surefoot.planning import verification
+from surefoot.planning.phases import Phase
 from surefoot.workspace.work import Work
 
 
@@ -26,7 +30,8 @@ def verify(run: Run) -> None:
     ]
     built = [unit for unit in run.units.values() if not unit.outside]
     checks = [check for unit in (*built, *claimed) for check in bench.plan_checks(unit)]
-    failing = bench.blocking(run, _check(run, "verify", tip, bench.distinct([*checks, *bench.project_checks(run)])))
+    results = _check(run, "verify", tip, bench.distinct([*checks, *bench.project_checks(run)]))
+    failing = bench.blocking(run, results)
     broken = {result.check.command for result in failing}
     if unproven := [unit for unit in claimed if not unit.commands() or broken.intersection(unit.commands())]:
         raise Refused(
@@ -43,16 +48,25 @@ def verify(run: Run) -> None:
             '`surefoot log verify` has the output. Mend the code, by hand or with `surefoot do "..."`, or a check that '
             "is out of date in its plan; then run the same command",
         )
-    run.iteration.record(Verified(run.code_tree(tip), [unit.id for unit in claimed]))
+    passed = [result.check.command for result in results if result.passed]
+    run.iteration.record(Verified(run.code_tree(tip), [unit.id for unit in claimed], passed))
 
 
 def close(run: Run) -> None:
     tip, verified = run.tip(), run.history.verified
     if run.phase and verified and verified.tree == run.code_tree(tip):
-        progress = land.rendered_progress(run, f"Completed phase {run.phase.id}", complete=True)
-        publish.publish(
-            run, Work(tip, tip), Closed(verified.tree), f"docs(phase-{run.phase.id}): complete the phase", {}, progress
-        )
+        edited = land.rendered_progress(run, f"Completed phase {run.phase.id}", complete=True)
+        created = verdict(run.phase.afresh(), run.iteration, verified)
+        message = f"docs(phase-{run.phase.id}): complete the phase"
+        publish.publish(run, Work(tip, tip), Closed(verified.tree), message, created, edited)
+
+
+def verdict(phase: Phase, iteration: Iteration, verified: Verified) -> dict[str, str]:
+    """VERIFICATION.md, unless someone else has written one."""
+    if phase.verification.exists and not phase.verification.is_ours:
+        return {}
+    folder = iteration.history.subject.rpartition("/")[2]
+    return {phase.verification.path: verification.render(folder, timestamp(), verified.tree, verified.checks)}
 
 
 def _check(run: Run, name: str, commit: str, checks: Sequence[Check]) -> list[Result]:

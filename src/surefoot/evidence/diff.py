@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from surefoot.base import trees
+from surefoot.base.disk import PLANNING
 from surefoot.base.git import Git
-from surefoot.base.repository import PLANNING
 from surefoot.base.trees import Change, Entry
 from surefoot.workspace.work import Work
 

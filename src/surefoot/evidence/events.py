@@ -83,6 +83,15 @@ class Retargeted(Fact, frozen=True):
     target: str
 
 
+class Moved(Fact, frozen=True):
+    """The phase was renumbered, archived or put in a workstream; or, with no subject, removed."""
+
+    type = "iteration.moved"
+    subject: str
+    plans: dict[str, str] = {}
+    """New ids by old."""
+
+
 class Stamp(Fact, frozen=True):
     type = "stage.entered"
     stage: str
@@ -217,11 +226,18 @@ class Landed(Fact, frozen=True):
     notes: list[str] = []
 
 
+class Reverted(Fact, frozen=True):
+    type = "plan.reverted"
+    plans: list[str]
+
+
 class Verified(Fact, frozen=True):
     type = "phase.verified"
     tree: str
     lifted: list[str] = []
     """Plans that were only claimed, and whose checks have now passed."""
+    checks: list[str] = []
+    """The commands that passed."""
 
 
 class Closed(Fact, frozen=True):

@@ -5,15 +5,16 @@ import os
 import re
 import secrets
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
+from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput
-from surefoot.base.repository import PLANNING, Repository
+from surefoot.base.repository import Repository
 from surefoot.evidence.events import FACTS, Fact
 
 VERSION = 1
@@ -88,17 +89,24 @@ def new_uid() -> str:
 
 
 class Ledger:
-    def __init__(self, repo: Repository, uid: str) -> None:
+    def __init__(self, repo: Repository, uid: str, drafted: Mapping[str, bytes] | None = None) -> None:
+        """`drafted` has files that a change is about to write, by their paths."""
         self.uid = uid
         self.folder = f"{FOLDER}/{uid}"
         self.local: set[str] = set()
         """The events of this clone. Others came through git, and vouch for nothing that is not in the history."""
         self._journal = repo.store / "journal" / f"{uid}.jsonl"
+        self._root = repo.root
         self._offset = 0
         self._heads: set[str] = set()
         self._known: set[str] = set()
-        segments = (repo.root / self.folder).glob("*.jsonl")
-        published = [event for path in segments for event in decode(path.read_bytes(), f"{self.folder}/{path.name}")]
+        segments = {
+            f"{self.folder}/{path.name}": path.read_bytes() for path in (repo.root / self.folder).glob("*.jsonl")
+        }
+        segments |= {path: data for path, data in (drafted or {}).items() if path.startswith(f"{self.folder}/")}
+        published = [event for path, data in segments.items() for event in decode(data, path)]
+        self.published = {event.id for event in published}
+        """The events that are in the checkout's files."""
         self.events: list[Event] = []
         self._extend(in_order([*published, *self._read_journal()]))
 
@@ -111,6 +119,12 @@ class Ledger:
         event_id = f"{time.time_ns() // 1000:014x}{secrets.token_hex(3)}"
         at = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         return Event(VERSION, event_id, sorted(self._heads), at, fact.type, scrubbed(msgspec.to_builtins(fact), {}))
+
+    def segment(self, events: Sequence[Event], places: Iterable[Path] = ()) -> tuple[str, bytes]:
+        """The path and content of the file that publishes these events."""
+        private = private_paths([self._root, *places])
+        clean = (msgspec.structs.replace(event, data=scrubbed(event.data, private)) for event in events)
+        return f"{self.folder}/{events[-1].id}.jsonl", encode(clean)
 
     def commit(self, event: Event) -> None:
         import filelock
@@ -146,6 +160,11 @@ class Ledger:
                 self._known.add(event.id)
                 self.events.append(event)
                 self._heads = self._heads.difference(event.after) | {event.id}
+
+
+def private_paths(places: Iterable[Path]) -> dict[Path, str]:
+    """A checkout at `/app` says nothing of its machine, and `/app/settings` may well be a route."""
+    return {Path.home(): "~"} | dict.fromkeys((path for path in places if len(path.parts) > 2), ".")
 
 
 def scrubbed(value: Any, private: Mapping[Path, str]) -> Any:

@@ -1,13 +1,11 @@
 """Writing the project's commands into the config."""
 
-import json
-import re
 from dataclasses import dataclass
 
 from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.repository import Repository
-from surefoot.base.text import Decoded, decode
 from surefoot.config import detect, settings
+from surefoot.operations import configure, editing
 
 
 @dataclass(frozen=True)
@@ -30,26 +28,12 @@ def init(repo: Repository) -> Configured:
     before = read_if_present(repo.root / settings.PATH)
     written = bool(found) or before is None
     if written:
-        file = Decoded("{}\n") if before is None else decode(before, settings.PATH)
-        after = file.encode(_with_keys(file.text, found))
-        if (
-            before in (None, read_if_present(settings.generated_copy(repo)))
-            or settings.PATH not in repo.git.dirty_paths()
-        ):
-            write_atomic(settings.generated_copy(repo), after)
-        write_atomic((repo.root / settings.PATH).resolve(), after)
+        known = before in (None, read_if_present(settings.generated_copy(repo)))
+        is_ours = known or settings.PATH not in repo.git.dirty_paths()
+        editing.change(repo, "surefoot init", lambda draft: configure.put(draft, settings.PATH, found))
+        if is_ours:
+            write_atomic(settings.generated_copy(repo), (repo.root / settings.PATH).read_bytes())
         current = settings.load(repo)
     return Configured(
         settings.PATH, {name: check.run for name, check in current.project_checks.items()}, current.setup, written
     )
-
-
-def _with_keys(text: str, keys: dict[str, object]) -> str:
-    """The JSON object with these keys added at its end, in its own indentation and line ends."""
-    existing = settings.as_json(text)
-    if not keys or existing.keys() & keys.keys():
-        return json.dumps(existing | keys, indent=2, ensure_ascii=False) + "\n"
-    indent = found[1] if (found := re.search(r"\n([ \t]+)\"", text)) else "  "
-    added = json.dumps(keys, indent=indent, ensure_ascii=False)[1:-1].replace("\n", "\r\n" if "\r\n" in text else "\n")
-    closing = text.rindex("}")
-    return text[:closing].rstrip() + ("," if existing else "") + added + text[closing:]

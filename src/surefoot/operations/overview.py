@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import msgspec
 
 from surefoot.base import run_lock
-from surefoot.base.errors import SurefootError
+from surefoot.base.errors import Problem, SurefootError
 from surefoot.base.files import read_if_present
 from surefoot.base.repository import Repository
 from surefoot.config import settings
@@ -16,15 +16,9 @@ from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration, load_all
 from surefoot.engine.standing import PhaseStanding, PlanStanding
 from surefoot.evidence.events import Asked, Option
-from surefoot.planning import graph, phases
-
-
-class Problem(msgspec.Struct):
-    code: str
-    message: str
-    path: str | None
-    line: int | None
-    help: str
+from surefoot.planning import graph
+from surefoot.planning.phases import Phase
+from surefoot.planning.project import Project
 
 
 class Question(msgspec.Struct):
@@ -47,7 +41,7 @@ def question_of(iteration: Iteration, asked: Asked) -> Question:
     return Question(asked.id, asked.kind, asked.plan, asked.text, asked.options, asked.recommended, diff, shown)
 
 
-def resume_command(iteration: Iteration, phase: phases.Phase | None) -> str:
+def resume_command(iteration: Iteration, phase: Phase | None) -> str:
     """With the flag that chose the agent: without it, another one would be paid."""
     words = ["run", phase.id] if phase else ["do", iteration.history.subject]
     return shlex.join(["surefoot", *words, *msgspec.json.decode(read_if_present(iteration.agent_flags_file) or b"[]")])
@@ -75,11 +69,12 @@ class Overview:
         try:
             yield
         except SurefootError as error:
-            self.problems.append(Problem(error.code, error.message, error.path, error.line, error.help))
+            self.problems.append(error.as_problem())
 
 
 def look(repo: Repository) -> Overview:
     """What cannot be read becomes a problem, and does not hide the rest."""
+    project = Project(repo)
     view = Overview(run_lock.holder(repo), configured=(repo.root / settings.PATH).exists())
     config, iterations, everything = settings.Settings(), [], []
     with view.noting_problems():
@@ -87,14 +82,17 @@ def look(repo: Repository) -> Overview:
     with view.noting_problems():
         iterations = load_all(repo)
     with view.noting_problems():
-        everything = phases.load(repo)
+        everything = project.phases
+        project.require_workstream()
+        view.problems += project.state.head.problems(thorough=False)
     live = iterations[0] if view.running and iterations else None
     for phase in everything:
         now = standing.of_unreadable(phase)
         with view.noting_problems():
             now = standing.of_phase(repo, phase, iterations, standing.View(config.workflow.require_evidence, live))
             if not now.is_over:
-                graph.resolve(phase, everything)
+                view.problems += (each for plan in phase.plans for each in plan.head.problems(thorough=False))
+                graph.resolve(phase, project)
         view.phases.append(now)
     tasks = [each for each in iterations if each.history.route == routes.QUICK]
     for each in tasks:

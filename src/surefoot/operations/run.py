@@ -1,36 +1,42 @@
 """Planned phases, from their plans to the branch."""
 
 from surefoot.base.errors import BadInput, Refused, SurefootError
+from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
+from surefoot.config import settings
 from surefoot.engine import routes, standing, units
 from surefoot.engine.history import History
-from surefoot.engine.iteration import Iteration
+from surefoot.engine.iteration import Iteration, load_all
 from surefoot.engine.standing import PhaseStanding
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import PlanBegun
 from surefoot.operations import overview, report
 from surefoot.operations.session import Session
-from surefoot.planning import graph, phases, roadmap
+from surefoot.planning import graph, ids
 from surefoot.planning.phases import Phase
+from surefoot.planning.project import Project
 
 
 def run(session: Session, wanted: str | None) -> None:
     """One phase, or each remaining one in turn for as long as they have plans."""
-    everything = phases.load(session.repo)
+    project = Project(session.repo)
     if wanted is not None:
-        _run_phase(session, phases.require(everything, wanted), everything)
+        _run_phase(session, project.require(wanted), project)
         return
-    if not everything:
+    if not project.phases:
+        project.require_workstream()
         remedy = 'write a roadmap and a plan, or give a task with `surefoot do "..."`'
-        raise Refused("no-roadmap", f"there is no phase to run: {roadmap.PATH} is missing or names none", remedy)
-    for phase in everything:
+        raise Refused(
+            "no-roadmap", f"there is no phase to run: {project.roadmap.path} is missing or names none", remedy
+        )
+    for phase in project.phases:
         if phase.in_backlog or _standing(session, phase).is_over:
             continue
         if session.phases and not phase.plans:
             session.display.notice(f"phase {phase.id} is next, and has no plan yet")
             return
         try:
-            _run_phase(session, phase, everything)
+            _run_phase(session, phase, project)
         except SurefootError as error:
             if not session.phases:
                 raise
@@ -41,12 +47,35 @@ def run(session: Session, wanted: str | None) -> None:
         session.display.notice("every phase is complete")
 
 
+def verify(session: Session, phase: Phase) -> None:
+    """Run the checks of a phase whose plans are all carried out, by whomever. It calls no agent and lands nothing."""
+    now = _standing(session, phase)
+    if now.iteration:
+        session.resume(now.iteration, f"phase {phase.id}")
+    session.verify(
+        now.iteration or session.open(routes.PHASE, phase.folder or ""), _as_it_stands(session.repo, now), phase
+    )
+
+
+def commands_that_verify(repo: Repository, phase: Phase) -> list[str]:
+    now = standing.of_phase(repo, phase, load_all(repo), standing.View(require_evidence=True))
+    config = settings.load(repo)
+    own = (command for unit in _as_it_stands(repo, now) if unit.outside != "skipped" for command in unit.commands())
+    return list(dict.fromkeys([*filter(None, [config.setup]), *own, *(c.run for c in config.project_checks.values())]))
+
+
+def _as_it_stands(repo: Repository, now: PhaseStanding) -> list[Unit]:
+    return [
+        units.of_plan(now.phase, plan, (), its, repo.root) for plan, its in zip(now.phase.plans, now.plans, strict=True)
+    ]
+
+
 def _standing(session: Session, phase: Phase, just_ran: Iteration | None = None) -> PhaseStanding:
     view = standing.View(session.settings.workflow.require_evidence, just_ran=just_ran)
-    return standing.of_phase(session.repo, phase, session.iterations, view)
+    return standing.of_phase(session.repo, phase.afresh(same_plans=True), session.iterations, view)
 
 
-def _run_phase(session: Session, phase: Phase, everything: list[Phase]) -> None:
+def _run_phase(session: Session, phase: Phase, project: Project) -> None:
     before = _standing(session, phase)
     if before.is_over:
         on_their_word = before.evidence == "claimed" and phase.entry.ticked
@@ -55,12 +84,12 @@ def _run_phase(session: Session, phase: Phase, everything: list[Phase]) -> None:
         _report(session, before)
         return
     if phase.folder is None or not phase.plans:
-        folder = phase.folder or f"{phases.FOLDER}/{phase.id.zfill(2)}-NAME"
+        folder = phase.folder or project.new_folder(phase.id, phase.name)
         raise Refused(
-            "unplanned", f"phase {phase.id} has no plan", f"write one as {folder}/{phase.id.zfill(2)}-01-PLAN.md"
+            "unplanned", f"phase {phase.id} has no plan", f"write one as {folder}/{ids.padded(phase.id)}-01-PLAN.md"
         )
 
-    order = graph.resolve(phase, everything)
+    order = graph.resolve(phase, project)
     _require_outside_dependencies(session, order)
     plans = sorted(zip(phase.plans, before.plans, strict=True), key=lambda pair: pair[0].wave)
     work = [units.of_plan(phase, plan, order.needs[plan.id], now, session.repo.root) for plan, now in plans]

@@ -6,27 +6,29 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 import msgspec
+from msgspec.structs import replace
 
 from surefoot.agents import hosts
 from surefoot.agents.hosts.protocol import Host
-from surefoot.base import run_lock
+from surefoot.base import changes, run_lock
 from surefoot.base.errors import BadInput, Refused, SurefootError, listing
 from surefoot.base.files import write_atomic
-from surefoot.base.repository import PLANNING, Repository
+from surefoot.base.repository import Repository
 from surefoot.config import settings
 from surefoot.drivers.headless import Driver
 from surefoot.engine import publish
 from surefoot.engine.budget import Budget
 from surefoot.engine.iteration import Iteration, load_all
+from surefoot.engine.perform import perform
 from surefoot.engine.run import Run
-from surefoot.engine.steps import Step
+from surefoot.engine.steps import Enter, Step, Verify
 from surefoot.engine.units import Unit
 from surefoot.evidence import ledger
 from surefoot.evidence.events import Answered, Asked, Fact, Opened, Retargeted
 from surefoot.operations import answer, init, overview, report
 from surefoot.operations.overview import Question
-from surefoot.planning import roadmap, state
 from surefoot.planning.phases import Phase
+from surefoot.planning.project import Project
 from surefoot.workspace import in_place, watch
 from surefoot.workspace.hooks import Hooks
 from surefoot.workspace.pool import Pool
@@ -63,6 +65,7 @@ class Display(Protocol):
 def opened(repo: Repository, options: Options, display: Display) -> Iterator["Session"]:
     repo.require_ready()
     with run_lock.held(repo, options.command), contextlib.ExitStack() as locks:
+        changes.settle(repo)
         in_place.come_back(repo, display.notice)
         publish.recover(repo)
         yield Session(repo, options, display, locks)
@@ -70,6 +73,8 @@ def opened(repo: Repository, options: Options, display: Display) -> Iterator["Se
 
 class Session:
     def __init__(self, repo: Repository, options: Options, display: Display, locks: contextlib.ExitStack) -> None:
+        # Switching to another workstream must not take a run along.
+        repo = repo._replace(workstream=Project(repo).workstream)
         self.repo, self.options, self.display, self._locks = repo, options, display, locks
         self.branch = repo.require_branch()
         self.settings = settings.load(repo)
@@ -80,10 +85,35 @@ class Session:
         self.error: SurefootError | None = None
 
     def drive(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, host: Host) -> None:
+        run = self._run(iteration, units, phase, host)
+        flags = {
+            "--host": self.options.host,
+            "--agent-command": self.options.agent_command,
+            "--ws": self.repo.workstream,
+        }
+        write_atomic(
+            iteration.agent_flags_file, msgspec.json.encode([w for pair in flags.items() if pair[1] for w in pair])
+        )
+        with self.display.watching(run):
+            self.error = Driver(run, _Person(self, iteration)).drive()
+
+    def verify(self, iteration: Iteration, units: Sequence[Unit], phase: Phase) -> None:
+        """Run the phase's checks on the present code, and nothing else."""
+        if not self.settings.workflow.use_worktrees:
+            in_place.require_clean(self.repo)
+        run = self._run(iteration, units, phase, None)
+        run.settings = replace(run.settings, workflow=replace(run.settings.workflow, require_evidence=True))
+        with self.display.watching(run):
+            for step in (Enter("execute"), Enter("verify"), Verify()):
+                self.display.show([step])
+                perform(run, step)
+
+    def _run(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, host: Host | None) -> Run:
+        iteration.on_fact = self.display.fact
         use_worktrees = self.settings.workflow.use_worktrees
         notify = self.display.notice
         others = (each.history.passes for each in self.iterations if each is not iteration)
-        run = Run(
+        return Run(
             repo=self.repo,
             settings=self.settings,
             iteration=iteration,
@@ -99,13 +129,6 @@ class Session:
             earlier_passes={key: receipt for passes in others for key, receipt in passes.items()},
             notify=notify,
         )
-        flags = {"--host": self.options.host, "--agent-command": self.options.agent_command}
-        write_atomic(
-            iteration.agent_flags_file, msgspec.json.encode([w for pair in flags.items() if pair[1] for w in pair])
-        )
-        iteration.on_fact = self.display.fact
-        with self.display.watching(run):
-            self.error = Driver(run, _Person(self, iteration)).drive()
 
     def prepare(self, *, renders_progress: bool) -> Host:
         """Refuse now whatever would stop the work later, and set the project up if this is its first use."""
@@ -119,7 +142,8 @@ class Session:
             )
         if not self.settings.workflow.use_worktrees:
             in_place.require_clean(self.repo)
-        rendered = (roadmap.PATH, state.PATH) if renders_progress and self._commits_docs() else ()
+        project = Project(self.repo)
+        rendered = (project.roadmap.path, project.state.path) if renders_progress and self._commits_docs() else ()
         if dirty := [path for path in self.repo.git.dirty_paths(untracked=False) if path in rendered]:
             message = f"Surefoot records progress in {listing(dirty)}, where you have uncommitted changes"
             raise Refused("collision", message, "commit or stash them, then run the same command")
@@ -160,10 +184,7 @@ class Session:
         return report.Report(report.outcome(code), self.phases, self.plans, self.questions, *totals, error), code
 
     def _commits_docs(self) -> bool:
-        folder = self.repo.root / PLANNING
-        if not self.settings.commits_docs or folder.is_symlink() or (folder / ".git").exists():
-            return False
-        return self.repo.git.ask("check-ignore", "--quiet", "--no-index", f"{PLANNING}/SUMMARY.md") is None
+        return self.settings.commits_docs and self.repo.commits_planning()
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 import msgspec
 
+from surefoot.base.errors import Problem
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
 from surefoot.engine.standing import PhaseStanding, PhaseStatus, PlanStatus
 from surefoot.evidence.events import Grade
 from surefoot.operations import overview
-from surefoot.operations.overview import Overview, Problem, Question
+from surefoot.operations.overview import Overview, Question
 
 
 class PlanRow(msgspec.Struct):

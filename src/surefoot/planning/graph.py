@@ -1,16 +1,17 @@
 """Which plan waits for which."""
 
 import graphlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, listing
-from surefoot.planning import ids, phases
+from surefoot.planning import ids
 from surefoot.planning.phases import Phase
 from surefoot.planning.plan import Plan
+from surefoot.planning.project import Project
 
 
-@dataclass(frozen=True)
-class Outside:
+class Outside(NamedTuple):
     """A dependency on another phase, or on one of its plans."""
 
     dependant: Plan
@@ -18,14 +19,29 @@ class Outside:
     plan: Plan | None
 
 
-@dataclass(frozen=True)
-class Graph:
+class Graph(NamedTuple):
     needs: dict[str, list[str]]
     outside: list[Outside]
+    unknown: list[BadInput]
+
+    def waves(self) -> dict[str, int]:
+        """Each plan comes one wave after the latest that it needs."""
+        found: dict[str, int] = {}
+        for plan in graphlib.TopologicalSorter(self.needs).static_order():
+            found[plan] = 1 + max((found[other] for other in self.needs[plan]), default=0)
+        return found
 
 
-def resolve(phase: Phase, everything: list[Phase]) -> Graph:
-    graph = Graph({}, [])
+def resolve(phase: Phase, project: Project) -> Graph:
+    graph = survey(phase, project)
+    if graph.unknown:
+        raise graph.unknown[0]
+    return graph
+
+
+def survey(phase: Phase, project: Project) -> Graph:
+    """Like `resolve`, but dependencies that do not exist are only listed."""
+    graph = Graph({}, [], [])
     for plan in phase.plans:
         needs = graph.needs[plan.id] = []
         if plan.superseded:
@@ -33,35 +49,42 @@ def resolve(phase: Phase, everything: list[Phase]) -> Graph:
         if plan.depends_on is None:
             needs += [other.id for other in phase.plans if other.wave < plan.wave]
         for written in plan.depends_on or ():
-            if sibling := _plan_named(phase, written):
+            if sibling := plan_named(phase, written):
                 needs.append(sibling.id)
+            elif (outside := _outside(plan, written, phase, project)) is not None:
+                graph.outside.extend(outside)
             else:
-                graph.outside.extend(_outside(plan, written, phase, everything))
+                graph.unknown.append(_unknown(plan, written, phase))
     _refuse_cycles(phase, graph.needs)
     return graph
 
 
-def _plan_named(phase: Phase, written: str) -> Plan | None:
+def plan_named(phase: Phase, written: str) -> Plan | None:
     """`02-01` may be written `2-1`, `01` or `02-01-PLAN.md`, and its file may carry a slug."""
     key = ids.plan_key(written)
-    for wanted in (key, f"{ids.phase_key(phase.id)}-{key}"):
-        exact = [plan for plan in phase.plans if ids.plan_key(plan.id) == wanted]
-        slugged = [plan for plan in phase.plans if "-" in wanted and ids.plan_key(plan.id).startswith(f"{wanted}-")]
-        if len(found := exact or slugged) == 1:
-            return found[0]
+    for wanted in (key, f"{phase.key}-{key}", ids.phase_key(key)):
+        if exact := phase.plans_by_key.get(wanted):
+            return exact
+        slugged = [plan for key, plan in phase.plans_by_key.items() if "-" in wanted and key.startswith(f"{wanted}-")]
+        if len(slugged) == 1:
+            return slugged[0]
     return None
 
 
-def _outside(plan: Plan, written: str, phase: Phase, everything: list[Phase]) -> list[Outside]:
-    others = [other for other in everything if other is not phase]
-    if whole := phases.named(others, written):
+def _outside(plan: Plan, written: str, phase: Phase, project: Project) -> list[Outside] | None:
+    whole, owner = project.listed(written), project.find(written.rpartition("-")[0] or written)
+    owner = owner or project.find(written.partition("-")[0])
+    if whole and whole.key != phase.key:
         return [Outside(plan, whole, None)]
-    owner = phases.named(others, written.partition("-")[0])
-    if owner and owner.entry.ticked and not owner.plans:
-        return []  # Shipped, and its folder archived.
-    if owner and (found := _plan_named(owner, written)):
-        return [Outside(plan, owner, found)]
-    raise BadInput(
+    if owner is None or owner.key == phase.key:
+        return None
+    if owner.archived or (owner.entry.ticked and not owner.plans):
+        return []
+    return [Outside(plan, owner, found)] if (found := plan_named(owner, written)) else None
+
+
+def _unknown(plan: Plan, written: str, phase: Phase) -> BadInput:
+    return BadInput(
         "unknown-dependency",
         f"depends_on names {written}, which does not exist",
         f"the plans of phase {phase.id} are {listing([other.id for other in phase.plans], 12)}",
@@ -70,16 +93,21 @@ def _outside(plan: Plan, written: str, phase: Phase, everything: list[Phase]) ->
     )
 
 
-def _refuse_cycles(phase: Phase, needs: dict[str, list[str]]) -> None:
+def cycle_in(needs: Mapping[str, list[str]]) -> list[str]:
+    """Each needs the next, and the last is the first again. Empty if there is none."""
     try:
         graphlib.TopologicalSorter(needs).prepare()
     except graphlib.CycleError as error:
-        cycle = error.args[1][::-1]
-        first = next(plan for plan in phase.plans if plan.id == cycle[0])
-        raise BadInput(
-            "dependency-cycle",
-            f"depends_on forms a cycle, so none of these plans can start: {' needs '.join(cycle)}",
-            "remove one of these dependencies",
-            path=first.path,
-            line=first.head.line("depends_on"),
-        ) from None
+        return list(error.args[1][::-1])
+    return []
+
+
+def _refuse_cycles(phase: Phase, needs: dict[str, list[str]]) -> None:
+    if cycle := cycle_in(needs):
+        raise cycle_error(cycle, next(plan for plan in phase.plans if plan.id == cycle[0]))
+
+
+def cycle_error(cycle: list[str], first: Plan) -> BadInput:
+    message = f"depends_on forms a cycle, so none of these plans can start: {' needs '.join(cycle)}"
+    remedy = "remove one of these dependencies"
+    return BadInput("dependency-cycle", message, remedy, path=first.path, line=first.head.line("depends_on"))

@@ -1,104 +1,157 @@
-"""The project's phases: roadmap entries joined with their folders."""
+"""A phase: its entry in the roadmap, joined with its folder."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cached_property
 
 from surefoot.base import text
+from surefoot.base.disk import Disk
 from surefoot.base.errors import BadInput, listing
-from surefoot.base.repository import PLANNING, Repository
-from surefoot.planning import frontmatter, ids, plan, roadmap
+from surefoot.planning import ids
+from surefoot.planning.context import Context
 from surefoot.planning.plan import Plan
+from surefoot.planning.roadmap import Entry
+from surefoot.planning.summary import Summary
+from surefoot.planning.uat import Uat
+from surefoot.planning.verification import Verification
 
-FOLDER = f"{PLANNING}/phases"
+_FILE = re.compile(
+    r"((?:plans/)?)(?:((?:[A-Z]\w*+-)?\d[\w.-]*)-)?(PLAN|SUMMARY)(?:-(\d++|[A-Z])|(?<=^plans/PLAN)-(\d++)-.*)?\.md",
+    re.I,
+)
 
-_FOLDER_ID = re.compile(rf"({ids.PHASE})(?:[-_ ]|$)")
-_PLAN_FILE = re.compile(r"(?:(\d[\w.-]*)-)?PLAN(?:-(\d+|[A-Z]))?\.md", re.I)
 
-
-@dataclass
 class Phase:
-    repo: Repository
-    entry: roadmap.Entry
-    folders: list[str]
+    def __init__(self, disk: Disk, entry: Entry, folders: Sequence[str], *, archived: bool = False) -> None:
+        """`folders` are the paths of those that bear its number."""
+        self.disk, self.entry, self.folders, self.archived = disk, entry, folders, archived
+        self.id, self.name, self.key, self.in_backlog = entry.id, entry.name, entry.key, entry.in_backlog
 
     @property
-    def id(self) -> str:
-        return self.entry.id
-
-    @property
-    def in_backlog(self) -> bool:
-        return ids.phase_key(self.id).partition(".")[0] == "999"
+    def shipped(self) -> bool:
+        return self.archived or self.entry.shipped
 
     @cached_property
     def folder(self) -> str | None:
         """Numbers repeat across milestones; among several folders, the one that shares most words with the name."""
-        words = set(re.findall(r"\w+", self.entry.name.lower()))
-        shared = {name: len(words & set(re.findall(r"\w+", name.lower()))) for name in self.folders}
-        best = [name for name in shared if shared[name] == max(shared.values())]
-        if len(best) > 1:
-            message = f"phase {self.id} has more than one folder: {listing(best)}"
-            raise BadInput("ambiguous-phase", message, "move or rename all but one of them", path=FOLDER)
-        return f"{FOLDER}/{best[0]}" if best else None
+        if len(self.folders) < 2:
+            return next(iter(self.folders), None)
+        words = {*re.findall(r"\w+", self.name.lower()), *text.slug(self.name, 200).split("-")}
+        shared = {path: len(words & set(re.findall(r"\w+", path.rpartition("/")[2].lower()))) for path in self.folders}
+        best = [path for path in shared if shared[path] == max(shared.values())]
+        if len(best) > 1 and not self.archived:
+            message = f"phase {self.id} has more than one folder: {listing([path.rpartition('/')[2] for path in best])}"
+            raise BadInput(
+                "ambiguous-phase", message, "move or rename all but one of them", path=best[0].rpartition("/")[0]
+            )
+        return best[-1]
 
     @cached_property
-    def _files(self) -> list[str]:
-        return (
-            sorted((p.name for p in (self.repo.root / self.folder).iterdir()), key=ids.natural) if self.folder else []
-        )
+    def files(self) -> list[str]:
+        names = self.disk.names(self.folder) if self.folder else {}
+        nested = [f"plans/{name}" for name in self.disk.names(f"{self.folder}/plans")] if names.get("plans") else []
+        return sorted([*names, *nested], key=ids.natural)
+
+    def paths(self, kind: str) -> list[str]:
+        """Its documents of one kind, such as `CONTEXT`. One that bears just the phase's number comes first."""
+        ending = f"-{kind.lower()}.md"
+        names = sorted((name for name in self.files if f"-{name.lower()}".endswith(ending)), key=len)
+        return [f"{self.folder}/{name}" for name in names]
+
+    @cached_property
+    def _by_plan(self) -> list[tuple[str, str, str]]:
+        """Each plan's and summary's kind, id and path."""
+        found = filter(None, map(_FILE.fullmatch, self.files))
+        return [
+            (
+                name[3].upper(),
+                "-".join(filter(None, (name[2] or self.id, name[4] or name[5]))),
+                f"{self.folder}/{name[0]}",
+            )
+            for name in found
+        ]
+
+    @cached_property
+    def all_plans(self) -> list[Plan]:
+        """Whatever their frontmatter holds."""
+        return [Plan(self.disk.read(path), path, plan_id) for kind, plan_id, path in self._by_plan if kind == "PLAN"]
+
+    @cached_property
+    def plans_by_key(self) -> dict[str, Plan]:
+        """Refuses plans that could not be built."""
+        found: dict[str, Plan] = {}
+        for plan in self.all_plans:
+            if (twin := found.setdefault(ids.plan_key(plan.id), plan)) is not plan:
+                message = f"it has the same id as {twin.path}"
+                raise BadInput("duplicate-plan", message, "rename one of them", path=plan.path)
+            plan.require_valid()
+        return found
 
     @cached_property
     def plans(self) -> list[Plan]:
-        found: dict[str, Plan] = {}
-        for name in filter(None, map(_PLAN_FILE.fullmatch, self._files)):
-            plan_id = "-".join(filter(None, (name[1] or self.id, name[2])))
-            path = f"{self.folder}/{name[0]}"
-            if twin := found.get(ids.plan_key(plan_id)):
-                raise BadInput("duplicate-plan", f"it has the same id as {twin.path}", "rename one of them", path=path)
-            found[ids.plan_key(plan_id)] = plan.parse(plan_id, path, self.repo.read(path) or "")
-        return list(found.values())
+        return list(self.plans_by_key.values())
 
     @cached_property
-    def decisions(self) -> str:
-        """What was settled in discussion, from the phase's CONTEXT.md."""
-        name = next((name for name in self._files if re.fullmatch(r"(?i)([\d.A-Z]+-)?CONTEXT\.md", name)), None)
-        context = (name and self.repo.read(f"{self.folder}/{name}")) or ""
-        return plan.inner(context, "decisions") or context.strip()
+    def summaries(self) -> dict[str, Summary]:
+        """By the key of the plan that each is named for."""
+        found = ((plan_id, path) for kind, plan_id, path in self._by_plan if kind == "SUMMARY")
+        return {ids.plan_key(plan_id): Summary.read(self.disk, path) for plan_id, path in found}
 
-    def digest(self, of: Plan) -> str:
-        return digest(of.text, self.decisions)
+    def summary(self, of: Plan) -> Summary | None:
+        """The summary of `01-02-login-PLAN.md` may leave the last word out."""
+        if not self.summaries:
+            return None
+        key = ids.plan_key(of.id)
+        return self.summaries.get(key) or self.summaries.get(re.sub(r"(?<=\d)-[A-Z][A-Z]\S*$", "", key))
+
+    def summary_path(self, of: Plan) -> str:
+        found = self.summary(of)
+        return found.path if found else re.sub(r"(?i)PLAN(?=(?:-\d+(?:-[^/]*)?|-[A-Z])?\.md$)", "SUMMARY", of.path)
 
     def has_summary(self, of: Plan) -> bool:
         """Whether a SUMMARY.md says that the plan was carried out to its end."""
-        summary = self.repo.read(of.summary_path)
-        return summary is not None and frontmatter.parse(summary, of.summary_path).scalar("status").lower() != "halted"
+        return bool((summary := self.summary(of)) and not summary.halted)
 
+    @cached_property
+    def counted(self) -> list[Plan]:
+        return [plan for plan in self.all_plans if not plan.superseded]
 
-def digest(plan_text: str, decisions: str) -> str:
-    """What a result is bound to: change the plan or the decisions, and work made for them is out of date."""
-    return text.digest(plan_text, decisions)
+    @cached_property
+    def summarised(self) -> list[Plan]:
+        return [plan for plan in self.counted if self.has_summary(plan)]
 
+    @property
+    def looks_finished(self) -> bool:
+        """GSD's rule, which goes by the documents alone."""
+        return len(self.summarised) == len(self.counted) and self.verification.status == "passed"
 
-def load(repo: Repository) -> list[Phase]:
-    """The roadmap's phases in order; none if there is no roadmap."""
-    entries = roadmap.parse(repo.read(roadmap.PATH) or "").entries
-    folders: dict[str, list[str]] = {}
-    root = repo.root / FOLDER
-    for path in sorted(root.iterdir()) if root.is_dir() else ():
-        if path.is_dir() and (named := _FOLDER_ID.match(path.name)):
-            folders.setdefault(ids.phase_key(named[1]), []).append(path.name)
-    return [Phase(repo, entries[key], folders.get(key, [])) for key in sorted(entries, key=ids.natural)]
+    @cached_property
+    def context(self) -> Context:
+        path = next(
+            (path for path in self.paths("CONTEXT") if re.search(r"(?i)/([\d.A-Z]+-)?(\d+-)?CONTEXT\.md$", path)), None
+        )
+        return Context.read(self.disk, path) if path else Context(None)
 
+    @cached_property
+    def verification(self) -> Verification:
+        path = next(iter(self.paths("VERIFICATION")), None)
+        return (
+            Verification.read(self.disk, path)
+            if path
+            else Verification(None, f"{self.folder}/{ids.padded(self.id)}-VERIFICATION.md")
+        )
 
-def named(phases: list[Phase], written: str) -> Phase | None:
-    """The phase that an id or a folder name stands for."""
-    folder = written.rstrip("/").rpartition("/")[2]
-    return next((p for p in phases if ids.phase_key(p.id) == ids.phase_key(written) or folder in p.folders), None)
+    @cached_property
+    def uats(self) -> list[Uat]:
+        return [Uat.read(self.disk, path) for path in self.paths("UAT")]
 
+    def digest(self, of: Plan) -> str:
+        """What a result is bound to: change the plan or the decisions, and work made for them is out of date."""
+        return text.digest(of.text, self.context.settled)
 
-def require(phases: list[Phase], written: str) -> Phase:
-    if phase := named(phases, written):
-        return phase
-    known = f"its phases are {listing([phase.id for phase in phases], 12)}"
-    remedy = known if phases else f"add a heading such as `### Phase {written}: Name` to it"
-    raise BadInput("unknown-phase", f"the roadmap has no phase {written}", remedy, path=roadmap.PATH)
+    def afresh(self, *, same_plans: bool = False) -> "Phase":
+        """As the disk has it now. With `same_plans`, only what has come of the plans is read again."""
+        again = Phase(self.disk, self.entry, self.folders, archived=self.archived)
+        if same_plans:
+            again.all_plans, again.context = self.all_plans, self.context
+        return again

@@ -1,44 +1,15 @@
-"""PLAN.md: frontmatter, then loose XML-like markup that is rarely well-formed."""
+"""PLAN.md: frontmatter, then tasks in loose markup."""
 
 import re
-import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from surefoot.base import markdown
 from surefoot.base.text import one_line
-from surefoot.planning import frontmatter
-from surefoot.planning.frontmatter import Frontmatter
+from surefoot.planning.document import Document
+from surefoot.planning.markup import elements, inner
 
 
-@dataclass(frozen=True)
-class Element:
-    attributes: dict[str, str]
-    body: str
-
-
-def elements(text: str, tag: str) -> Iterator[Element]:
-    """Each `<tag>`, up to its closing tag or, failing that, the next one. A tag quoted as code is not a tag."""
-    # Models leave fences unclosed; a tag that starts a line ends any such fence's reach.
-    pieces = re.split(r"(?im)^(?=[ \t]*</(?:action|task|verify)>)", text)
-    shown = "".join(markdown.visible(piece, inline_code=False) for piece in pieces)
-    openings = list(re.finditer(rf"<{tag}(\s[^<>]*)?>", shown, re.I))
-    closing = re.compile(rf"</{tag}\s*>", re.I)
-    limits = [opening.start() for opening in openings[1:]] + [len(text)]
-    for opening, limit in zip(openings, limits, strict=False):
-        end = closing.search(shown, opening.end(), limit) or closing.search(text, opening.end(), limit)
-        attributes = re.findall(r"""\b([\w-]+)\s*=\s*["“']?([^"”'\s>]*)""", opening[1] or "")
-        body = text[opening.end() : end.start() if end else limit]
-        yield Element({name.lower(): value for name, value in attributes}, textwrap.dedent(body).strip())
-
-
-def inner(text: str, tag: str) -> str:
-    return next((element.body for element in elements(text, tag)), "")
-
-
-@dataclass(frozen=True)
-class Task:
+class Task(NamedTuple):
     number: int
     type: str
     body: str
@@ -51,7 +22,7 @@ class Task:
         kind = self.type.partition(":")[2]
         return kind if kind in ("decision", "human-action") else "human-verify"
 
-    @cached_property
+    @property
     def name(self) -> str:
         own = re.split(r"(?i)<options?\b", self.body)[0]
         return one_line(inner(own, "name") or inner(own, "decision") or f"Task {self.number}")
@@ -75,54 +46,74 @@ class Task:
             "verification": "To verify: ",
         }
         parts = [label + text for tag, label in labels.items() if (text := inner(self.body, tag))]
-        return "\n\n".join(parts) or re.sub(r"</?[\w-]+[^<>]*>", "", self.body).strip()
+        return "\n\n".join(parts) or re.sub(r"</?[\w-][^<>]*+>", "", self.body).strip()
 
 
-@dataclass(frozen=True)
-class Plan:
-    id: str
+class Artifact(NamedTuple):
+    """A file that the plan must leave behind."""
+
     path: str
-    text: str
-    head: Frontmatter
-    wave: int
-    depends_on: list[str] | None
-    """None when the plan does not say."""
-    files: list[str]
-    requirements: list[str]
-    superseded: bool
+    min_lines: int
+    contains: str
+    exports: list[str]
+
+
+class Plan(Document):
+    def __init__(self, text: str | None, path: str = "", plan_id: str = "") -> None:
+        super().__init__(text, path)
+        self.id = plan_id
+
+    def require_valid(self) -> None:
+        """Refuse a plan whose place in the order of work cannot be read."""
+        _ = self.wave, self.depends_on, self.files, self.requirements, self.superseded
+
+    @cached_property
+    def wave(self) -> int:
+        found = re.match(r"[0-9]{1,9}", self.head.scalar("wave"))
+        return int(found[0]) if found else 1
+
+    @cached_property
+    def depends_on(self) -> list[str] | None:
+        """None when the plan does not say."""
+        return self.head.items("depends_on") if "depends_on" in self.head else None
+
+    @cached_property
+    def files(self) -> list[str]:
+        names = self.head.items("files_modified") + self.head.items("files_deleted")
+        return [name.replace("\\", "/").removeprefix("./") for name in names]
+
+    @cached_property
+    def requirements(self) -> list[str]:
+        return self.head.items("requirements")
+
+    @cached_property
+    def superseded(self) -> bool:
+        return self.head.word("status").lower() == "superseded"
 
     @property
-    def body(self) -> str:
-        return self.text[self.head.end :].strip()
+    def artifacts(self) -> list[Artifact]:
+        must_haves = self.head.get("must_haves")
+        listed = must_haves.get("artifacts") if isinstance(must_haves, dict) else None
+        found = []
+        for item in listed if isinstance(listed, list) else ():
+            if isinstance(item, dict) and item.get("path"):
+                lines, exports = re.match(r"[0-9]{1,9}", str(item.get("min_lines"))), item.get("exports") or []
+                names = list(map(str, exports if isinstance(exports, list) else [exports]))
+                found.append(
+                    Artifact(str(item["path"]), int(lines[0]) if lines else 0, str(item.get("contains", "")), names)
+                )
+        return found
 
     @property
-    def summary_path(self) -> str:
-        return re.sub(r"(?i)PLAN(?=(?:-\d+|-[A-Z])?\.md$)", "SUMMARY", self.path)
+    def objective(self) -> str:
+        return inner(self.body, "objective").partition("\n")[0]
 
     @cached_property
     def title(self) -> str:
-        heading = re.search(r"^#[ \t]+(.+)", markdown.visible(self.body), re.M)
-        first = inner(self.body, "objective").partition("\n")[0] or (heading[1] if heading else f"Plan {self.id}")
+        first = self.objective or self.heading or f"Plan {self.id}"
         return one_line(re.split(r"(?<=[a-z)`]{3})\.(?: |$)", first)[0], 72)
 
     @cached_property
     def tasks(self) -> list[Task]:
         found = enumerate(elements(self.body, "task"), 1)
         return [Task(number, task.attributes.get("type", "auto").lower(), task.body) for number, task in found]
-
-
-def parse(plan_id: str, path: str, text: str) -> Plan:
-    head = frontmatter.parse(text, path)
-    wave = re.match(r"\d+", head.scalar("wave"))
-    files = head.items("files_modified") + head.items("files_deleted")
-    return Plan(
-        id=plan_id,
-        path=path,
-        text=text,
-        head=head,
-        wave=int(wave[0]) if wave else 1,
-        depends_on=head.items("depends_on") if "depends_on" in head else None,
-        files=[name.replace("\\", "/").removeprefix("./") for name in files],
-        requirements=head.items("requirements"),
-        superseded=head.scalar("status").lower() == "superseded",
-    )

@@ -1,113 +1,303 @@
 """ROADMAP.md, which may state a phase three times: in a checklist, under a heading and in a progress table."""
 
+import bisect
 import re
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal, NamedTuple
 
-from surefoot.base import markdown
-from surefoot.base.markdown import Edit
-from surefoot.base.repository import PLANNING
-from surefoot.planning import ids
+from surefoot.base.outline import Field, Item, Outline, Row, Section, Span, Table
+from surefoot.planning import ids, releases
+from surefoot.planning.document import Document
+from surefoot.planning.releases import Milestone, Region, Releases
 
-PATH = f"{PLANNING}/ROADMAP.md"
-
-_BOX = r"[ \t]*(?:[-*+]|\d+\.)[ \t]+\[(?P<mark>.)\][ \t]+[*_`]*"
-_NAMED = (
-    rf"Phase[ \t]+(?P<id>{ids.PHASE})[*_]*(?:[ \t]*\([^()]*\))?(?:[ \t]*[:·—–]|[ \t]+-|\.[ \t]|[ \t]*$)(?P<name>.*)"
+_NAMED = re.compile(
+    rf"(?P<marks>[^\w\[]*+_*+)(?P<lead>{ids.BRACKET}[ \t]++(?:Phase[ \t]++)?|Phase[ \t]++)"
+    rf"(?P<id>{ids.PHASE}|{ids.WORD}(?=[*_]*+:))(?P<closed>[*_]*+)(?:[ \t]*+\([^()]*+\))?"
+    r"(?:[ \t]*+[:：·—–]|[ \t]++-|\.[ \t]|[ \t]*+$)(?P<after>\*\*|__)?[ \t]*+",
+    re.I,
 )
-_HEADING = re.compile(rf"[ ]{{0,3}}#{{2,5}}[ \t]+[^\w\n]*{_NAMED}", re.I)
-_PHASE_BOX = re.compile(_BOX + _NAMED, re.I)
-_PLAN_BOX = re.compile(rf"{_BOX}(?:Plan[ \t]+)?(?P<id>\d[\w.]*-[\w.-]*\w)", re.I)
-_ROW_ID = re.compile(rf"[*_]*(?:Phase[ \t]+)?({ids.PHASE})(?:[.:*]|\s(?!\s*[-–]\s*\d)|$)", re.I)
-_CELL = re.compile(r"\|((?:\\.|[^|\\])*)(?=\|)")
+_PLAN_BOX = re.compile(r"[*_`\[]*+(?:Plan[ \t]++)?(\d[\w.]*+-[\w.-]*\w)", re.I)
+_ROW_ID = re.compile(
+    rf"[*_]*+((?:Phase[ \t]++)?)({ids.PHASE}|{ids.WORD})(?:[.:*]++|\s(?!\s*+[-–]\s*+\d)|$)[\s—–-]*+", re.I
+)
+_DONE = re.compile(r"\W*+(?:complete|done|shipped)|\s*+✅", re.I)
+_SET_ASIDE = re.compile(r"(?i)deferred|^\W*+(?:cancel|skipped|superseded|dropped)")
 
-Span = tuple[int, int]
+
+class Mention(NamedTuple):
+    """One place where a phase is stated."""
+
+    kind: Literal["heading", "item", "row"]
+    lead: str
+    """What stands before the id, such as `Phase `."""
+    id: Span
+    name: Span
+    start: int
+    end: int
+    region: Region | None
 
 
-@dataclass
 class Entry:
-    id: str
-    name: str
-    boxes: list[int] = field(default_factory=list)
-    row: dict[str, Span] = field(default_factory=dict)
-    ticked: bool = False
-    deferred: bool = False
+    def __init__(self, roadmap: "Roadmap", phase_id: str, name: str = "") -> None:
+        self.id, self.name, self.key = phase_id, name, ids.phase_key(phase_id)
+        self.mentions: list[Mention] = []
+        self.milestone: Milestone | None = None
+        self.shipped = False
+        self._roadmap = roadmap
+
+    def _first(self, kind: str) -> Mention | None:
+        return next((mention for mention in self.mentions if mention.kind == kind), None)
+
+    @cached_property
+    def heading(self) -> Mention | None:
+        return self._first("heading")
+
+    @cached_property
+    def item(self) -> Mention | None:
+        return next((mention for mention in reversed(self.mentions) if mention.kind == "item"), None)
+
+    @cached_property
+    def row(self) -> Mention | None:
+        return next((mention for mention in reversed(self.mentions) if mention.kind == "row"), None)
+
+    @property
+    def boxes(self) -> list[int]:
+        return [self._roadmap.boxes[mention.start] for mention in self.mentions if mention.kind == "item"]
+
+    @property
+    def offset(self) -> int:
+        return (self.heading or self.mentions[0]).start if self.mentions else 0
+
+    @property
+    def cells(self) -> dict[str, Span]:
+        """Of its row in the progress table, by the first word of each column's title."""
+        return self._roadmap.rows[self.row.start][1].cells if self.row else {}
+
+    def cell(self, column: str) -> str:
+        return self._roadmap.outline[self.cells[column]] if column in self.cells else ""
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        return self._roadmap.outline.fields(self.heading.start, self.heading.end) if self.heading else {}
+
+    def field(self, *labels: str) -> Field | None:
+        found = next((self.fields[label] for label in labels if label in self.fields), None)
+        return found and self.heading and self._roadmap.outline.wrapped(found, self.heading.end)
+
+    def value(self, *labels: str) -> str:
+        return " ".join(self._roadmap.outline.value(self.field(*labels)).split())
+
+    @property
+    def section(self) -> str:
+        return self._roadmap.text[self.heading.start : self.heading.end].strip() if self.heading else ""
+
+    @property
+    def criteria(self) -> list[str]:
+        outline, field = self._roadmap.outline, self.field("success criteria")
+        if not (field and self.heading):
+            return []
+        items = outline.top_items(outline.line_end(field.start), self.heading.end)
+        gaps = zip([outline.line_end(field.start), *(item.end for item in items)], items, strict=False)
+        ends = (number for number, (end, item) in enumerate(gaps) if outline.shown[end : item.start].strip())
+        return [outline.words(item) for item in items[: next(ends, len(items))]]
+
+    @property
+    def needs(self) -> list[str]:
+        """The ids of the phases that it depends on. Remarks in brackets name others for other reasons."""
+        text = re.sub(r"\([^()]*+\)", "", self.value("depends on"))
+        if re.match(r"(?i)\W*+(?:nothing|none)", text):
+            return []
+        lists = re.finditer(rf"(?i)(?:^|\bphases? )({ids.PHASE}(?:(?: ?, ?| and | & | \+ ){ids.PHASE})*)(?!\w)", text)
+        return list(dict.fromkeys(name for each in lists for name in re.findall(ids.PHASE, each[1])))
+
+    @cached_property
+    def ticked(self) -> bool:
+        """A checkbox has the last word. Without one, the table, a `Status` line or a mark in the heading has."""
+        if self.item:
+            return self._roadmap.text[self._roadmap.boxes[self.item.start]] in "xX"
+        if self.row or not self.heading:
+            return bool(_DONE.match(self.cell("status")))
+        title = self._roadmap.text[self.heading.start : self._roadmap.outline.line_end(self.heading.start)]
+        return "✅" in title or bool(_DONE.match(self.value("status")))
+
+    @property
+    def row_is_done(self) -> bool:
+        return bool(_DONE.match(self.cell("status")))
+
+    @cached_property
+    def deferred(self) -> bool:
+        """Set aside by its row, or left behind by a milestone that shipped without it."""
+        return not self.ticked and (self.shipped or bool(_SET_ASIDE.search(self.cell("status"))))
+
+    @property
+    def in_backlog(self) -> bool:
+        return ids.in_backlog(self.id)
 
 
-@dataclass
-class Roadmap:
-    text: str
-    entries: dict[str, Entry] = field(default_factory=dict)
-    plan_boxes: dict[str, int] = field(default_factory=dict)
+class Roadmap(Document):
+    @cached_property
+    def _items(self) -> list[Item]:
+        return self.outline.items()
 
-    def with_progress(self, phase: str, done: Collection[str], total: int, completed_on: str | None) -> str:
-        """The text with these plans ticked, and the phase too if it has a completion date."""
-        entry = self.entries.get(ids.phase_key(phase))
-        if entry is None:
-            return self.text
-        boxes = [self.plan_boxes[key] for key in map(ids.plan_key, done) if key in self.plan_boxes]
-        cells = {"plans": f"{len(done)}/{total}", "status": "In progress"}
-        if completed_on:
-            boxes += entry.boxes[-1:]
-            cells |= {"status": "Complete", "completed": completed_on}
-        edits = [Edit(box, box + 1, "x") for box in boxes if self.text[box] not in "xX"]
-        edits += [Edit(*entry.row[column], value) for column, value in cells.items() if column in entry.row]
-        return markdown.apply(self.text, edits)
+    @cached_property
+    def _headings(self) -> list[tuple[Section, re.Match[str]]]:
+        found = (
+            (s, _NAMED.match(self.outline.shown, s.title_start, s.title_start + len(s.title)))
+            for s in self.outline.sections
+        )
+        return [(section, named) for section, named in found if named and section.level > 1]
+
+    @cached_property
+    def releases(self) -> Releases:
+        return Releases(self.outline, self._items, {section.start for section, _ in self._headings})
+
+    @property
+    def milestones(self) -> list[Milestone]:
+        return list(self.releases.by_key.values())
+
+    @cached_property
+    def boxes(self) -> dict[int, int]:
+        """Where each list item's checkbox is, by the item's start."""
+        return {item.start: item.box for item in self._items if item.box is not None}
+
+    @cached_property
+    def rows(self) -> dict[int, tuple[Table, Row]]:
+        """The rows of progress tables, by their starts."""
+        found = {}
+        for table in self.outline.tables:
+            columns = {column: column.partition(" ")[0] for column in table.columns}
+            if {"phase", "status"} <= (words := set(columns.values())) and not words & {
+                "requirement",
+                "req",
+                "id",
+                "req-id",
+            }:
+                for row in table.rows:
+                    cells = {columns[column]: span for column, span in reversed(row.cells.items())}
+                    found[row.start] = table, row._replace(cells=cells)
+        return found
+
+    @cached_property
+    def plan_items(self) -> dict[str, list[Item]]:
+        """The checkboxes of plans, by the plans' keys."""
+        found: dict[str, list[Item]] = {}
+        for item in self._items:
+            if item.box is not None and (named := _PLAN_BOX.match(self.outline.shown, item.text_start, item.line_end)):
+                found.setdefault(ids.plan_key(named[1]), []).append(item)
+        return found
+
+    def plan_box(self, entry: Entry, plan: str) -> int | None:
+        items = self.plan_items.get(ids.plan_key(plan), [])
+        own = [item for item in items if any(each.start < item.start < each.end for each in entry.mentions)]
+        near = own or [item for item in items if not self.is_history(item.start)]
+        return near[-1].box if near else None
+
+    def is_history(self, offset: int) -> bool:
+        return bool((region := self.releases.region_at(offset)) and region.milestone.shipped)
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """By key, in the order of their numbers. Of phases that share a number, the present one."""
+        stated: dict[str, list[Mention]] = {}
+        for mention in sorted([*self._headed(), *self._listed()], key=lambda mention: mention.start):
+            stated.setdefault(ids.phase_key(self.outline[mention.id]), []).append(mention)
+        for row in self._tabled():
+            stated.get(ids.phase_key(self.outline[row.id]), []).append(row)
+        # `Phase 10-12` in a list is a range. As a phase of milestone 10 it would have a heading.
+        keys = (k for k in stated if not re.fullmatch(r"\d+-\d\d+", k) or any(m.kind == "heading" for m in stated[k]))
+        return {key: self._entry(stated[key]) for key in sorted(keys, key=ids.in_order)}
+
+    def _entry(self, mentions: list[Mention]) -> Entry:
+        mentions = _of_present_phase(self.outline, mentions) if len(mentions) > 1 else mentions
+        named = (m for kind in ("heading", "item") for m in mentions if m.kind == kind and m.name.start < m.name.end)
+        entry = Entry(self, self.outline[mentions[0].id], self.outline[next(named, mentions[0]).name])
+        entry.mentions = mentions
+        if entry.in_backlog:
+            return entry
+        region = next((m.region for m in mentions if m.region and m.kind != "row"), None)
+        tabled = self.releases.by_key.get(releases.key(entry.cell("milestone").partition(" ")[0]))
+        covering = [each for each in self._ranged if each.covers(entry.id)]
+        milestone = (region and region.milestone) or tabled or next((m for m in covering if not m.shipped), None)
+        if (
+            milestone
+            and milestone.shipped
+            and not (entry.ticked or (region and region.folded) or milestone in covering)
+        ):
+            return entry  # New work that was written below an old heading.
+        if not milestone and covering and entry.ticked:
+            milestone = covering[-1]
+        entry.milestone, entry.shipped = milestone, bool(milestone and milestone.shipped)
+        entry.ticked |= entry.shipped and not (entry.item or _SET_ASIDE.search(entry.cell("status")))
+        return entry
+
+    @cached_property
+    def _ranged(self) -> list[Milestone]:
+        return [milestone for milestone in self.milestones if milestone.numbers][-200:]
+
+    def _headed(self) -> Iterator[Mention]:
+        edges = sorted([*self.releases.edges, *(section.start for section, _ in self._headings), len(self.text)])
+        for section, named in self._headings:
+            end = min(section.end, edges[bisect.bisect_right(edges, section.start)])
+            yield self._mention("heading", named, section.start, end)
+
+    def _listed(self) -> Iterator[Mention]:
+        for item in self._items:
+            if item.box is not None and (named := _NAMED.match(self.outline.shown, item.text_start, item.line_end)):
+                yield self._mention("item", named, item.start, item.end)
+
+    def _tabled(self) -> Iterator[Mention]:
+        for _, row in self.rows.values():
+            if (cell := row.cells.get("phase")) and (named := _ROW_ID.match(self.outline.shown, *cell)):
+                name = Span(
+                    named.end(), named.end() + len(_name(self.outline.shown[named.end() : cell.end].rstrip("*")))
+                )
+                milestone = self.releases.by_key.get(
+                    releases.key(self.outline[row.cells.get("milestone", Span(0, 0))].partition(" ")[0])
+                )
+                region = Region(row.start, row.end, milestone, folded=False) if milestone else None
+                yield Mention("row", named[1], Span(*named.span(2)), name, row.start, row.end, region)
+
+    def _mention(self, kind: Literal["heading", "item"], named: re.Match[str], start: int, end: int) -> Mention:
+        rest = named.string[named.end() : named.endpos]
+        if "**" in named["marks"] and not (named["closed"] or named["after"]) and "**" in rest:
+            rest = rest.rpartition("**")[0] if kind == "heading" else rest.partition("**")[0]
+        elif kind == "item":
+            rest = re.split(r"\*\*| [-—–] | \((?:\d+/\d+ plans?|completed)", rest)[0]
+        name = Span(named.end(), named.end() + len(_name(rest)))
+        return Mention(kind, named["lead"], Span(*named.span("id")), name, start, end, self.releases.region_at(start))
 
 
-def parse(text: str) -> Roadmap:
-    roadmap = Roadmap(text)
-    lines = list(_lines(markdown.visible(text)))
-    for offset, line in lines:
-        if heading := _HEADING.match(line):
-            entry = _entry(roadmap, heading)
-            entry.name = _name(heading["name"], in_list=False) or entry.name
-        elif box := _PHASE_BOX.match(line):
-            entry = _entry(roadmap, box)
-            entry.name = entry.name or _name(box["name"], in_list=True)
-            entry.boxes.append(offset + box.start("mark"))
-            entry.ticked = box["mark"] in "xX"
-        elif box := _PLAN_BOX.match(line):
-            roadmap.plan_boxes[ids.plan_key(box["id"])] = offset + box.start("mark")
-    _read_progress(roadmap, lines)
-    return roadmap
+def _name(written: str) -> str:
+    return written.partition("(INSERTED)")[0].partition("(BACKLOG)")[0].rstrip(" \t✅")
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    offset = 0
-    for line in text.split("\n"):
-        yield offset, line.rstrip().replace("\xa0", " ")
-        offset += len(line) + 1
+def _of_present_phase(outline: Outline, mentions: list[Mention]) -> list[Mention]:
+    """Numbers start again in a new milestone. A mention outside all milestones goes by its name."""
+    placed = {m.region.milestone: m for m in mentions if m.region and m.kind != "row"}
+    if not any(m.region and m.region.milestone.shipped for m in mentions) and len(placed) < 2:
+        return mentions
+
+    def owner(mention: Mention) -> Milestone | None:
+        if mention.region:
+            return mention.region.milestone
+        alike = [each for each in ranked[:20] if is_alike(outline[placed[each].name], outline[mention.name])]
+        return next(iter(alike or [each for each in ranked[:1] if not each.shipped]), None)
+
+    ranked = sorted((each for each in placed if not each.shipped), key=lambda each: not each.active)
+    ranked += (each for each in reversed(placed) if each.shipped)
+    owners = [owner(mention) for mention in mentions]
+    is_new = any(each is None and m.kind != "row" for each, m in zip(owners, mentions, strict=True))
+    present = None if is_new else ranked[0]
+    name = next(outline[m.name] for each, m in zip(owners, mentions, strict=True) if each is present)
+    return [
+        mention
+        for each, mention in zip(owners, mentions, strict=True)
+        if each is present or (mention.kind == "row" and each not in placed and is_alike(name, outline[mention.name]))
+    ]
 
 
-def _entry(roadmap: Roadmap, match: re.Match[str]) -> Entry:
-    return roadmap.entries.setdefault(ids.phase_key(match["id"]), Entry(match["id"], ""))
-
-
-def _name(written: str, *, in_list: bool) -> str:
-    name = written.strip(" \t*")
-    if in_list:
-        name = re.split(r"\*\*| [-—–] | \(\d+/\d+ plans?\)", name)[0]
-    return name.replace("(INSERTED)", "").strip(" \t*#")
-
-
-def _read_progress(roadmap: Roadmap, lines: list[tuple[int, str]]) -> None:
-    columns: list[str] = []
-    for offset, line in lines:
-        spans = [_trimmed(cell, offset) for cell in _CELL.finditer(line)] if line.lstrip().startswith("|") else []
-        cells = [roadmap.text[start:end] for start, end in spans]
-        if not cells or not columns:
-            columns = [re.split(r"\s", cell.strip("*").lower())[0] for cell in cells]
-        elif {"phase", "status"} <= set(columns) and not {"requirement", "req", "id"} & set(columns):
-            row = dict(zip(columns, cells, strict=False))
-            named = _ROW_ID.match(row.get("phase", ""))
-            if named and (entry := roadmap.entries.get(ids.phase_key(named[1]))):
-                entry.row = dict(zip(columns, spans, strict=False))
-                status = row.get("status", "").lower()
-                entry.deferred = "deferred" in status
-                entry.ticked = entry.ticked if entry.boxes else bool(re.match(r"\W*(complete|done|shipped)", status))
-
-
-def _trimmed(cell: re.Match[str], offset: int) -> Span:
-    start = offset + cell.start(1) + len(cell[1]) - len(cell[1].lstrip())
-    return start, start + len(cell[1].strip())
+def is_alike(one: str, other: str) -> bool:
+    """Whether two names could be of one phase: half of the shorter one's words are in the other."""
+    words = [set(re.findall(r"[^\W_]+", name[:300].casefold())) for name in (one, other)]
+    return 2 * len(words[0] & words[1]) >= min(map(len, words))

@@ -1,15 +1,29 @@
-"""SUMMARY.md, written from the ledger's facts in the form that GSD reads."""
+"""SUMMARY.md: what one says, and how Surefoot writes one from the ledger's facts in the form that GSD reads."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from surefoot.base.markdown import code
 from surefoot.base.text import one_line, printable
 from surefoot.planning import frontmatter
+from surefoot.planning.document import Document
 
 
-@dataclass(frozen=True)
-class Summary:
+class Summary(Document):
+    @property
+    def halted(self) -> bool:
+        """Whether the work stopped before the plan's end."""
+        return self.head.word("status").lower() in ("halted", "blocked")
+
+    @property
+    def one_liner(self) -> str:
+        """The first bold line that is no label, unless the frontmatter gives one."""
+        lines = re.finditer(r"(?im)^\*\*(?:one-liner:\*\*(.++)|([^*\n]++)(?<!:)\*\*[ \t]*+$)", self.outline.shown)
+        return self.head.word("one-liner") or next(((line[1] or line[2]).strip() for line in lines), "")
+
+
+class Record(NamedTuple):
     phase: str | None
     """The phase folder's name; None for a quick task."""
     plan: str
@@ -32,7 +46,7 @@ class Summary:
     date: str
 
 
-def render(summary: Summary) -> str:
+def render(summary: Record) -> str:
     head: dict[str, object] = {"status": "complete", "evidence": summary.evidence, "completed": summary.date}
     head |= {"duration": summary.duration, **summary.spent}
     if summary.phase:

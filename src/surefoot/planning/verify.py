@@ -10,7 +10,8 @@ from surefoot.base import shell
 from surefoot.base.strict import cannot_fail
 from surefoot.base.text import one_line
 from surefoot.planning import verify_text
-from surefoot.planning.plan import Plan, Task, inner
+from surefoot.planning.markup import inner
+from surefoot.planning.plan import Plan, Task
 
 Kind = Literal["final", "intermediate", "external", "unusable"]
 

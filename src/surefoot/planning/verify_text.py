@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from surefoot.base import shell
-from surefoot.planning.plan import elements
+from surefoot.planning.markup import elements
 
 _PROGRAMS = re.compile(
     r"""(?x) (?: !\  | \( | \w+=\S*\  )*

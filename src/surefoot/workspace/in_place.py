@@ -12,11 +12,12 @@ from pathlib import Path
 import msgspec
 
 from surefoot.base import trees
+from surefoot.base.disk import PLANNING
 from surefoot.base.errors import Refused, listing
 from surefoot.base.files import read_if_present, remove, write_atomic
 from surefoot.base.git import Git
 from surefoot.base.process import Limits
-from surefoot.base.repository import PLANNING, Repository
+from surefoot.base.repository import Repository
 from surefoot.workspace import environment, work
 from surefoot.workspace.interface import SCRATCH, Captured
 

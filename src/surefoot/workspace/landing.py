@@ -9,6 +9,7 @@ import msgspec
 import psutil
 
 from surefoot.base import trees
+from surefoot.base.changes import inside
 from surefoot.base.errors import Refused, listing
 from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.git import Git, complaint, literal
@@ -22,7 +23,7 @@ class LocalEdit(msgspec.Struct):
 
     path: str
     before: bytes | None
-    after: bytes
+    after: bytes | None
 
 
 class Landing(msgspec.Struct):
@@ -32,9 +33,9 @@ class Landing(msgspec.Struct):
     local: list[LocalEdit]
     adopted: list[str]
     """Uncommitted files that `new` holds as they are."""
-    iteration: str
-    event: msgspec.Raw
-    """What is true once the branch has moved."""
+    iteration: str = ""
+    event: msgspec.Raw = msgspec.Raw(b"null")
+    """What is true of the iteration once the branch has moved."""
 
 
 Record = Callable[[Landing], None]
@@ -46,6 +47,8 @@ def _intent(repo: Repository) -> Path:
 
 def land(repo: Repository, landing: Landing, record: Record) -> bool:
     """False if the branch has moved since the landing was prepared."""
+    for edit in landing.local:
+        inside(repo, edit.path)
     write_atomic(_intent(repo), msgspec.json.encode(landing))
     refusal = _advance(repo, landing) if repo.tip(landing.branch) == landing.old else None
     if _has_landed(repo, landing):
@@ -79,8 +82,12 @@ def _has_landed(repo: Repository, landing: Landing) -> bool:
 
 def _finish(repo: Repository, landing: Landing, record: Record) -> None:
     for edit in landing.local:
-        if read_if_present(repo.root / edit.path) == edit.before:
-            write_atomic(repo.root / edit.path, edit.after)
+        if read_if_present(place := repo.root / inside(repo, edit.path)) != edit.before:
+            continue
+        if edit.after is None:
+            place.unlink(missing_ok=True)
+        else:
+            write_atomic(place, edit.after)
     record(landing)
     _intent(repo).unlink()
 

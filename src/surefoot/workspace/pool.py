@@ -1,24 +1,19 @@
 """The worktrees of one checkout. Making one is slow and its environment slower, so they are reused."""
 
 import contextlib
-import os
 import secrets
 import threading
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import platformdirs
-
 from surefoot.base import trees
 from surefoot.base.errors import Refused
 from surefoot.base.files import read_if_present, write_atomic
-from surefoot.base.repository import Repository
+from surefoot.base.repository import STATE_VARIABLE, Repository, state_folder
 from surefoot.base.text import digest
 from surefoot.config.settings import Settings
 from surefoot.workspace import work
 from surefoot.workspace.worktree import Worktree
-
-STATE_VARIABLE = "SUREFOOT_STATE_DIR"
 
 
 class Pool:
@@ -72,7 +67,7 @@ class Pool:
 
 def _root(repo: Repository) -> Path:
     """Outside the checkout: tools search upwards, and would find the user's untracked files and their `.git`."""
-    state = Path(os.environ.get(STATE_VARIABLE) or platformdirs.user_state_dir("surefoot")).resolve()
+    state = state_folder()
     if state.is_relative_to(repo.root.resolve()):
         raise Refused(
             "state-inside-checkout",

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from surefoot.base import changes
 from surefoot.base.errors import Refused
 from surefoot.base.repository import Repository
 
@@ -57,6 +58,7 @@ class Watch:
         self._lock = threading.RLock()
         self._seen: list[Disturbance] = []
         self._last = self._look()
+        self._earlier_changes = set(changes.kept(repo))
         self._branches = {*self._last.refs, "refs/stash"}
         self._own_output = {_inode(descriptor) for descriptor in (1, 2)}
 
@@ -127,10 +129,19 @@ class Watch:
         for path in sorted(before.files.keys() | now.files.keys()):
             fingerprint = now.files[path] if path in now.files else self._fingerprint(path)
             same = path in before.files and before.files[path] == fingerprint
-            if not (
-                same or (committed and path not in now.files) or (fingerprint and fingerprint[0] in self._own_output)
-            ):
+            is_output = fingerprint and fingerprint[0] in self._own_output
+            if not (same or (committed and path not in now.files) or is_output or self._is_by_command(path)):
                 yield Disturbance(f"{path} changed")
+
+    def _is_by_command(self, path: str) -> bool:
+        """Whether a command such as `capture` left the file as it is. Those refuse to work for an agent."""
+        if ".surefoot-" in path and path.endswith(".tmp"):
+            return True
+        if self._repo.pending_change.exists():
+            changes.settle(self._repo)
+        made = (changes.recorded(self._repo, n) for n in changes.kept(self._repo) if n not in self._earlier_changes)
+        step = next((step for change in made for step in change.steps if step.path == path), None)
+        return bool(step and changes.same(step.after, changes.node_at(self._repo.root / path)))
 
 
 def require_unmoved(repo: Repository, branch: str) -> None:

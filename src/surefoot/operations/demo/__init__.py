@@ -12,8 +12,8 @@ from pathlib import Path
 
 from surefoot.base.files import write_atomic
 from surefoot.base.git import Git
+from surefoot.base.repository import STATE_VARIABLE
 from surefoot.config import settings
-from surefoot.workspace.pool import STATE_VARIABLE
 
 _HERE = Path(__file__).parent
 _TEST = "python3 -m unittest" if shutil.which("python3") else shlex.join([sys.executable, "-m", "unittest"])

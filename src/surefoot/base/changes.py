@@ -1,0 +1,224 @@
+"""Changing many files as one. The whole change is on record before any file is touched, so it can be finished
+after a crash and taken back later."""
+
+import base64
+import contextlib
+import json
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from surefoot.base.disk import PLANNING
+from surefoot.base.errors import BadInput, Refused
+from surefoot.base.files import write_atomic
+from surefoot.base.repository import Repository
+
+VERSION = 1
+KEPT = 100
+_PATIENCE = 120
+
+
+class Node(NamedTuple):
+    kind: Literal["file", "link", "folder"]
+    data: bytes = b""
+    mode: int | None = None
+    modified: int | None = None
+    """Kept through a move, since GSD judges a verification stale by it."""
+
+
+FOLDER = Node("folder")
+
+
+class Step(NamedTuple):
+    path: str
+    before: Node | None
+    after: Node | None
+
+
+class Change(NamedTuple):
+    id: int
+    """0 for one that is not kept for `undo`."""
+    command: str
+    at: str
+    steps: Sequence[Step]
+    undoes: int = 0
+
+
+def node_at(path: Path) -> Node | None:
+    try:
+        status = path.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    if stat.S_ISLNK(status.st_mode):
+        return Node("link", os.fsencode(path.readlink()))
+    if stat.S_ISDIR(status.st_mode):
+        return FOLDER
+    if not stat.S_ISREG(status.st_mode):
+        raise BadInput("unreadable", "this is neither a file nor a folder", "remove it", path=str(path))
+    return Node("file", path.read_bytes(), stat.S_IMODE(status.st_mode), status.st_mtime_ns)
+
+
+def same(one: Node | None, other: Node | None) -> bool:
+    return (one and one[:2]) == (other and other[:2])
+
+
+def reversed_steps(steps: Sequence[Step]) -> list[Step]:
+    return [Step(step.path, step.after, step.before) for step in steps]
+
+
+def inside(repo: Repository, path: str, *, follow: bool = True) -> str:
+    """Where a write to the path really goes, which must be in the project and outside git's own files."""
+    root, place = repo.root.resolve(), repo.root / path
+    real = Path(os.path.realpath(place)) if follow else Path(os.path.realpath(place.parent), place.name)
+    if real.is_relative_to(root) and ".git" not in (part.lower() for part in real.relative_to(root).parts):
+        return real.relative_to(root).as_posix()
+    linked = Path(os.path.realpath(root / PLANNING))
+    if (root / PLANNING).is_symlink() and real.is_relative_to(linked) and repo.has_own_planning_link():
+        return (PLANNING / real.relative_to(linked)).as_posix()
+    message = f"this leads to {real}, and Surefoot writes nothing outside the project's own files"
+    raise BadInput("outside-project", message, "use a path in the project, and no link that leaves it", path=path)
+
+
+def lock(repo: Repository, name: str) -> contextlib.AbstractContextManager[object]:
+    """Wait for a turn. The lock dies with the process."""
+    import filelock
+
+    repo.checkout_store.mkdir(parents=True, exist_ok=True)
+    try:
+        return filelock.FileLock(repo.checkout_store / f"{name}.lock").acquire(_PATIENCE, poll_interval=0.02)
+    except filelock.Timeout:
+        message = f"another Surefoot has held the {name} for {_PATIENCE} seconds"
+        raise Refused("busy", message, "wait for it or end it, then run the same command") from None
+
+
+@contextlib.contextmanager
+def locked(repo: Repository) -> Iterator[None]:
+    """Hold the project's documents, with any interrupted change finished."""
+    with lock(repo, "documents"):
+        if repo.pending_change.exists():
+            _carry_out(repo, _load(repo.pending_change))
+        yield
+
+
+def settle(repo: Repository) -> None:
+    """Wait for a change that is being made, or finish one whose maker died."""
+    with locked(repo):
+        pass
+
+
+def make(repo: Repository, command: str, steps: Sequence[Step], *, undoable: bool = True, undoes: int = 0) -> int:
+    """All of the steps or none, and the change's id. The caller holds the lock."""
+    if stale := next((step.path for step in steps if not same(node_at(repo.root / step.path), step.before)), None):
+        message = "another program changed this file just now, so nothing was written"
+        raise Refused("changed-meanwhile", message, "run the same command again", path=stale)
+    number = max(kept(repo), default=0) + 1 if undoable else 0
+    change = Change(number, command, datetime.now(UTC).isoformat(timespec="seconds"), steps, undoes)
+    try:
+        _record(repo, number).parent.mkdir(exist_ok=True)
+        write_atomic(repo.pending_change, _encode(change))
+    except OSError as error:
+        raise _not_written(error) from error
+    _carry_out(repo, change)
+    return number
+
+
+def kept(repo: Repository) -> list[int]:
+    """The ids of the changes that can be taken back, the latest first."""
+    names = (path.stem for path in _record(repo, 0).parent.glob("*.json"))
+    return sorted((int(name) for name in names if name.isdecimal()), reverse=True)
+
+
+def recorded(repo: Repository, number: int) -> Change:
+    return _load(_record(repo, number))
+
+
+def _record(repo: Repository, number: int) -> Path:
+    return repo.checkout_store / "changes" / f"{number}.json"
+
+
+def _carry_out(repo: Repository, change: Change) -> None:
+    try:
+        _apply(repo, change.steps)
+    except OSError as error:
+        _apply(repo, reversed_steps(change.steps))
+        repo.pending_change.unlink()
+        raise _not_written(error) from error
+    for number in (change.undoes, *kept(repo)[KEPT - 1 :]):
+        _record(repo, number).unlink(missing_ok=True)
+    if change.id:
+        repo.pending_change.replace(_record(repo, change.id))
+    else:
+        repo.pending_change.unlink()
+
+
+def _apply(repo: Repository, steps: Sequence[Step]) -> None:
+    """Safe to repeat. A file that is neither as it was nor as it should be is someone's later edit, and stays."""
+    places = [repo.root / inside(repo, step.path, follow=False) for step in steps]
+    drafts = {place: place.with_name(f".surefoot-{number}.tmp") for number, place in enumerate(places)}
+    due = {place: step.after for place, step in zip(places, steps, strict=True) if same(node_at(place), step.before)}
+    try:
+        # All the room that the change needs is taken before the first file is replaced.
+        for place in sorted(due):
+            if (node := due[place]) == FOLDER:
+                place.mkdir(parents=True, exist_ok=True)
+            elif node:
+                _write(drafts[place], node)
+        for place, node in due.items():
+            if node and node != FOLDER:
+                drafts[place].replace(place)
+    finally:
+        for draft in drafts.values():
+            if os.path.lexists(draft):
+                draft.unlink()
+    for place in sorted((place for place, node in due.items() if node is None), reverse=True):
+        if place.is_symlink() or not place.is_dir():
+            place.unlink()
+        elif not any(place.iterdir()):
+            place.rmdir()
+
+
+def _write(draft: Path, node: Node) -> None:
+    draft.parent.mkdir(parents=True, exist_ok=True)
+    draft.unlink(missing_ok=True)
+    if node.kind == "link":
+        draft.symlink_to(os.fsdecode(node.data))
+        return
+    with draft.open("xb") as file:
+        file.write(node.data)
+        file.flush()
+        os.fsync(file.fileno())
+    if node.mode is not None:
+        draft.chmod(node.mode)
+    if node.modified is not None:
+        os.utime(draft, ns=(node.modified, node.modified))
+
+
+def _not_written(error: OSError) -> Refused:
+    where = f" in {Path(error.filename).parent}" if error.filename else ""
+    message = f"cannot write{where}: {error.strerror}. Nothing was changed"
+    return Refused("not-written", message, "make room or allow writing there, then run the same command")
+
+
+def _encode(change: Change) -> bytes:
+    steps = [
+        [path, *(node and [node.kind, base64.b64encode(node.data).decode(), *node[2:]] for node in (before, after))]
+        for path, before, after in change.steps
+    ]
+    return json.dumps({"v": VERSION, **change._asdict(), "steps": steps}).encode()
+
+
+def _load(path: Path) -> Change:
+    try:
+        saved = json.loads(path.read_bytes())
+        if saved["v"] > VERSION:
+            raise BadInput("newer-change", "a later Surefoot recorded this change", "upgrade Surefoot", path=str(path))
+        steps = [
+            Step(name, *(node and Node(node[0], base64.b64decode(node[1]), *node[2:]) for node in nodes))
+            for name, *nodes in saved["steps"]
+        ]
+        return Change(saved["id"], saved["command"], saved["at"], steps, saved["undoes"])
+    except (ValueError, LookupError, TypeError) as error:
+        raise BadInput("bad-change", "this record of a change is damaged", "delete it", path=str(path)) from error

@@ -1,0 +1,96 @@
+"""The project's files as they would be after some changes. Nothing is written here; `changes.make` does that."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from surefoot.base import changes
+from surefoot.base.changes import FOLDER, Node, Step
+from surefoot.base.disk import LARGEST_DOCUMENT, Disk
+from surefoot.base.errors import BadInput, Refused
+from surefoot.base.repository import Repository
+from surefoot.base.text import Edit, decode
+
+
+class Transaction(Disk):
+    def __init__(self, repo: Repository) -> None:
+        super().__init__(repo.root)
+        self.moved: dict[str, str] = {}
+        """Each moved file's old path, by its new one."""
+        self._repo = repo
+        self._seen: dict[str, bytes | None] = {}
+        self._steps: dict[str, Step] = {}
+        self._in_folder: defaultdict[str, dict[str, Node | None]] = defaultdict(dict)
+
+    @property
+    def steps(self) -> list[Step]:
+        return sorted((s for s in self._steps.values() if not changes.same(s.before, s.after)), key=lambda s: s.path)
+
+    def raw(self, path: str) -> bytes | None:
+        if step := self._steps.get(path):
+            return step.after.data if step.after else None
+        if path not in self._seen:
+            self._seen[path] = super().raw(path)
+        return self._seen[path]
+
+    def names(self, folder: str) -> dict[str, bool]:
+        changed = self._in_folder.get(folder, {})
+        found = super().names(folder) | {name: node == FOLDER for name, node in changed.items()}
+        return {name: found[name] for name in sorted(found) if changed.get(name, FOLDER)}
+
+    def exists(self, path: str) -> bool:
+        return self._steps[path].after is not None if path in self._steps else super().exists(path)
+
+    def write(self, path: str, data: bytes) -> None:
+        """Through a link, to the file that it names."""
+        if len(data) > LARGEST_DOCUMENT:
+            message = f"it would outgrow the limit for a document, {LARGEST_DOCUMENT >> 20} MiB"
+            raise BadInput("too-large", message, "move the bulk to a file of its own", path=path)
+        old = self._step(path, follow=True).after
+        if old == FOLDER:
+            raise BadInput("unreadable", "this is a folder", "move it out of the way", path=path)
+        self._set(path, Node("file", data, old.mode if old else None))
+
+    def edit(self, path: str, edits: Iterable[Edit]) -> None:
+        if edits := list(edits):
+            self.write(path, decode(self.raw(path) or b"", path).edited(edits))
+
+    def remove(self, path: str) -> None:
+        for each in list(self._walk(path)):
+            self._set(each, None)
+
+    def move(self, moves: dict[str, str]) -> None:
+        """All at once, so one may take the place that another leaves."""
+        pairs = [(each, new + each[len(old) :]) for old, new in moves.items() for each in self._walk(old)]
+        carried = [(new, self._step(old).after, self.moved.pop(old, old)) for old, new in pairs]
+        for old, _ in pairs:
+            self._set(old, None)
+        for new, node, origin in carried:
+            if self.exists(new) and not (node == FOLDER and self._step(new).after == FOLDER):
+                raise Refused("in-the-way", f"{origin} would replace it", "move it out of the way", path=new)
+            self._set(new, node)
+            self.moved[new] = origin
+
+    def _walk(self, path: str) -> Iterator[str]:
+        if node := self._step(path).after:
+            yield path
+            for name in self.names(path) if node == FOLDER else ():
+                yield from self._walk(f"{path}/{name}")
+
+    def _step(self, path: str, *, follow: bool = False) -> Step:
+        if path not in self._steps:
+            real = changes.inside(self._repo, path, follow=follow)
+            node = changes.node_at(self.root / real)
+            # What was read is what the edit rests on; `changes.make` refuses if the file has moved on since.
+            if path in self._seen and (node is None or node.kind == "file"):
+                data = self._seen[path]
+                node = None if data is None else (node or Node("file"))._replace(data=data)
+            self._steps[path] = Step(real, node, node)
+        return self._steps[path]
+
+    def _set(self, path: str, node: Node | None) -> None:
+        folder, name = posixpath.split(path)
+        if node and folder and not self.exists(folder):
+            self._set(folder, FOLDER)
+        self._steps[path] = self._step(path)._replace(after=node)
+        self._in_folder[folder][name] = node

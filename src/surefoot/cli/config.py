@@ -1,0 +1,67 @@
+import json
+
+import click
+
+from surefoot.cli import editing
+from surefoot.cli.output import Output, common_options
+from surefoot.config import keys
+from surefoot.config.layers import Value
+from surefoot.operations import configure
+from surefoot.planning.project import Project
+
+
+@click.group("config")
+@common_options
+def command() -> None:
+    """Read and change settings, and see where each comes from."""
+
+
+def _shown(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _masked(found: Value) -> Value:
+    return found._replace(value=keys.masked(found.key, found.value))
+
+
+@command.command()
+@click.argument("key")
+@common_options
+@click.pass_obj
+def get(out: Output, key: str) -> None:
+    """Print a value. Its origin goes to stderr."""
+    found = _masked(Project(out.documents()).config.get(key))
+    out.result(found, [_shown(found.value)])
+    if not out.as_json:
+        click.echo(f"  from {found.origin}", err=True)
+
+
+@command.command("list")
+@click.option("--all", "everything", is_flag=True, help="With the defaults of GSD's keys too.")
+@common_options
+@click.pass_obj
+def list_(out: Output, everything: bool) -> None:
+    """Show what is set, and the defaults of the keys that Surefoot acts on."""
+    config = Project(out.documents()).config
+    found = {each.key: each for each in config.set_values()}
+    parents = {key.rpartition(".")[0] for key in found}
+    found |= {key: config.get(key) for key in (keys.DEFAULTS if everything else keys.OWN) if key not in parents}
+    values = [_masked(found[key]) for key in sorted(found)]
+    out.result({"values": values}, (f"{key} = {_shown(value)}  ({origin})" for key, value, origin in values))
+
+
+@command.command("set", context_settings={"ignore_unknown_options": True})
+@click.argument("key")
+@click.argument("value")
+@editing.options
+def set_(out: Output, key: str, value: str) -> None:
+    """Set a value. Lists and objects are written as JSON."""
+    editing.change(out, lambda draft: configure.set_value(draft, key, value), lambda s: f"{key} = {_shown(s.value)}")
+
+
+@command.command()
+@click.argument("key")
+@editing.options
+def unset(out: Output, key: str) -> None:
+    """Go back to the default."""
+    editing.change(out, lambda draft: configure.unset(draft, key), lambda s: f"{key} = {_shown(s.value)}")

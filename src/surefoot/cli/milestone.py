@@ -1,0 +1,73 @@
+from collections.abc import Iterator
+
+import click
+
+from surefoot.base.text import count
+from surefoot.cli import editing, verifying
+from surefoot.cli.output import Output, common_options, problem_lines
+from surefoot.operations import milestone
+from surefoot.planning.project import Draft, Project
+
+
+@click.group("milestone")
+@common_options
+def command() -> None:
+    """Begin, audit and complete milestones."""
+
+
+@command.command()
+@click.argument("version")
+@click.argument("words", metavar="[NAME]", nargs=-1)
+@click.option("--name", default="", hidden=True)
+@editing.options
+def new(out: Output, version: str, words: tuple[str, ...], name: str) -> None:
+    """Begin the next milestone, such as v2.0."""
+    editing.change(
+        out,
+        lambda draft: milestone.new(draft, version, name or " ".join(words)),
+        lambda begun: f'Began {begun.version}. Give it phases with: surefoot phase add "NAME"',
+    )
+
+
+@command.command()
+@click.argument("version", required=False)
+@common_options
+@click.pass_obj
+def audit(out: Output, version: str | None) -> int:
+    """Say what stands between the milestone and its completion. Exits 1 unless it is ready."""
+    found = milestone.audit(Project(out.documents()), version)
+
+    def lines() -> Iterator[str]:
+        yield from (f"Phase {phase}: {grade}" for phase, grade in found.phases.items())
+        yield from (line for problem in found.problems for line in problem_lines(problem))
+        verdict = "is ready: surefoot milestone complete" if found.ready else "is not ready"
+        yield f"\n{found.version or 'The milestone'} {verdict if found.phases else 'has no open phases'}"
+
+    out.result(found, lines())
+    return 0 if found.ready else 1
+
+
+@command.command()
+@click.argument("version", required=False)
+@click.option("--name", metavar="TEXT", help="Instead of the roadmap's name for it.")
+@click.option("--verify", is_flag=True, help="First run the checks of phases that lack evidence.")
+@click.option(
+    "--force", is_flag=True, help="Ship without unfinished phases, and list them as gaps. Waives no evidence."
+)
+@editing.options
+def complete(out: Output, version: str | None, name: str | None, verify: bool, force: bool) -> None:
+    """Archive the milestone's roadmap, requirements and phases, given evidence that they are done."""
+
+    def work(draft: Draft) -> milestone.Archived:
+        if verify and not out.dry_run:
+            milestone.close_verified(draft, version)
+        return milestone.finish(draft, version, name, force=force, assume_verified=verify and out.dry_run)
+
+    def say(done: milestone.Archived) -> Iterator[str]:
+        yield f"Shipped {done.version}: {count(len(done.phases), 'phase')}, {count(done.plans, 'plan')}"
+        yield from (f"  Gap: {gap}" for gap in done.gaps)
+
+    if verify:
+        project = Project(out.documents())
+        verifying.verify(out, project, milestone.to_verify(project, version))
+    editing.change(out, work, say)

@@ -1,0 +1,71 @@
+import click
+
+from surefoot.base.errors import listing
+from surefoot.base.text import one_line
+from surefoot.cli import editing
+from surefoot.cli.output import Output, common_options
+from surefoot.operations import notes
+from surefoot.planning.project import Draft, Project
+
+
+@click.group("requirements", invoke_without_command=True)
+@common_options
+@click.pass_context
+def command(context: click.Context) -> None:
+    """List, add, tick and reopen requirements."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_)
+
+
+@command.command("list")
+@common_options
+@click.pass_obj
+def list_(out: Output) -> None:
+    """Show each requirement with its status and phases."""
+    project = Project(out.documents())
+    project.require_workstream()
+    found = project.requirements.by_id.values()
+    width = max((len(each.id) for each in found), default=0)
+    lines = [f"{r.id:<{width}}  {r.status:<8}  {', '.join(r.phases) or '-':<5}  {one_line(r.text, 80)}" for r in found]
+    rows = [{key: getattr(each, key) for key in ("id", "text", "category", "status", "phases")} for each in found]
+    out.result(
+        {"requirements": rows}, lines or ['No requirements yet. Add one with: surefoot requirements add CORE "TEXT"']
+    )
+
+
+@command.command()
+@click.argument("name", metavar="ID")
+@click.argument("text")
+@click.option("--phase", metavar="ID", help="The phase that is to meet it.")
+@editing.options
+def add(out: Output, name: str, text: str, phase: str | None) -> None:
+    """Add a requirement. An ID without a number, such as AUTH, gets the next one."""
+    editing.change(
+        out, lambda d: {"id": notes.add_requirement(d, name, text, phase).id}, lambda new: f"Added {new['id']}"
+    )
+
+
+def _mark(out: Output, written: tuple[str, ...], *, done: bool) -> None:
+    names = " ".join(written).replace(",", " ").split()
+
+    def work(draft: Draft) -> dict[str, list[str]]:
+        notes.require_markable(draft, names, done=done)
+        return {"marked": notes.mark(draft, names, done=done).changed}
+
+    editing.change(out, work, lambda _: f"{'Complete' if done else 'Pending'}: {listing(names, 12)}")
+
+
+@command.command()
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@editing.options
+def complete(out: Output, names: tuple[str, ...]) -> None:
+    """Tick requirements. Completing a phase ticks its own."""
+    _mark(out, names, done=True)
+
+
+@command.command()
+@click.argument("names", metavar="ID...", nargs=-1, required=True)
+@editing.options
+def reopen(out: Output, names: tuple[str, ...]) -> None:
+    """Untick requirements."""
+    _mark(out, names, done=False)

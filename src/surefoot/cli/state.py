@@ -1,0 +1,80 @@
+from collections.abc import Iterator
+
+import click
+
+from surefoot.cli import editing
+from surefoot.cli.output import Output, common_options
+from surefoot.operations import notes
+from surefoot.planning import progress, state
+from surefoot.planning.project import Project
+
+
+@click.group("state", invoke_without_command=True)
+@common_options
+@click.pass_context
+def command(context: click.Context) -> None:
+    """Show or change STATE.md: the position, decisions and blockers."""
+    if context.invoked_subcommand is None:
+        _show(context.obj)
+
+
+def _show(out: Output) -> None:
+    project = Project(out.documents())
+    project.require_workstream()
+    document, counts = project.state, progress.totals(project)
+    keys = ("milestone", "current_phase", "current_phase_name", "status", "last_activity", "stopped_at")
+    facts = {key: document.fact(key) or None for key in keys}
+    lists = {"decisions": document.entries(state.DECISIONS), "blockers": document.entries(state.BLOCKERS)}
+
+    def lines() -> Iterator[str]:
+        yield from (f"{key.replace('_', ' ').capitalize()}: {value}" for key, value in facts.items() if value)
+        phases, phases_done, plans, plans_done = counts
+        bar = progress.bar(counts.percent)
+        yield f"Progress: {bar} {phases_done} of {phases} phases, {plans_done} of {plans} plans"
+        for name, entries in lists.items():
+            yield from (f"\n{name.capitalize()}:", *(f"  - {entry}" for entry in entries)) if entries else ()
+
+    out.warn(document.head.problems())
+    out.result({**facts, "progress": counts.as_dict(), **lists}, lines())
+
+
+@command.command()
+@click.argument("text")
+@click.option("--phase", metavar="ID", help="By default, the one that the state is at.")
+@click.option("--why", metavar="TEXT", help="The reason.")
+@editing.options
+def decision(out: Output, text: str, phase: str | None, why: str | None) -> None:
+    """Record a decision."""
+    editing.change(out, lambda draft: notes.decide(draft, text, phase, why), "Decided: {}".format)
+
+
+@command.command()
+@click.argument("text")
+@editing.options
+def blocker(out: Output, text: str) -> None:
+    """Record a blocker."""
+    editing.change(out, lambda draft: notes.add_entry(draft, state.BLOCKERS, text), "Blocker: {}".format)
+
+
+@command.command()
+@click.argument("words")
+@editing.options
+def resolve(out: Output, words: str) -> None:
+    """Remove the blocker that has these words."""
+    editing.change(out, lambda draft: notes.resolve(draft, words), "Resolved: {}".format)
+
+
+@command.command("set")
+@click.argument("field")
+@click.argument("value")
+@editing.options
+def set_(out: Output, field: str, value: str) -> None:
+    """Set a field, such as Status or "Stopped at"."""
+    editing.change(out, lambda draft: notes.set_field(draft, field, value), lambda new: f"{field}: {new}")
+
+
+@command.command()
+@editing.options
+def sync(out: Output) -> None:
+    """Bring the position and the counters into line with the roadmap and the disk."""
+    editing.change(out, notes.sync, lambda _: "The state agrees with the disk")

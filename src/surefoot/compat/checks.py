@@ -1,0 +1,140 @@
+"""Health, and the gates that capabilities declare. A failed check exits 0 and says so in its answer."""
+
+import re
+
+from surefoot.base.disk import PLANNING
+from surefoot.base.errors import Problem
+from surefoot.compat.call import Call, Json, bare, parsed, usage
+from surefoot.operations import doctor
+from surefoot.operations.doctor.finding import Finding
+from surefoot.planning.context import Context
+from surefoot.planning.document import Document
+
+_CODES = {
+    "no-planning": "E001",
+    "no-project": "E002",
+    "no-roadmap": "E003",
+    "no-state": "E004",
+    "bad-config": "E005",
+    "unknown-position": "W002",
+    "bad-value": "W004",
+    "unnumbered-folder": "W005",
+    "orphan-folder": "W007",
+    "stale-position": "W011",
+    "unlisted-milestone": "W018",
+    "duplicate-folder": "W023",
+}
+"""GSD's, for the findings that it has too. The others keep Surefoot's."""
+
+
+def _missing(call: Call) -> list[Finding]:
+    if not call.repo.disk.exists(PLANNING):
+        return [
+            Finding(
+                Problem("no-planning", f"there is no {PLANNING} folder", None, None, "surefoot phase add NAME", "error")
+            )
+        ]
+    disk, project = call.repo.disk, call.project
+    paths = {"no-project": disk.find(PLANNING, "PROJECT.md"), "no-roadmap": disk.find(project.folder, "ROADMAP.md")}
+    if disk.exists(disk.find(project.folder, "PROJECT.md")):
+        del paths["no-project"]
+    return [
+        Finding(Problem(code, "it is missing", path, None, "write it", "error"))
+        for code, path in paths.items()
+        if not disk.exists(path)
+    ]
+
+
+def _grouped(findings: list[Finding]) -> dict[str, list[Json]]:
+    groups: dict[str, list[Json]] = {"error": [], "warning": [], "note": []}
+    for problem, repair in {
+        (each.problem.code, each.problem.path, each.problem.line or each.problem.message): each for each in findings
+    }.values():
+        code = _CODES.get(problem.code, problem.code)
+        row = {"code": code, "message": str(problem), "fix": problem.help, "repairable": bool(repair)}
+        groups["error" if code.startswith("E0") else problem.severity].append(row)
+    return groups
+
+
+def validate_health(call: Call) -> Json:
+    mended = call.change(doctor.repair) if call.flag("--repair") else []
+    call.rest()
+    findings = _missing(call) + doctor.examine(call.project)
+    errors, warnings, info = _grouped(findings).values()
+    repairs = [{"action": each.problem.code, "success": True, "path": each.problem.path} for each in mended]
+    return {
+        "status": "broken" if errors else "degraded" if warnings else "healthy",
+        "errors": errors,
+        "warnings": warnings,
+        "info": info,
+        "repairable_count": sum(bool(each.repair) for each in findings),
+        **({"repairs_performed": repairs} if repairs else {}),
+    }
+
+
+def validate_consistency(call: Call) -> Json:
+    lacking = [each for each in _missing(call) if each.problem.code != "no-project"]
+    errors, warnings, _ = _grouped(lacking + doctor.examine(call.project)).values()
+    return {"passed": not errors, "errors": errors, "warnings": warnings, "warning_count": len(warnings)}
+
+
+def check_predicate(call: Call) -> Json:
+    predicate = parsed(call.value("--predicate") or "", "--predicate")
+    context = {
+        name: call.value(f"--{name.lower().replace('_', '-')}") or ""
+        for name in ("PHASE_DIR", "PHASE_NUMBER", "PHASE_REQ_IDS")
+    }
+    match predicate:
+        case {"kind": "command-exit-zero", "command": str(command)} if command.strip():
+            block, message, details = _command(call, command, predicate.get("timeout", 30), context)
+        case {"kind": "artifact-frontmatter-equals", "artifact": str(artifact), "field": str(field), "equals": wanted}:
+            folder = call.path(context["PHASE_DIR"] or PLANNING)
+            names = sorted(
+                (name for name in call.repo.disk.names(folder) if f"-{name}".endswith(f"-{artifact}")), key=len
+            )
+            found = Document.read(call.repo.disk, f"{folder}/{names[0]}").head.get(field) if names else None
+            block, details = found != bare(wanted), {"match": found == bare(wanted)}
+            message = f"{field} is {found!r} in {names[0]}" if names else f"{folder} has no {artifact}"
+        case _:
+            raise usage("--predicate must be a whole command-exit-zero or artifact-frontmatter-equals predicate")
+    return {"block": block, "message": message, "details": {"kind": predicate["kind"], **details}}
+
+
+def _command(call: Call, command: str, seconds: object, context: dict[str, str]) -> tuple[bool, str, Json]:
+    """The phase's facts reach the command as variables, so a folder's name is never run."""
+    import os
+    import tempfile
+    from pathlib import Path
+
+    from surefoot.base import process
+    from surefoot.base.text import excerpt
+
+    if not isinstance(seconds, int | float) or not seconds > 0:
+        raise usage("a predicate's timeout must be a number of seconds")
+    with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
+        log, limits = Path(folder, "output"), process.Limits(seconds, lambda: False)
+        ended = process.run(
+            ["sh", "-c", command], cwd=call.repo.root, env={**os.environ, **context}, limits=limits, stdout=log
+        )
+        said = excerpt(log.read_text(errors="replace").strip(), 2000)
+    message = f"command timed out after {seconds}s" if ended.cut else f"command exited {ended.code}"
+    block = bool(ended.cut or ended.code)
+    return (
+        block,
+        message + (f": {said}" if block and said else ""),
+        {"exitCode": ended.code, "timedOut": bool(ended.cut)},
+    )
+
+
+def check_decision_coverage_plan(call: Call) -> Json:
+    from surefoot.compat.phases import in_folder
+
+    folder, path, *_ = call.rest("a phase's folder", "its CONTEXT.md")
+    context = Context.read(call.repo.disk, call.path(path))
+    is_on = call.project.config["workflow.context_coverage_gate"] is not False
+    tracked = [decision for decision in context.decisions if decision.is_tracked and is_on]
+    cited = {word for plan in in_folder(call, folder).counted for word in re.findall(r"D[0-9]*+-[\w-]*\w", plan.text)}
+    left = [{"id": each.id, "text": each.text, "category": each.category} for each in tracked if each.id not in cited]
+    message = f"no plan cites {', '.join(each['id'] for each in left)}" if left else "every decision is cited by a plan"
+    counts = {"total": len(tracked), "covered": len(tracked) - len(left), "uncovered": left}
+    return {"passed": not left, "block": bool(left), "skipped": not tracked, **counts, "message": message}

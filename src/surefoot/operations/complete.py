@@ -1,0 +1,115 @@
+"""Completing a phase. Documents can say anything, so unless the project opts out this takes the ledger's word alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from surefoot.base import trees
+from surefoot.base.errors import Refused, listing
+from surefoot.engine import standing, whole_tree
+from surefoot.engine.iteration import Iteration
+from surefoot.engine.standing import PhaseStanding
+from surefoot.evidence.events import Closed
+from surefoot.operations import facts
+from surefoot.planning import progress
+from surefoot.planning.phases import Phase
+from surefoot.planning.project import Draft, Project
+
+OPT_OUT = "to take documents at their word instead: surefoot config set workflow.require_evidence false"
+
+
+class Completed(NamedTuple):
+    id: str
+    name: str
+    evidence: str
+    plans: int
+    next: str | None
+    warnings: list[str]
+
+
+def standing_of(project: Project, phase: Phase, iterations: Sequence[Iteration] | None = None) -> PhaseStanding:
+    known = facts.iterations(project) if iterations is None else iterations
+    return standing.of_phase(project.repo, phase, known, standing.View(require_evidence=True))
+
+
+def needs_evidence(project: Project) -> bool:
+    return project.config["workflow.require_evidence"] is not False
+
+
+def has_evidence(now: PhaseStanding) -> bool:
+    return now.status == "complete" and now.evidence != "claimed"
+
+
+def is_verified(project: Project, now: PhaseStanding) -> bool:
+    """Whether Surefoot has seen every plan's checks pass on the code as it is committed now."""
+    verified = now.iteration and now.iteration.history.verified
+    if not verified or not project.repo.is_checkout or any(plan.evidence == "claimed" for plan in now.plans):
+        return False
+    return verified.tree == trees.code_tree(project.repo.git, "HEAD")
+
+
+def require_carried_out(now: PhaseStanding) -> None:
+    phase = now.phase
+    if not now.plans:
+        remedy = f"write its plans, then `surefoot run {phase.id}`; or, {OPT_OUT}"
+        raise Refused("unplanned", f"phase {phase.id} has no plan, so no summary or evidence either", remedy)
+    if left := [plan.id for plan in now.plans if plan.status not in ("done", "skipped")]:
+        message = f"phase {phase.id} has plans without a summary of finished work: {listing(left)}"
+        raise Refused("plans-left", message, f"surefoot run {phase.id}")
+
+
+def complete(draft: Draft, written: str, *, assume_verified: bool = False) -> Completed:
+    """`assume_verified` is for the dry run of a command that would run the checks first."""
+    phase = draft.require(written)
+    now = standing_of(draft, phase)
+    if now.plans or needs_evidence(draft):
+        require_carried_out(now)
+    verified = not has_evidence(now) and is_verified(draft, now)
+    if not has_evidence(now):
+        _require_grounds(draft, phase, verified=verified or assume_verified)
+    if verified and now.iteration and (proof := now.iteration.history.verified):
+        for path, text in whole_tree.verdict(phase, now.iteration, proof).items():
+            draft.disk.write(path, text.encode())
+        facts.record(draft, now.iteration, Closed(proof.tree))
+
+    following = progress.following(draft, phase)
+    updates = progress.updates(draft, phase, progress.on_disk(phase, complete=True), f"Completed phase {phase.id}")
+    if phase.entry.ticked and not _is_position(draft, phase):
+        del updates[draft.state.path]
+    progress.apply(draft, updates)
+    evidence = standing.weakest(now.plans) if verified or has_evidence(now) else None
+    return Completed(
+        phase.id,
+        phase.name,
+        evidence or "claimed",
+        len(phase.counted),
+        following.id if following else None,
+        _warnings(phase),
+    )
+
+
+def _is_position(project: Project, phase: Phase) -> bool:
+    at = project.listed(project.state.fact("current_phase"))
+    return at is None or at.key == phase.key
+
+
+def _require_grounds(project: Project, phase: Phase, *, verified: bool) -> None:
+    verdict = phase.verification
+    if verdict.status in ("gaps_found", "human_needed"):
+        remedy = "deal with what it lists, and have the phase verified again"
+        raise Refused("not-verified", f"the verification says {verdict.status}", remedy, path=verdict.path)
+    if verified:
+        return
+    how = f"`surefoot phase complete {phase.id} --verify` runs the plans' checks and the project's"
+    if needs_evidence(project):
+        message = (
+            f"phase {phase.id} has summaries, but no evidence: Surefoot has not seen its checks pass on the last commit"
+        )
+        raise Refused("no-evidence", message, f"{how}; or, {OPT_OUT}")
+    if verdict.status != "passed" and not (phase.counted and project.config["workflow.verifier"] is False):
+        message = f"phase {phase.id} has no verification that says `status: passed`"
+        raise Refused("not-verified", message, how, path=verdict.path if verdict.exists else None)
+
+
+def _warnings(phase: Phase) -> list[str]:
+    empty = [f"{summary.path} is empty" for summary in phase.summaries.values() if not summary.text.strip()]
+    return empty + [f"{uat.path} has open or failed tests" for uat in phase.uats if uat.is_open]

@@ -1,0 +1,59 @@
+"""Changing `config.json`."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from surefoot.base.errors import BadInput
+from surefoot.config import json_text, keys, settings
+from surefoot.planning.project import Draft
+
+
+class Setting(NamedTuple):
+    key: str
+    value: Any
+    previous: Any
+    path: str
+
+
+def put(draft: Draft, path: str, values: Mapping[str, object]) -> None:
+    if not draft.disk.exists(path):
+        draft.write(path, "{}\n")
+    for key, value in values.items():
+        draft.disk.edit(path, json_text.setting(draft.disk.read(path) or "", keys.require_shape(key), value))
+    draft.refresh()
+
+
+def set_value(draft: Draft, key: str, written: str) -> Setting:
+    if written == "null":
+        return unset(draft, key)
+    config = draft.config
+    config.require_known(key)
+    previous, default = config.find(key), config.default(key)
+    value = keys.typed(key, written.encode(errors="replace").decode(), default)
+    if key == "model_profile":
+        value = value.strip().lower()
+    if objection := keys.objection(key, value, default):
+        raise BadInput("bad-value", f"{objection}, and {written!r} is not", f"it is now {config[key]!r}")
+    was_usable = _fault(draft) is None
+    put(draft, config.path, {key: value})
+    if was_usable and (fault := _fault(draft)):
+        raise BadInput("bad-value", fault.message, fault.help)
+    return Setting(key, keys.masked(key, value), previous and keys.masked(key, previous.value), config.path)
+
+
+def unset(draft: Draft, key: str) -> Setting:
+    config = draft.config
+    if not (previous := config.find(key)):
+        config.require_known(key)
+    if text := draft.disk.read(config.path):
+        draft.disk.edit(config.path, json_text.removing(text, keys.require_shape(key)))
+    draft.refresh()
+    return Setting(key, keys.masked(key, draft.config[key]), previous and keys.masked(key, previous.value), config.path)
+
+
+def _fault(draft: Draft) -> BadInput | None:
+    try:
+        settings.of(draft.config)
+    except BadInput as error:
+        return error
+    return None

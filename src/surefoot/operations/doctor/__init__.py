@@ -1,0 +1,33 @@
+"""Finding where the documents contradict each other or the disk. No source is always right, so most is only told."""
+
+from collections.abc import Iterator
+
+from surefoot.base.text import Edit
+from surefoot.operations.doctor import documents, phases
+from surefoot.operations.doctor.finding import Finding, guarded
+from surefoot.planning.project import Draft, Project
+
+_ORDER = ("error", "warning", "note")
+
+
+def examine(project: Project) -> list[Finding]:
+    """The gravest first, and each once."""
+    found = {finding.problem: finding for finding in _findings(project)}
+    return sorted(found.values(), key=lambda finding: _ORDER.index(finding.problem.severity))
+
+
+def _findings(project: Project) -> Iterator[Finding]:
+    for check in (*documents.CHECKS, *phases.CHECKS):
+        yield from guarded(check, project)
+
+
+def repair(draft: Draft) -> list[Finding]:
+    """Returns what it mended."""
+    mended = [finding for finding in examine(draft) if finding.repair]
+    by_path: dict[str, set[Edit]] = {}
+    for finding in mended:
+        by_path.setdefault(finding.problem.path or "", set()).update(finding.repair)
+    for path, edits in by_path.items():
+        draft.disk.edit(path, edits)
+    draft.refresh()
+    return mended

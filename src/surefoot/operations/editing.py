@@ -1,0 +1,71 @@
+"""Every change to documents: lock, read, edit, and replace all files or none."""
+
+import os
+from collections.abc import Callable
+from typing import Generic, NamedTuple, TypeVar
+
+from surefoot.base import changes, run_lock
+from surefoot.base.errors import BadInput, Refused
+from surefoot.base.markdown import inline
+from surefoot.base.repository import Repository
+from surefoot.base.text import one_line
+from surefoot.base.transaction import Transaction
+from surefoot.planning.project import Draft
+
+_Result = TypeVar("_Result")
+_TRIES = 3
+
+
+class Changed(NamedTuple, Generic[_Result]):
+    result: _Result
+    paths: list[str]
+    id: int | None = None
+    """For `undo`. None if nothing was written."""
+    diff: str | None = None
+    """Of a dry run."""
+
+
+def change(
+    repo: Repository, command: str, work: Callable[[Draft], _Result], *, dry_run: bool = False
+) -> Changed[_Result]:
+    if dry_run:
+        from surefoot.base import difference
+
+        draft = Draft(repo, Transaction(repo))
+        result = work(draft)
+        return Changed(result, files(draft.disk.steps), diff=difference.of(draft.disk.steps, draft.disk.moved))
+    require_person(repo)
+    with changes.locked(repo):
+        for tries_left in reversed(range(_TRIES)):
+            draft = Draft(repo, Transaction(repo))
+            result, steps = work(draft), draft.disk.steps
+            try:
+                return Changed(result, files(steps), changes.make(repo, one_line(command), steps) if steps else None)
+            except Refused as refusal:
+                # An editor, or GSD, does not take our lock.
+                if refusal.code != "changed-meanwhile" or not tries_left:
+                    raise
+    raise AssertionError
+
+
+def files(steps: list[changes.Step]) -> list[str]:
+    return [step.path for step in steps if changes.FOLDER not in step[1:]]
+
+
+def require_person(repo: Repository) -> None:
+    if "SUREFOOT_ROLE" in os.environ and (running := run_lock.holder(repo)) and running.pid != os.getpid():
+        message = "this is an agent's step, and agents do not change the planning documents of the checkout"
+        raise Refused("agent-edit", message, "say in your result what should change")
+
+
+def require_idle(repo: Repository) -> None:
+    """For changes that move what a run stands on."""
+    if running := run_lock.holder(repo):
+        message = f"`{running.command}` (pid {running.pid}) is running in this checkout"
+        raise Refused("already-running", message, "wait for it, or stop it with Ctrl-C")
+
+
+def require_text(text: str, what: str) -> str:
+    if not inline(text):
+        raise BadInput("empty-text", f"the {what} is empty", f"give the {what} in quotes")
+    return text.encode(errors="replace").decode().strip()

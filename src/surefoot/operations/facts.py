@@ -1,0 +1,28 @@
+"""Ledger facts that are part of a change to documents, such as that a phase's folder has moved."""
+
+from collections.abc import Mapping
+
+from surefoot.engine import routes
+from surefoot.engine.iteration import Iteration, load_all
+from surefoot.evidence.events import Fact, Moved
+from surefoot.planning.project import Draft, Project
+
+
+def iterations(project: Project) -> list[Iteration]:
+    steps = project.disk.steps if isinstance(project, Draft) else ()
+    return load_all(project.repo, {step.path: step.after.data for step in steps if step.after})
+
+
+def record(draft: Draft, iteration: Iteration, fact: Fact) -> None:
+    """As part of the change, so that the fact and the documents come and go together."""
+    draft.disk.write(*iteration.segment(fact, whole=bool(draft.config["commit_docs"])))
+
+
+def follow(draft: Draft, folders: Mapping[str, str], plans: Mapping[str, str] | None = None) -> None:
+    """`folders` has new paths by old ones, and an empty one for a folder that is removed."""
+    for iteration in iterations(draft):
+        subject = iteration.history.subject
+        old = next((old for old in folders if f"{subject}/".startswith(f"{old}/")), None)
+        if old and iteration.history.route == routes.PHASE:
+            renamed = {plan: plans[plan] for plan in iteration.history.plans if plans and plan in plans}
+            record(draft, iteration, Moved(folders[old] and folders[old] + subject[len(old) :], renamed))

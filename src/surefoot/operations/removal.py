@@ -1,0 +1,85 @@
+"""Removing a phase, and renumbering those after it."""
+
+from typing import NamedTuple
+
+from surefoot.base.errors import Refused, listing
+from surefoot.base.text import count
+from surefoot.operations import editing, facts, phasing
+from surefoot.planning import ids, progress, renumber, roadmap_edits
+from surefoot.planning.document import Document
+from surefoot.planning.phases import Phase
+from surefoot.planning.project import Draft
+from surefoot.planning.renumber import Renumbering
+
+
+class Removed(NamedTuple):
+    id: str
+    name: str
+    folder: str | None
+    renumbered: dict[str, str]
+    moves: dict[str, str]
+
+
+def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool) -> Removed:
+    editing.require_idle(draft.repo)
+    stray = draft.find(written)
+    phase = stray if stray and not stray.archived else draft.require(written)
+    if phase.shipped:
+        raise Refused(
+            "shipped", f"phase {phase.id} has shipped", "what has shipped is history; leave it in the roadmap"
+        )
+    if not force:
+        _require_unused(draft, phase)
+    plan = renumber.plan(draft, phase, keep_numbers=keep_numbers or not phase.entry.mentions)
+    renumbered = {each.id: plan.phase(each.id) for each in draft.phases if each.key in plan.places}
+    was_current = ids.phase_key(draft.state.fact("current_phase")) == phase.key
+    successor, folder = progress.following(draft, phase), phase.folder
+
+    draft.edit(draft.roadmap, roadmap_edits.removing(draft.roadmap, phase.entry))
+    _rewrite(draft, plan)
+    if folder:
+        draft.disk.remove(folder)
+    folders = {old: new for old, new in plan.moves.items() if old.rpartition("/")[0] == draft.phases_folder}
+    draft.disk.move({old: new for old, new in plan.moves.items() if old not in folders})
+    draft.disk.move(folders)
+    draft.refresh()
+    facts.follow(draft, folders | ({folder: ""} if folder else {}), plan.names)
+    if was_current and successor:
+        at = draft.require(plan.phase(successor.id))
+        status = progress.status_at(at)
+        edits = progress.moving(
+            draft.state, at, progress.on_disk(at), progress.totals(draft), status, "Removed a phase"
+        )
+        draft.edit(draft.state, edits)
+    phasing.recount(draft)
+    return Removed(phase.id, phase.name, folder, renumbered, plan.moves)
+
+
+def _require_unused(draft: Draft, phase: Phase) -> None:
+    remedy = "add --force to remove it all the same; `surefoot undo` brings it back"
+    if phase.summaries or phase.entry.ticked:
+        what = f"has {count(len(phase.summaries), 'executed plan')}" if phase.summaries else "is ticked as complete"
+        raise Refused("phase-has-work", f"phase {phase.id} {what}", remedy, path=phase.folder)
+    own = {ids.plan_key(plan.id) for plan in phase.all_plans if "-" in plan.id}
+    others = (
+        plan for other in draft.phases if own and other is not phase and not other.shipped for plan in other.counted
+    )
+    if waiting := [plan.id for plan in others if not own.isdisjoint(map(ids.plan_key, plan.depends_on or ()))]:
+        raise Refused("phase-is-needed", f"plans of phase {phase.id} are needed by {listing(waiting)}", remedy)
+
+
+def _rewrite(draft: Draft, plan: Renumbering) -> None:
+    state, current = draft.state, draft.state.head.word("current_phase")
+    edits = {
+        draft.roadmap.path: plan.in_roadmap(draft.roadmap),
+        draft.requirements.path: plan.in_requirements(draft.requirements),
+        state.path: plan.in_prose(state)
+        + state.head.updating({"current_phase": plan.phase(current)} if current else {}),
+    }
+    for folder in (path for paths in draft.live_folders.values() for path in paths if plan.names):
+        for name, is_folder in draft.disk.names(folder).items():
+            if name.endswith(".md") and not is_folder and folder != plan.removed.folder:
+                document = Document.read(draft.disk, f"{folder}/{name}")
+                edits[document.path] = plan.in_phase_document(document)
+    for path, its in edits.items():
+        draft.disk.edit(path, its)

@@ -1,0 +1,57 @@
+"""Taking back a change to documents."""
+
+from typing import NamedTuple
+
+from surefoot.base import changes, difference
+from surefoot.base.changes import FOLDER, Change
+from surefoot.base.errors import BadInput, Refused, listing
+from surefoot.base.repository import Repository
+from surefoot.operations import editing
+from surefoot.operations.editing import Changed
+
+
+class Made(NamedTuple):
+    id: int
+    command: str
+    at: str
+
+
+def history(repo: Repository) -> list[Made]:
+    return [Made(*changes.recorded(repo, number)[:3]) for number in changes.kept(repo)]
+
+
+def undo(repo: Repository, number: int | None, *, dry_run: bool) -> Changed[Made]:
+    """The latest change, unless another is named. Again takes back the one before."""
+    if dry_run:
+        change = _undoable(repo, number)
+        steps = changes.reversed_steps(change.steps)
+        return Changed(Made(*change[:3]), editing.files(steps), diff=difference.of(steps, {}))
+    editing.require_person(repo)
+    with changes.locked(repo):
+        change = _undoable(repo, number)
+        steps = changes.reversed_steps(change.steps)
+        if any("/ledger/" in step.path or "/phases/" in step.path for step in steps):
+            editing.require_idle(repo)
+        changes.make(repo, f"undo {change.command}", steps, undoable=False, undoes=change.id)
+    return Changed(Made(*change[:3]), editing.files(steps))
+
+
+def _undoable(repo: Repository, number: int | None) -> Change:
+    if not (kept := changes.kept(repo)):
+        raise Refused("nothing-to-undo", "there is no change to take back", "for landed work, use --plan or --phase")
+    if number is not None and number not in kept:
+        raise BadInput("unknown-change", f"there is no change {number}", "`surefoot undo --list` shows them")
+    change = changes.recorded(repo, number or kept[0])
+    paths = {step.path for step in change.steps}
+    edited = [
+        step.path for step in change.steps if not changes.same(changes.node_at(repo.root / step.path), step.after)
+    ]
+    # A shared folder, such as that of the todos, stays if it has gained a file. A phase's folder must go as a whole.
+    made = (
+        step.path for step in change.steps if step.after == FOLDER and step.path.rpartition("/")[0].endswith("phases")
+    )
+    edited += [path for folder in made for name in repo.disk.names(folder) if (path := f"{folder}/{name}") not in paths]
+    if edited:
+        message = f"{listing(edited)} changed after `{change.command}`, and undoing it would lose that"
+        raise Refused("changed-since", message, "take the later change back first, or edit the file by hand")
+    return change

@@ -1,0 +1,153 @@
+"""REQUIREMENTS.md: a list of requirements, and a table that traces each to its phases."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+
+from surefoot.base import markdown
+from surefoot.base.outline import Item, Row, Section, Span, Table, after
+from surefoot.base.text import Edit
+from surefoot.planning import ids
+from surefoot.planning.document import Document
+
+ID = (
+    r"[A-Z][A-Z0-9]{0,19}+(?:[-_.][A-Z][A-Z0-9]{0,19}+){0,3}-[A-Z]?[0-9]{1,9}+[a-zA-Z]?(?:[.-][0-9]{1,4}+(?![\w-]))?"
+    r"|[A-Z]{1,5}+[0-9]{1,4}+(?:\.[0-9]{1,4}+)?"
+)
+"""`AUTH-01`, `API-V2-03.1` or `R12`."""
+TEMPLATE = """\
+# Requirements
+
+## v1 Requirements
+
+## Traceability
+
+| Requirement | Phase | Status |
+|-------------|-------|--------|
+"""
+
+_LEADING = re.compile(rf"[*_`\[]*+({ID})(?![\w-])[*_`\]]*+[ \t:.—–-]*+[*_]*+[ \t]*+", re.I)
+_RANGE = (
+    r"(?<![\w-])([A-Z][A-Z0-9-]{0,40}-)([0-9]{1,4}) ?(?:\.\.\.?|…|–|—| - | through | to ) ?(?:\1)?([0-9]{1,4})(?!\w)"
+)
+_DONE = r"(?i)\W*+(?:complete|done|shipped|validated|satisfied|verified)|\s*+[✅✓]"
+_SET_ASIDE = r"(?i)\W*+(?:deferred|out of scope|dropped|cancel|removed|descoped|moved|won'?t|superseded|blocked|n/a)"
+_LATER = r"(?i)\b(?:future|deferred|out of scope|later|backlog)\b"
+
+
+def named_in(text: str) -> list[str]:
+    """The ids in a line such as `[AUTH-01, AUTH-03..05]`. Remarks in brackets name others for other reasons."""
+
+    def spelt_out(found: re.Match[str]) -> str:
+        numbers = range(int(found[2]), int(found[3]) + 1)[:200]
+        return " ".join(found[1] + str(number).zfill(len(found[2])) for number in numbers)
+
+    text = re.sub(_RANGE, spelt_out, re.sub(r"\([^()]*+\)", "", text[:20000]))
+    return list(dict.fromkeys(re.findall(rf"(?<![\w-])(?:{ID})(?![\w-])", text)))
+
+
+class Requirement:
+    def __init__(self, requirement_id: str, offset: int) -> None:
+        self.id, self.offset = requirement_id, offset
+        self.text = self.category = ""
+        self.item: Item | None = None
+        self.ticked: bool | None = None
+        """None if it has no checkbox."""
+        self.is_for_later = False
+        self.rows: list[Trace] = []
+
+    @property
+    def phases(self) -> list[str]:
+        return list(dict.fromkeys(phase for row in self.rows for phase in row.phases))
+
+    @property
+    def status(self) -> str:
+        """`complete`, `pending` or `deferred`."""
+        live = [row for row in self.rows if not row.is_set_aside]
+        if self.ticked or (self.ticked is None and live and all(row.is_done for row in live)):
+            return "complete"
+        return "pending" if live or (self.ticked is not None and not (self.rows or self.is_for_later)) else "deferred"
+
+
+class Trace:
+    """A row of the traceability table."""
+
+    def __init__(self, document: Document, table: Table, row: Row) -> None:
+        self.table, self.row = table, row
+        self.phase_cell = row.cells.get(table.column("phase") or "")
+        self.status_cell = row.cells.get(table.column("status") or "")
+        status, phases = (document.outline[cell or Span(0, 0)] for cell in (self.status_cell, self.phase_cell))
+        self.is_done, self.is_set_aside = bool(re.match(_DONE, status)), bool(re.match(_SET_ASIDE, status))
+        listed = re.findall(
+            rf"(?i)(?:^|phases? |[,/+&] ?|and )({ids.PHASE})(?![\w-])", re.sub(r"\([^()]*+\)", "", phases)
+        )
+        self.phases: list[str] = listed
+
+
+class Requirements(Document):
+    @cached_property
+    def by_id(self) -> dict[str, Requirement]:
+        """Ids are in upper case here."""
+        outline, found = self.outline, dict[str, Requirement]()
+        later_until = 0
+        for section in outline.sections or [Section(1, "", 0, 0, -1, len(self.text))]:
+            if section.level > 1 and re.search(_LATER, section.title):
+                later_until = max(later_until, section.end)
+            for item in outline.items(max(section.body, 0), outline.own_end(section)):
+                named = _LEADING.match(outline.shown, item.text_start, item.line_end)
+                if not named or (item.box is None and outline.shown[item.text_start] not in "*_"):
+                    continue
+                each = found.setdefault(named[1].upper(), Requirement(named[1], item.start))
+                if each.item is None or (each.ticked is None and item.box is not None):
+                    each.item, each.ticked = item, None if item.box is None else self.text[item.box] in "xX"
+                    each.text = outline.words(item._replace(text_start=named.end()))
+                    each.category, each.is_for_later = section.title, item.start < later_until
+        for table in self.tables:
+            for row in table.rows:
+                first = outline.cell(row, table.column("req", "id") or table.columns[0])
+                for name in named_in(first):
+                    found.setdefault(name.upper(), Requirement(name, row.start)).rows.append(Trace(self, table, row))
+        return found
+
+    @cached_property
+    def tables(self) -> list[Table]:
+        return [t for t in self.outline.tables if t.column("req", "id") and t.column("status", "phase")]
+
+    def marking(self, chosen: Iterable[Requirement], *, done: bool) -> list[Edit]:
+        """A row that sets a requirement aside stays, and so does one shared with a requirement that is still open."""
+        chosen, edits = list(chosen), set[Edit]()
+        others = (each for each in self.by_id.values() if each not in chosen and each.status == "pending")
+        shared = {row.row.start for each in others for row in each.rows} if done else set()
+        for each in chosen:
+            if each.item and each.item.box is not None and each.ticked != done:
+                edits.add(Edit(each.item.box, each.item.box + 1, "x" if done else " "))
+            for row in each.rows:
+                if row.status_cell and row.is_done != done and not row.is_set_aside and row.row.start not in shared:
+                    edits.add(Edit(*row.status_cell, "Complete" if done else "Pending"))
+        return sorted(edits)
+
+    def adding(self, requirement_id: str, text: str, phase: str | None) -> list[Edit]:
+        """After the last of its kind, or else the last that is not for later."""
+        line = f"[ ] **{requirement_id}**: {markdown.inline(text)}"
+        listed = [
+            each for each in self.by_id.values() if each.item and each.ticked is not None and not each.is_for_later
+        ]
+        kin = [each for each in listed if each.id.rpartition("-")[0] == requirement_id.rpartition("-")[0]]
+        if (last := next(reversed(kin or listed), None)) and last.item:
+            edits = [after(last.item.end, f"{last.item.indent}{last.item.bullet} {line}")]
+        elif section := self.outline.section(r"(?:v[\d.]+ )?requirements"):
+            edits = [self.outline.adding_item(section, line)]
+        else:
+            edits = [self.outline.appending(f"## Requirements\n\n- {line}")]
+        for table in self.tables[-1:]:
+            cells = {table.column("req", "id"): requirement_id, table.column("status"): "Pending"}
+            cells[table.column("phase")] = f"Phase {phase}" if phase else "Unassigned"
+            edits.append(after(table.end, f"| {' | '.join(cells.get(column, '-') for column in table.columns)} |"))
+        return edits
+
+    def removing(self, chosen: Iterable[Requirement]) -> list[Edit]:
+        chosen = list(chosen)
+        kept = {row.row.start for each in self.by_id.values() if each not in chosen for row in each.rows}
+        spans = {(each.item.start, each.item.end) for each in chosen if each.item}
+        spans |= {(row.row.start, row.row.end) for each in chosen for row in each.rows if row.row.start not in kept}
+        return [self.outline.removing(*span) for span in spans]

@@ -1,0 +1,206 @@
+"""Changes to ROADMAP.md. New lines take their form from their neighbours."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from surefoot.base import markdown
+from surefoot.base.outline import Span, after
+from surefoot.base.text import Edit, count
+from surefoot.planning.releases import Milestone
+from surefoot.planning.roadmap import Entry, Mention, Roadmap
+
+_COUNT = r"(?i)(?:\d++(?: ?/ ?\d++)?(?: plans?)?(?: complete| executed)?|TBD)$"
+
+
+class NewPhase(NamedTuple):
+    id: str
+    name: str
+    fields: Mapping[str, str]
+    tag: str = ""
+    """`INSERTED` or `BACKLOG`."""
+
+
+def plans_done(roadmap: Roadmap, entry: Entry, done: Collection[str], undone: Collection[str]) -> list[Edit]:
+    """The phase's counts, and the boxes of its plans."""
+    total, marks = len(done) + len(undone), dict.fromkeys(done, True) | dict.fromkeys(undone, False)
+    edits = [edit for plan, mark in marks.items() for edit in _marking(roadmap, roadmap.plan_box(entry, plan), mark)]
+    if re.match(r"(?i)\d++ ?/ ?(?:\d++|TBD|\?)$|\W*+$|TBD$|\d++$", entry.cell("plans")):
+        edits += _cells(entry, plans=f"{len(done)}/{total}")
+    if (field := entry.fields.get("plans")) and re.match(_COUNT, roadmap.outline.value(field)):
+        value = f"{len(done)}/{total} plans {'executed' if undone else 'complete'}" if done else count(total, "plan")
+        edits.append(roadmap.outline.setting(field, value))
+    return edits
+
+
+def completed(roadmap: Roadmap, entry: Entry, date: str) -> list[Edit]:
+    edits = [edit for box in entry.boxes for edit in _marking(roadmap, box, True)]
+    if not entry.row_is_done:
+        edits += _cells(entry, status="Complete", completed=date)
+    if entry.heading and not (entry.item or entry.row or entry.ticked):
+        edits += with_fields(roadmap, entry, {"Status": "Complete"})
+    return edits
+
+
+def opened(roadmap: Roadmap, entry: Entry, *, begun: bool) -> list[Edit]:
+    status = "In progress" if begun else "Not started"
+    edits = [edit for box in entry.boxes for edit in _marking(roadmap, box, False)]
+    edits += _cells(entry, status=status, **({"completed": "-"} if entry.row_is_done else {}))
+    if entry.heading and entry.ticked and not (entry.item or entry.row):
+        title = re.compile(" ?✅").finditer(roadmap.text, entry.heading.start, roadmap.outline.line_end(entry.offset))
+        edits += [Edit(*mark.span(), "") for mark in title]
+        edits += with_fields(roadmap, entry, {"Status": status}) if "status" in entry.fields else []
+    return edits
+
+
+def _marking(roadmap: Roadmap, box: int | None, ticked: bool) -> list[Edit]:
+    return [] if box is None or (roadmap.text[box] in "xX") == ticked else [Edit(box, box + 1, "x" if ticked else " ")]
+
+
+def _cells(entry: Entry, **values: str) -> list[Edit]:
+    return [Edit(*entry.cells[column], value) for column, value in values.items() if column in entry.cells]
+
+
+def renamed(entry: Entry, name: str) -> list[Edit]:
+    def edit(mention: Mention) -> Edit:
+        written = markdown.cell(name) if mention.kind == "row" else markdown.inline(name)
+        return Edit(*mention.name, (": " if mention.name.start == mention.id.end else "") + written)
+
+    return [edit(each) for each in entry.mentions if each.kind != "row" or each.name.start < each.name.end]
+
+
+def with_fields(roadmap: Roadmap, entry: Entry, values: Mapping[str, str]) -> list[Edit]:
+    """For a phase that has a heading."""
+    outline, edits = roadmap.outline, []
+    known = [field for label in ("goal", "depends on", "requirements") if (field := entry.field(label))]
+    end = outline.line_end(max((field.end for field in known), default=entry.offset))
+    for label, value in values.items():
+        field = entry.field(label.lower())
+        edits.append(outline.setting(field, value) if field else after(end, _field(roadmap, label, value)))
+    return edits
+
+
+def _field(roadmap: Roadmap, label: str, value: str) -> str:
+    return f"**{label}{':**' if '**Goal:**' in roadmap.text else '**:'} {markdown.inline(value)}"
+
+
+def adding(roadmap: Roadmap, new: NewPhase, earlier: Sequence[Entry], milestone: Milestone | None) -> list[Edit]:
+    """The phase goes after the last of `earlier`, in each of the three places that the roadmap keeps."""
+    mentions = [mention for entry in earlier for mention in entry.mentions]
+    last = {mention.kind: mention for mention in sorted(mentions, key=lambda mention: mention.start)}
+    lead = like.lead if (like := last.get("heading") or last.get("item")) else "Phase "
+    title = f"{lead}{new.id}: {markdown.inline(new.name)}"
+    tag = f" ({new.tag})" if new.tag else ""
+    fields = "\n".join(_field(roadmap, label, value) for label, value in new.fields.items())
+    edits = []
+    if item := last.get("item"):
+        start = roadmap.text[item.start : roadmap.boxes[item.start]]
+        bold = "**" if "**" in roadmap.text[item.start : item.id.start] else ""
+        edits.append(after(item.end, f"{start} ] {bold}{title}{bold}{tag}"))
+    if new.tag != "BACKLOG":
+        edits += _adding_row(roadmap, new, last.get("row"), milestone)
+    if heading := last.get("heading"):
+        marks = roadmap.text[heading.start : heading.id.start].split()[0]
+        return [
+            *edits,
+            after(roadmap.outline.content_end(heading.start, heading.end), f"\n{marks} {title}{tag}\n{fields}"),
+        ]
+    return [
+        *edits,
+        _first_of_its_group(roadmap, f"Phase {new.id}: {markdown.inline(new.name)}{tag}\n{fields}", new, milestone),
+    ]
+
+
+def _first_of_its_group(roadmap: Roadmap, block: str, new: NewPhase, milestone: Milestone | None) -> Edit:
+    outline = roadmap.outline
+    if new.tag == "BACKLOG":
+        home = outline.section("backlog.*")
+    else:
+        home = milestone.heading if milestone and not milestone.shipped else None
+        home = home or outline.section("phase details")
+    if home:
+        return after(outline.content_end(home.body, home.end), f"\n{'#' * max(3, home.level + 1)} {block}")
+    if new.tag == "BACKLOG":
+        return outline.appending(f"## Backlog\n\n### {block}")
+    return _before_the_tail(roadmap, f"{'## Phases' + chr(10) * 2 if _ends_in_history(roadmap) else ''}### {block}")
+
+
+def _ends_in_history(roadmap: Roadmap) -> bool:
+    tail = roadmap.outline.section("progress.*|backlog.*")
+    return roadmap.is_history((tail.start if tail else len(roadmap.text)) - 1)
+
+
+def _before_the_tail(roadmap: Roadmap, block: str) -> Edit:
+    tail = roadmap.outline.section("progress(?: table)?|backlog.*")
+    return Edit(tail.start, tail.start, f"{block}\n\n") if tail else roadmap.outline.appending(block)
+
+
+def _adding_row(
+    roadmap: Roadmap, new: NewPhase, previous: Mention | None, milestone: Milestone | None
+) -> Iterator[Edit]:
+    rows = [entry.row for entry in roadmap.entries.values() if entry.row and not entry.in_backlog]
+    if not (like := previous or max(rows, key=lambda row: row.start, default=None)):
+        return
+    table, _ = roadmap.rows[like.start]
+    joint = roadmap.text[like.id.end : like.name.start].replace("*", "")
+    cells = {
+        "phase": f"{like.lead}{new.id}" + (joint + markdown.cell(new.name) if like.name.start < like.name.end else ""),
+        "name": markdown.cell(new.name),
+        "milestone": milestone.version if milestone and not milestone.shipped else "-",
+        "plans": "0/0",
+        "status": "Not started",
+    }
+    line = f"| {' | '.join(cells.get(column.partition(' ')[0], '-') for column in table.columns)} |"
+    yield after(like.end if previous else table.end, line)
+
+
+def removing(roadmap: Roadmap, entry: Entry) -> list[Edit]:
+    outline, edits = roadmap.outline, []
+    for mention in entry.mentions:
+        if mention.kind != "heading":
+            edits.append(outline.removing(mention.start, mention.end))
+        else:
+            blank_lines = len(before := roadmap.text[: mention.start]) - outline.line_end(len(before.rstrip()))
+            end = outline.content_end(mention.start, mention.end)
+            if blank_lines > 1:
+                edits.append(Edit(mention.start - blank_lines, end, ""))
+            else:
+                edits.append(outline.removing(mention.start, end))
+    return edits
+
+
+def with_milestone(roadmap: Roadmap, version: str, name: str) -> list[Edit]:
+    title = markdown.inline(f"{version} {name}")
+    bullets = [each.bullet for each in roadmap.milestones if each.bullet]
+    edits = [after(bullet.end, f"{bullet.bullet} 🚧 **{title}** (in progress)") for bullet in bullets[-1:]]
+    return [*edits, _before_the_tail(roadmap, f"## 🚧 {title} (In Progress)")]
+
+
+def shipping(
+    roadmap: Roadmap, milestone: Milestone, entries: Sequence[Entry], done: Collection[str], date: str
+) -> list[Edit]:
+    """The milestone's phases give way to one folded list; the archive has the rest."""
+    title = markdown.inline(f"{milestone.version} {milestone.name}")
+    lines = [
+        f"- [{'x' if entry.id in done else ' '}] Phase {entry.id}: {markdown.inline(entry.name)}" for entry in entries
+    ]
+    folded = "\n".join(["<details>", f"<summary>✅ {title} - SHIPPED {date}</summary>", "", *lines, "", "</details>"])
+    edits = []
+    if bullet := milestone.bullet:
+        edits.append(
+            Edit(bullet.start, bullet.line_end, f"{bullet.indent}{bullet.bullet} ✅ **{title}** (shipped {date})")
+        )
+    places = sorted((m for entry in entries for m in entry.mentions if m.kind != "row"), key=lambda m: m.start)
+    if heading := milestone.heading:
+        edits.append(Edit(heading.start, heading.body, folded))
+    else:
+        edits.append(Edit(places[0].start, places[0].start, f"{folded}\n\n"))
+    for place in places:
+        end = place.end if place.kind == "item" else roadmap.outline.content_end(place.start, place.end)
+        edits.append(Edit(*_with_blank_lines(roadmap.text, place.start, end, all_of_them=place.kind != "item"), ""))
+    return edits
+
+
+def _with_blank_lines(text: str, start: int, end: int, *, all_of_them: bool) -> Span:
+    following = re.compile(r"\s*\n" if all_of_them else r"\n").match(text, end)
+    return Span(start, following.end() if following else end)

@@ -1,0 +1,35 @@
+"""VERIFICATION.md: a verdict on a phase. Anyone can write one, so it is a claim and never evidence."""
+
+from collections.abc import Sequence
+
+from surefoot.base.markdown import code
+from surefoot.planning import frontmatter
+from surefoot.planning.document import Document
+
+_AUTHOR = "surefoot"
+
+
+class Verification(Document):
+    @property
+    def status(self) -> str:
+        """`passed`, `gaps_found` or `human_needed`; else `missing` or `unknown`."""
+        word = self.head.word("status").lower()
+        return word if word in ("passed", "gaps_found", "human_needed") else "unknown" if word else "missing"
+
+    @property
+    def is_ours(self) -> bool:
+        return self.head.word("verified_by") == _AUTHOR
+
+
+def render(folder: str, at: str, tree: str, commands: Sequence[str]) -> str:
+    """What GSD needs to see in order to count the phase as complete."""
+    head = {
+        "phase": folder,
+        "verified": at,
+        "status": "passed",
+        "score": f"{len(commands)} checks",
+        "verified_by": _AUTHOR,
+    }
+    lines = "".join(f"- {code(command)}\n" for command in commands) or "None applies; a person accepted each plan.\n"
+    lead = f"The checks that passed when Surefoot ran them on code tree {code(tree[:12])}:"
+    return f"{frontmatter.render(head)}\n# Verification\n\n{lead}\n\n{lines}"

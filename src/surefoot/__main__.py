@@ -2,17 +2,19 @@ import sys
 
 
 def main() -> None:
-    """Ctrl-C can come while the command line is still being imported."""
+    """Prompts and scripts call `status` and `gsd-tools` in loops, so those start without loading click."""
+    arguments = sys.argv[1:]
     try:
-        if sys.argv[1:2] == ["gsd-tools"]:
-            # Scripts call it in loops, and it has no use for the time that click takes to load.
-            from surefoot.compat import main as adapter
+        if arguments[:1] == ["gsd-tools"]:
+            from surefoot.compat.main import main as command
 
-            sys.exit(adapter.main(sys.argv[2:]))
-        from surefoot.cli import main as command_line
-
-        command_line.main()
-    except KeyboardInterrupt:
+            arguments = arguments[1:]
+        elif sorted(arguments) in (["status"], ["--json", "status"]):
+            from surefoot.cli.status_report import main as command
+        else:
+            from surefoot.cli.main import main as command
+        sys.exit(command(arguments))
+    except KeyboardInterrupt:  # It can come while the command is still being imported.
         sys.exit(130)
 
 

@@ -1,5 +1,6 @@
 """Expected failures. Each says what is wrong, where, and what to do about it."""
 
+import sys
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -63,6 +64,22 @@ class Interrupted(SurefootError):
 
     def __init__(self) -> None:
         super().__init__("interrupted", "interrupted", "nothing is lost: run the same command to go on")
+
+
+class Bug(SurefootError):
+    exit_code = 70
+
+
+def as_expected(failure: BaseException) -> SurefootError:
+    """What to tell the user of any exception. A bug's traceback is printed here."""
+    if isinstance(failure, SurefootError):
+        return failure
+    if isinstance(failure, KeyboardInterrupt):
+        return Interrupted()
+    if isinstance(failure, OSError):
+        return Refused("system", str(failure), "mend that, then run the same command")
+    sys.excepthook(type(failure), failure, failure.__traceback__)
+    return Bug("bug", f"{type(failure).__name__}: {failure}", "this is a bug in Surefoot; please report it")
 
 
 def listing(items: Sequence[str], most: int = 5) -> str:

@@ -1,8 +1,6 @@
 """Reading and writing files so that a crash leaves the old content or the new."""
 
 import os
-import secrets
-import shutil
 from pathlib import Path
 
 
@@ -16,14 +14,14 @@ def read_if_present(path: Path) -> bytes | None:
 
 def write_atomic(path: Path, data: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         if path.exists():
-            shutil.copymode(path, draft)
+            draft.chmod(path.stat().st_mode)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -32,6 +30,8 @@ def write_atomic(path: Path, data: bytes) -> None:
 def remove(path: Path) -> None:
     """Remove whatever is at the path, without following a link."""
     if path.is_dir() and not path.is_symlink():
+        import shutil
+
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)

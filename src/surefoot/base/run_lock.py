@@ -1,17 +1,17 @@
 """One run at a time in a checkout."""
 
 import contextlib
+import json
 import os
 from collections.abc import Iterator
-
-import msgspec
+from typing import NamedTuple
 
 from surefoot.base.errors import Refused
 from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.repository import Repository
 
 
-class Holder(msgspec.Struct):
+class Holder(NamedTuple):
     pid: int
     born: float
     command: str
@@ -21,7 +21,7 @@ class Holder(msgspec.Struct):
 
 def _recorded(repo: Repository) -> Holder | None:
     data = read_if_present(repo.checkout_store / "run.json")
-    return None if data is None else msgspec.json.decode(data, type=Holder)
+    return None if data is None else Holder(**json.loads(data))
 
 
 def holder(repo: Repository) -> Holder | None:
@@ -62,9 +62,8 @@ def held(repo: Repository, command: str) -> Iterator[None]:
     try:
         if dead := _recorded(repo):
             reaper.end_tagged(dead.tag)
-        write_atomic(
-            record, msgspec.json.encode(Holder(os.getpid(), psutil.Process().create_time(), command, reaper.RUN))
-        )
+        holding = Holder(os.getpid(), psutil.Process().create_time(), command, reaper.RUN)
+        write_atomic(record, json.dumps(holding._asdict()).encode())
         with reaper.guarded():
             yield
     finally:

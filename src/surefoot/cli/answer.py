@@ -1,6 +1,7 @@
 import click
 
-from surefoot.cli.output import Output, common_options, how_to_answer, question_lines
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output, how_to_answer, question_lines
 from surefoot.operations.answer import answer, is_named, open_questions
 
 

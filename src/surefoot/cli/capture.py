@@ -3,7 +3,8 @@ from collections.abc import Callable
 import click
 
 from surefoot.cli import editing
-from surefoot.cli.output import Output, common_options
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
 from surefoot.operations import capture
 from surefoot.planning.project import Draft, Project
 

@@ -3,7 +3,8 @@ import json
 import click
 
 from surefoot.cli import editing
-from surefoot.cli.output import Output, common_options
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
 from surefoot.config import keys
 from surefoot.config.layers import Value
 from surefoot.operations import configure

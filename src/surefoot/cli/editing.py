@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 import click
 
 from surefoot.base.errors import listing
-from surefoot.cli.output import Output, common_options, plain
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output, plain
 from surefoot.operations import editing
 from surefoot.operations.editing import Changed
 from surefoot.planning.project import Draft

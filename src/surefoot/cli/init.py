@@ -2,7 +2,8 @@ from collections.abc import Iterator
 
 import click
 
-from surefoot.cli.output import Output, common_options
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
 from surefoot.operations.init import Configured, init
 
 

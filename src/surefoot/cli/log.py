@@ -1,6 +1,7 @@
 import click
 
-from surefoot.cli.output import Output, common_options
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
 from surefoot.operations.log import log
 
 

@@ -4,7 +4,8 @@ import click
 
 from surefoot.base.text import count
 from surefoot.cli import editing, verifying
-from surefoot.cli.output import Output, common_options, problem_lines
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output, problem_lines
 from surefoot.operations import milestone
 from surefoot.planning.project import Draft, Project
 

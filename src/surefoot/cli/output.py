@@ -1,32 +1,42 @@
-"""What all commands share: `--json`, `-C`, `--ws`, and how results, questions and errors are printed."""
+"""How results, questions and errors are printed, and the one place where errors become exit codes."""
 
+import io
+import json
+import shlex
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any
 
-import click
-import msgspec
-
-from surefoot.base.errors import Problem, SurefootError
+from surefoot.base.errors import Problem, SurefootError, as_expected
 from surefoot.base.repository import Repository
 from surefoot.base.text import printable
 
 if TYPE_CHECKING:
     from surefoot.operations.overview import Question
 
-_Function = TypeVar("_Function", bound=Callable[..., object])
 
-
-@dataclass
 class Output:
-    as_json: bool = False
-    directory: Path = field(default_factory=Path)
-    workstream: str | None = None
-    dry_run: bool = False
-    command: str = "surefoot"
-    """As it was typed."""
+    def __init__(self, arguments: Sequence[str]) -> None:
+        self.command = shlex.join(["surefoot", *arguments])
+        self.as_json = "--json" in arguments
+        self.directory = Path()
+        self.workstream: str | None = None
+        self.dry_run = False
+
+    def guarded(self, work: Callable[[], int | None]) -> int:
+        """The exit code."""
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="replace", encoding="utf-8" if self.as_json else None)
+        try:
+            return work() or 0
+        except BrokenPipeError:
+            sys.stdout = io.StringIO()  # The reader, such as `head`, has seen enough.
+            return 1
+        except (Exception, KeyboardInterrupt) as failure:  # noqa: BLE001
+            self.error(error := as_expected(failure))
+            return error.exit_code
 
     def repository(self) -> Repository:
         return Repository.at(self.directory.resolve(), self.workstream)
@@ -35,32 +45,30 @@ class Output:
         return Repository.of_documents(self.directory.resolve(), self.workstream)
 
     def result(self, document: object, lines: Iterable[str]) -> None:
-        if self.as_json:
-            click.echo(msgspec.json.format(msgspec.json.encode(plain(document))))
-        else:
-            for line in lines:
-                click.echo(printable(line))
+        shown = [json.dumps(plain(document), indent=2, ensure_ascii=False)] if self.as_json else map(printable, lines)
+        print("".join(f"{line}\n" for line in shown), end="", flush=True)
 
     def warn(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
-            click.echo(printable("\n".join(problem_lines(problem))), err=True)
+            print(printable("\n".join(problem_lines(problem))), file=sys.stderr)
 
     def error(self, error: SurefootError) -> None:
         self.result({"error": error.as_json()}, ())
         complain(error.as_json())
 
 
-def plain(value: object) -> object:
+def plain(value: Any) -> Any:
     """JSON data, in which a record of any kind is an object."""
-    if isinstance(value, msgspec.Struct) and not value.__struct_config__.omit_defaults:
-        value = msgspec.structs.asdict(value)
-    elif isinstance(value, tuple) and hasattr(value, "_asdict"):
-        value = value._asdict()
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, str):
-        return value.encode(errors="replace").decode()
-    return list(map(plain, value)) if isinstance(value, list | tuple) else value
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, dict) or hasattr(value, "_asdict"):
+        return {key: plain(item) for key, item in (value if isinstance(value, dict) else value._asdict()).items()}
+    if isinstance(value, list | tuple):
+        return list(map(plain, value))
+    import msgspec
+
+    # Left to itself, msgspec would write the named tuples inside a record as lists.
+    return {key: plain(getattr(value, key)) for key in msgspec.to_builtins(value)}
 
 
 def problem_lines(problem: Problem) -> list[str]:
@@ -68,31 +76,11 @@ def problem_lines(problem: Problem) -> list[str]:
 
 
 def complain(error: dict[str, str]) -> None:
-    click.echo(printable(f"error: {error['message']}\nhelp: {error['help']}"), err=True)
+    print(printable(f"error: {error['message']}\nhelp: {error['help']}"), file=sys.stderr)
 
 
 def has_person() -> bool:
     return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
-
-
-def common_options(function: _Function) -> _Function:
-    """These work before the command's name and after it."""
-
-    def change_directory(context: click.Context, _: click.Parameter, value: Path | None) -> None:
-        if value:
-            context.obj.directory /= value
-
-    def choose_workstream(context: click.Context, _: click.Parameter, value: str | None) -> None:
-        context.obj.workstream = value or context.obj.workstream
-
-    function = click.option(
-        "--ws", metavar="NAME", expose_value=False, callback=choose_workstream, help="Work in this workstream."
-    )(function)
-    folder = click.Path(exists=True, file_okay=False, path_type=Path)
-    function = click.option("--json", is_flag=True, expose_value=False, help="Print one JSON document.")(function)
-    return click.option(
-        "-C", metavar="DIR", type=folder, expose_value=False, callback=change_directory, help="Work in DIR."
-    )(function)
 
 
 def question_lines(question: "Question") -> list[str]:

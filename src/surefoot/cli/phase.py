@@ -5,7 +5,8 @@ import click
 
 from surefoot.base.errors import listing
 from surefoot.cli import editing, verifying
-from surefoot.cli.output import Output, common_options
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
 from surefoot.operations import complete, phasing, removal, status
 from surefoot.planning.project import Draft, Project
 

@@ -3,7 +3,8 @@ import click
 from surefoot.base.errors import listing
 from surefoot.base.text import one_line
 from surefoot.cli import editing
-from surefoot.cli.output import Output, common_options
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
 from surefoot.operations import notes
 from surefoot.planning.project import Draft, Project
 

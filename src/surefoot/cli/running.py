@@ -7,7 +7,8 @@ import click
 
 from surefoot.base.text import count, duration, one_line
 from surefoot.cli.display import display_for
-from surefoot.cli.output import Output, common_options, complain, how_to_answer, question_lines
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output, complain, how_to_answer, question_lines
 from surefoot.engine.budget import Budget
 from surefoot.evidence.events import Usage
 from surefoot.operations import session

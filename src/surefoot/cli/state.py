@@ -3,7 +3,8 @@ from collections.abc import Iterator
 import click
 
 from surefoot.cli import editing
-from surefoot.cli.output import Output, common_options
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
 from surefoot.operations import notes
 from surefoot.planning import progress, state
 from surefoot.planning.project import Project

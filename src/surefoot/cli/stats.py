@@ -3,7 +3,8 @@ from collections.abc import Iterator
 import click
 
 from surefoot.base.text import count
-from surefoot.cli.output import Output, common_options
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
 from surefoot.evidence.events import Usage
 from surefoot.operations.stats import Stats, stats
 

@@ -1,12 +1,8 @@
-from collections.abc import Iterator
-
 import click
 
-from surefoot.base.text import one_line
-from surefoot.cli.output import Output, common_options, how_to_answer, question_lines
-from surefoot.operations.status import Status, status
-
-_FINISHED_TASKS_SHOWN = 3
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
+from surefoot.cli.status_report import show
 
 
 @click.command("status")
@@ -14,29 +10,4 @@ _FINISHED_TASKS_SHOWN = 3
 @click.pass_obj
 def command(out: Output) -> None:
     """Show where each phase, plan and task stands, and what to do next."""
-    found = status(out.documents())
-    out.result(found, _lines(found))
-
-
-def _state(state: str, evidence: str | None) -> str:
-    return f"{state} ({evidence})" if evidence else state
-
-
-def _lines(found: Status) -> Iterator[str]:
-    if found.running:
-        yield f"Running: {found.running.command} (pid {found.running.pid})"
-    for phase in found.phases:
-        yield f"Phase {phase.id}: {phase.name}  [{_state(phase.status, phase.evidence)}]"
-        if phase.status != "complete":
-            yield from (f"  {plan.id}  wave {plan.wave}  {_state(plan.status, plan.evidence)}" for plan in phase.plans)
-    for number, task in enumerate(found.tasks):
-        if number < _FINISHED_TASKS_SHOWN or task.status not in ("done", "skipped"):
-            yield f"{task.id}: {one_line(task.task, 60)}  [{_state(task.status, task.evidence)}]"
-    if not (found.phases or found.tasks or found.problems):
-        yield 'No phases or tasks yet. Start with: surefoot do "TASK"'
-    for question in found.questions:
-        yield from ("", *question_lines(question), how_to_answer(question))
-    for problem in found.problems:
-        yield f"\n{'problem' if problem.severity == 'error' else problem.severity}: {problem}\nhelp: {problem.help}"
-    if found.next and not found.questions:
-        yield f"\nNext: {found.next.command}  ({found.next.reason})"
+    show(out)

@@ -4,7 +4,8 @@ import click
 
 from surefoot.base import workstreams
 from surefoot.cli import editing
-from surefoot.cli.output import Output, common_options
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
 from surefoot.operations import workstream
 from surefoot.planning.project import Project
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from surefoot.base.errors import BadInput, Refused, SurefootError
+from surefoot.base.errors import BadInput, Refused, as_expected
 from surefoot.base.text import closest
 from surefoot.compat.call import Call, Plain, take_flag, take_value, usage
 
@@ -61,13 +61,8 @@ def main(arguments: Sequence[str]) -> int:
     try:
         graded = (take_value(words, "--exit-contract") or os.environ.get("GSD_EXIT_CONTRACT")) == "v2"
         return _DEGRADED if _answer(words) and graded else 0
-    except SurefootError as expected:
-        error = expected
-    except OSError as system:
-        error = Refused("system", str(system), "mend that, then run the same command")
-    except Exception as bug:  # noqa: BLE001
-        sys.excepthook(type(bug), bug, bug.__traceback__)
-        error = SurefootError("bug", f"{type(bug).__name__}: {bug}", "this is a bug in Surefoot; please report it")
+    except Exception as failure:  # noqa: BLE001
+        error = as_expected(failure)
     report = {"ok": False, "reason": _REASONS.get(error.code, error.code.replace("-", "_")), "message": str(error)}
     print(
         json.dumps(report | {"help": error.help}) if json_errors else f"Error: {error}\nhelp: {error.help}",

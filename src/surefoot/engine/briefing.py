@@ -7,12 +7,12 @@ from surefoot.base import strict, trees
 from surefoot.base.errors import listing
 from surefoot.base.files import read_if_present
 from surefoot.base.text import excerpt, one_line
+from surefoot.base.work import Work
 from surefoot.engine import bench
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Build
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import Answered, Asked, Redo
-from surefoot.workspace.work import Work
 
 _MOST = 12_000
 

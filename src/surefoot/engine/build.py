@@ -9,6 +9,7 @@ from surefoot.agents.roles import EXECUTOR
 from surefoot.base import trees
 from surefoot.base.errors import Interrupted, listing
 from surefoot.base.text import printable
+from surefoot.base.work import Work
 from surefoot.engine import bench, briefing, trespass
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Build, Recover
@@ -16,7 +17,6 @@ from surefoot.engine.units import Unit
 from surefoot.evidence.events import AgentFinished, AgentStarted, Failure, Redo
 from surefoot.workspace import work
 from surefoot.workspace.interface import Workspace
-from surefoot.workspace.work import Work
 
 
 def build(run: Run, step: Build) -> None:

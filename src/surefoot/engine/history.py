@@ -6,9 +6,9 @@ from typing import Literal
 
 import msgspec
 
+from surefoot.base.work import Work
 from surefoot.evidence import events as facts
 from surefoot.evidence.events import Failure, Red, Usage
-from surefoot.workspace.work import Work
 
 
 @dataclass

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from surefoot.base.repository import Repository
 from surefoot.engine.history import History
-from surefoot.evidence import ledger
+from surefoot.evidence import places
 from surefoot.evidence.events import Fact
 from surefoot.evidence.ledger import Event, Ledger
 
@@ -73,5 +73,5 @@ class Iteration:
 
 def load_all(repo: Repository, drafted: Mapping[str, bytes] | None = None) -> list[Iteration]:
     """The most recently active first."""
-    found = (Iteration(repo, uid, drafted) for uid in ledger.uids(repo))
+    found = (Iteration(repo, uid, drafted) for uid in places.uids(repo))
     return sorted((each for each in found if each.history.route), key=lambda each: each.last_active, reverse=True)

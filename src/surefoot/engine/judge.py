@@ -9,6 +9,7 @@ from surefoot.base import trees
 from surefoot.base.errors import listing
 from surefoot.base.files import write_atomic
 from surefoot.base.text import excerpt, printable
+from surefoot.base.work import Work
 from surefoot.engine import bench, briefing
 from surefoot.engine.bench import Bench
 from surefoot.engine.history import PlanHistory
@@ -21,7 +22,6 @@ from surefoot.evidence.diff import Diff
 from surefoot.evidence.events import CheckOutcome, Failure, FailureKind, Judged
 from surefoot.evidence.weakening import Inquiry
 from surefoot.workspace import work
-from surefoot.workspace.work import Work
 
 _FEEDBACK = 8000
 

@@ -8,6 +8,7 @@ from surefoot.base import changes, trees
 from surefoot.base.files import read_if_present
 from surefoot.base.repository import Repository
 from surefoot.base.text import Edit, decode
+from surefoot.base.work import Work
 from surefoot.config import settings
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.run import Run
@@ -16,7 +17,6 @@ from surefoot.evidence.events import Fact
 from surefoot.planning.progress import Updates
 from surefoot.workspace import landing
 from surefoot.workspace.landing import Landing, LocalEdit
-from surefoot.workspace.work import Work
 
 
 def publish(

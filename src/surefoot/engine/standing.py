@@ -1,18 +1,22 @@
 """Where each phase, plan and quick task stands. Status is derived here from documents and ledger, and never stored."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from surefoot.base.disk import PLANNING
 from surefoot.base.repository import Repository
 from surefoot.engine import routes
-from surefoot.engine.history import History, PlanHistory
-from surefoot.engine.iteration import Iteration
-from surefoot.evidence.events import Asked, Grade, Landed
 from surefoot.planning.phases import Phase
 from surefoot.planning.plan import Plan
+
+if TYPE_CHECKING:  # `status` in a project without a ledger has no time to load these.
+    from surefoot.engine.history import History, PlanHistory
+    from surefoot.engine.iteration import Iteration
+    from surefoot.evidence.events import Asked, Grade, Landed
 
 PlanStatus = Literal["pending", "running", "blocked", "done", "skipped"]
 PhaseStatus = Literal["unplanned", "planned", "executing", "verifying", "blocked", "complete", "skipped"]
@@ -20,8 +24,7 @@ PhaseStatus = Literal["unplanned", "planned", "executing", "verifying", "blocked
 _WEAKEST_FIRST: tuple[Grade, ...] = ("claimed", "attested", "checked", "proven")
 
 
-@dataclass(frozen=True)
-class PlanStanding:
+class PlanStanding(NamedTuple):
     id: str
     status: PlanStatus
     evidence: Grade | None = None
@@ -31,8 +34,7 @@ class PlanStanding:
     """The ledger says that it landed, but this checkout does not have it."""
 
 
-@dataclass(frozen=True)
-class PhaseStanding:
+class PhaseStanding(NamedTuple):
     phase: Phase
     iteration: Iteration | None
     status: PhaseStatus
@@ -45,8 +47,7 @@ class PhaseStanding:
         return self.status in ("complete", "skipped")
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     require_evidence: bool
     live: Iteration | None = None
     """The iteration that a run is working on just now."""
@@ -74,18 +75,43 @@ def of_task(iteration: Iteration, *, live: bool) -> PlanStanding:
     return _in_flight(plan_id, plan, next(iter(history.questions), None), live)
 
 
-def of_phase(repo: Repository, phase: Phase, iterations: Sequence[Iteration], view: View) -> PhaseStanding:
-    iteration = _iteration_of(repo, phase, iterations)
-    history = iteration.history if iteration else History()
+class Iterations:
+    """Those of phases, to be found by the phase."""
+
+    def __init__(self, repo: Repository, latest_first: Sequence[Iteration]) -> None:
+        self._repo = repo
+        self._by_folder: dict[str | None, Iteration] = {}
+        for each in (each for each in latest_first if each.history.route == routes.PHASE):
+            self._by_folder.setdefault(each.history.subject, each)
+
+    @cached_property
+    def _homeless(self) -> dict[tuple[str, str], Iteration]:
+        """By the id and digest of each plan."""
+        gone = [each for each in self._by_folder.values() if not (self._repo.root / each.history.subject).exists()]
+        return {(plan, its.now.digest): each for each in reversed(gone) for plan, its in each.history.plans.items()}
+
+    def of(self, phase: Phase) -> Iteration | None:
+        """The latest for its folder, or else for a folder that is gone and had one of these very plans."""
+        if phase.folder in self._by_folder or not self._homeless:
+            return self._by_folder.get(phase.folder)
+        return next(filter(None, (self._homeless.get((plan.id, phase.digest(plan))) for plan in phase.plans)), None)
+
+
+def of_phase(repo: Repository, phase: Phase, iterations: Iterations, view: View) -> PhaseStanding:
+    iteration = iterations.of(phase)
+    history = iteration.history if iteration else None
     live, just_ran = (iteration is not None and iteration is each for each in (view.live, view.just_ran))
-    plans = [_of_plan(repo, phase, plan, history, live=live, just_ran=just_ran) for plan in phase.plans]
-    questions = [*filter(None, [history.baseline_question, *(plan.question for plan in plans)])]
+    plans = [
+        _of_plan(repo, phase, plan, history, live=live, just_ran=just_ran) if history else _as_documented(phase, plan)
+        for plan in phase.plans
+    ]
+    questions = [*filter(None, [history.baseline_question if history else None, *(plan.question for plan in plans)])]
     settled = bool(plans) and all(plan.status in ("done", "skipped") for plan in plans)
 
     status: PhaseStatus
-    if settled and (history.closed or not (view.require_evidence or history.landings)):
+    if settled and ((history and history.closed) or not (view.require_evidence or (history and history.landings))):
         return PhaseStanding(phase, iteration, "complete", weakest(plans), plans, [])
-    if phase.entry.ticked and (phase.shipped or not history.was_closed):
+    if phase.entry.ticked and (phase.shipped or not (history and history.was_closed)):
         return PhaseStanding(phase, iteration, "complete", "claimed", plans, [])
     if phase.entry.deferred:
         status = "skipped"
@@ -96,7 +122,7 @@ def of_phase(repo: Repository, phase: Phase, iterations: Sequence[Iteration], vi
     elif questions and not any(plan.status == "running" for plan in plans):
         status = "blocked"
     else:
-        begun = any(plan.status in ("running", "done") or history.plans[plan.id].work for plan in plans)
+        begun = any(plan.status in ("running", "done") or (history and history.plans[plan.id].work) for plan in plans)
         status = "executing" if begun else "planned"
     return PhaseStanding(phase, iteration, status, None, plans, questions)
 
@@ -112,16 +138,10 @@ def of_unreadable(phase: Phase) -> PhaseStanding:
     return PhaseStanding(phase, None, "blocked", None, [], [])
 
 
-def _iteration_of(repo: Repository, phase: Phase, iterations: Sequence[Iteration]) -> Iteration | None:
-    """The latest for this folder, or else for a folder that is gone and had one of these very plans."""
-    candidates = [each for each in iterations if each.history.route == routes.PHASE]
-    if same := next((each for each in candidates if each.history.subject == phase.folder), None):
-        return same
-    for each in (each for each in candidates if phase.folder and not (repo.root / each.history.subject).exists()):
-        known = each.history.plans
-        if any(plan.id in known and known[plan.id].now.digest == phase.digest(plan) for plan in phase.plans):
-            return each
-    return None
+def _as_documented(phase: Phase, plan: Plan) -> PlanStanding:
+    if plan.superseded:
+        return PlanStanding(plan.id, "skipped")
+    return PlanStanding(plan.id, "done", "claimed") if phase.has_summary(plan) else PlanStanding(plan.id, "pending")
 
 
 def _of_plan(

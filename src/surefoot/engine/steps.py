@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from surefoot.base.work import Work
 from surefoot.evidence.events import Asked
-from surefoot.workspace.work import Work
 
 
 class _Step(Struct, frozen=True, tag=True):

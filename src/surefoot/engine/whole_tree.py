@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from surefoot.base.errors import Refused, listing
 from surefoot.base.files import remove
 from surefoot.base.text import timestamp
+from surefoot.base.work import Work
 from surefoot.engine import bench, land, publish
 from surefoot.engine.bench import Bench
 from surefoot.engine.iteration import Iteration
@@ -13,7 +14,6 @@ from surefoot.evidence.checks import Check, Result
 from surefoot.evidence.events import Baseline, Closed, Verified
 from surefoot.planning import verification
 from surefoot.planning.phases import Phase
-from surefoot.workspace.work import Work
 
 
 def measure_baseline(run: Run) -> None:

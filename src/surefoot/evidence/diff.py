@@ -10,7 +10,7 @@ from surefoot.base import trees
 from surefoot.base.disk import PLANNING
 from surefoot.base.git import Git
 from surefoot.base.trees import Change, Entry
-from surefoot.workspace.work import Work
+from surefoot.base.work import Work
 
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|specs?|__tests__|__snapshots__|testdata|e2e)/"

@@ -4,7 +4,7 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct, field
 
-from surefoot.workspace.work import Work
+from surefoot.base.work import Work
 
 Grade = Literal["proven", "checked", "attested", "claimed"]
 Outcome = Literal["passed", "failed", "unknown"]

@@ -3,7 +3,6 @@
 import heapq
 import os
 import re
-import secrets
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
@@ -12,13 +11,12 @@ from typing import Any
 
 import msgspec
 
-from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput
 from surefoot.base.repository import Repository
 from surefoot.evidence.events import FACTS, Fact
+from surefoot.evidence.places import FOLDER, journal
 
 VERSION = 1
-FOLDER = f"{PLANNING}/ledger"
 
 
 class Event(msgspec.Struct, frozen=True):
@@ -78,14 +76,8 @@ def in_order(events: Iterable[Event]) -> list[Event]:
     return ordered
 
 
-def uids(repo: Repository) -> list[str]:
-    """The iterations that this checkout knows."""
-    journals = {path.stem for path in (repo.store / "journal").glob("*.jsonl")}
-    return sorted(journals | {path.parent.name for path in (repo.root / FOLDER).glob("*/*.jsonl")})
-
-
 def new_uid() -> str:
-    return secrets.token_hex(6)
+    return os.urandom(6).hex()
 
 
 class Ledger:
@@ -95,7 +87,7 @@ class Ledger:
         self.folder = f"{FOLDER}/{uid}"
         self.local: set[str] = set()
         """The events of this clone. Others came through git, and vouch for nothing that is not in the history."""
-        self._journal = repo.store / "journal" / f"{uid}.jsonl"
+        self._journal = journal(repo, uid)
         self._root = repo.root
         self._offset = 0
         self._heads: set[str] = set()
@@ -116,7 +108,7 @@ class Ledger:
 
     def draft(self, fact: Fact) -> Event:
         """The event for a fact that is not true yet; `commit` it once it is."""
-        event_id = f"{time.time_ns() // 1000:014x}{secrets.token_hex(3)}"
+        event_id = f"{time.time_ns() // 1000:014x}{os.urandom(3).hex()}"
         at = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         return Event(VERSION, event_id, sorted(self._heads), at, fact.type, scrubbed(msgspec.to_builtins(fact), {}))
 

@@ -1,12 +1,10 @@
 """Completing a phase. Documents can say anything, so unless the project opts out this takes the ledger's word alone."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from surefoot.base import trees
 from surefoot.base.errors import Refused, listing
 from surefoot.engine import standing, whole_tree
-from surefoot.engine.iteration import Iteration
 from surefoot.engine.standing import PhaseStanding
 from surefoot.evidence.events import Closed
 from surefoot.operations import facts
@@ -26,9 +24,8 @@ class Completed(NamedTuple):
     warnings: list[str]
 
 
-def standing_of(project: Project, phase: Phase, iterations: Sequence[Iteration] | None = None) -> PhaseStanding:
-    known = facts.iterations(project) if iterations is None else iterations
-    return standing.of_phase(project.repo, phase, known, standing.View(require_evidence=True))
+def standing_of(project: Project, phase: Phase) -> PhaseStanding:
+    return facts.standings(project, [phase])[0]
 
 
 def needs_evidence(project: Project) -> bool:

@@ -1,6 +1,7 @@
 """Every change to documents: lock, read, edit, and replace all files or none."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
@@ -10,6 +11,7 @@ from surefoot.base.markdown import inline
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
 from surefoot.base.transaction import Transaction
+from surefoot.config.keys import SECRET
 from surefoot.planning.project import Draft
 
 _Result = TypeVar("_Result")
@@ -40,12 +42,17 @@ def change(
             draft = Draft(repo, Transaction(repo))
             result, steps = work(draft), draft.disk.steps
             try:
-                return Changed(result, files(steps), changes.make(repo, one_line(command), steps) if steps else None)
+                return Changed(result, files(steps), changes.make(repo, _label(command), steps) if steps else None)
             except Refused as refusal:
                 # An editor, or GSD, does not take our lock.
                 if refusal.code != "changed-meanwhile" or not tries_left:
                     raise
     raise AssertionError
+
+
+def _label(command: str) -> str:
+    """A key to a service is not for `undo --list` to show."""
+    return one_line(re.sub(rf"(set (?:{'|'.join(SECRET)}) ).*", r"\1****", command))
 
 
 def files(steps: list[changes.Step]) -> list[str]:

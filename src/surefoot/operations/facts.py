@@ -1,16 +1,24 @@
 """Ledger facts that are part of a change to documents, such as that a phase's folder has moved."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
-from surefoot.engine import routes
+from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration, load_all
+from surefoot.engine.standing import PhaseStanding
 from surefoot.evidence.events import Fact, Moved
+from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft, Project
 
 
-def iterations(project: Project) -> list[Iteration]:
+def _load(project: Project) -> list[Iteration]:
     steps = project.disk.steps if isinstance(project, Draft) else ()
     return load_all(project.repo, {step.path: step.after.data for step in steps if step.after})
+
+
+def standings(project: Project, phases: Iterable[Phase]) -> list[PhaseStanding]:
+    """As they stand where evidence is required, whatever the config says."""
+    known = standing.Iterations(project.repo, _load(project))
+    return [standing.of_phase(project.repo, phase, known, standing.View(require_evidence=True)) for phase in phases]
 
 
 def record(draft: Draft, iteration: Iteration, fact: Fact) -> None:
@@ -20,7 +28,7 @@ def record(draft: Draft, iteration: Iteration, fact: Fact) -> None:
 
 def follow(draft: Draft, folders: Mapping[str, str], plans: Mapping[str, str] | None = None) -> None:
     """`folders` has new paths by old ones, and an empty one for a folder that is removed."""
-    for iteration in iterations(draft):
+    for iteration in _load(draft):
         subject = iteration.history.subject
         old = next((old for old in folders if f"{subject}/".startswith(f"{old}/")), None)
         if old and iteration.history.route == routes.PHASE:

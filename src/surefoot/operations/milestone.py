@@ -99,8 +99,7 @@ def phases_of(project: Project, version: str | None) -> tuple[Milestone | None, 
 
 def audit(project: Project, version: str | None = None) -> Audit:
     milestone, phases = phases_of(project, version)
-    iterations = facts.iterations(project)
-    each = [complete.standing_of(project, phase, iterations) for phase in phases]
+    each = facts.standings(project, phases)
     problems = [problem for now in each for problem in _of_phase(project, now)]
     proven = [now for now in each if complete.has_evidence(now)]
     if complete.needs_evidence(project) and proven and not any(complete.is_verified(project, now) for now in proven):
@@ -117,8 +116,7 @@ def audit(project: Project, version: str | None = None) -> Audit:
 
 def to_verify(project: Project, version: str | None) -> list[Phase]:
     """The carried-out phases that lack evidence; if none does, the last, to see the checks pass on the present code."""
-    iterations = facts.iterations(project)
-    each = [complete.standing_of(project, phase, iterations) for phase in phases_of(project, version)[1]]
+    each = facts.standings(project, phases_of(project, version)[1])
     done = [now for now in each if now.plans and all(plan.status in ("done", "skipped") for plan in now.plans)]
     return [now.phase for now in [now for now in done if not complete.has_evidence(now)] or done[-1:]]
 
@@ -137,7 +135,8 @@ def _of_phase(project: Project, now: PhaseStanding) -> Iterator[Problem]:
         if not (carried_out and (phase.entry.ticked or phase.looks_finished or now.status == "verifying")):
             done = f"{len(phase.summarised)} of {len(phase.counted)} plans done" if phase.counted else "no plans"
             message = f"phase {phase.id} is not finished ({done})"
-            yield roadmap.problem("unfinished", phase.entry.offset, message, f"surefoot run {phase.id}", "error")
+            remedy = f"surefoot run {phase.id}" if phase.counted else f"plan it, or `surefoot phase remove {phase.id}`"
+            yield roadmap.problem("unfinished", phase.entry.offset, message, remedy, "error")
         elif complete.needs_evidence(project):
             remedy = f"`surefoot milestone complete --verify` runs the checks; or, {complete.OPT_OUT}"
             yield roadmap.problem(

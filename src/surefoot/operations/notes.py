@@ -9,7 +9,7 @@ from surefoot.base.text import closest
 from surefoot.operations.editing import require_text
 from surefoot.planning import progress, requirements, roadmap_edits, state
 from surefoot.planning.project import Draft
-from surefoot.planning.requirements import Requirement
+from surefoot.planning.requirements import Requirement, Requirements
 
 
 def _with_state(draft: Draft) -> None:
@@ -116,7 +116,13 @@ def add_requirement(draft: Draft, name: str, text: str, phase: str | None) -> Re
     draft.require_workstream()
     name, at = name.upper(), draft.require(phase) if phase else None
     if not re.search(r"-[0-9]", name):
-        numbers = (key.removeprefix(f"{name}-") for key in draft.requirements.by_id if key.startswith(f"{name}-"))
+        archives = (f"{draft.archive}/{file}" for file in draft.disk.names(draft.archive) if "REQUIREMENTS" in file)
+        used = (
+            key
+            for each in (draft.requirements, *(Requirements.read(draft.disk, path) for path in archives))
+            for key in each.by_id
+        )
+        numbers = (key.removeprefix(f"{name}-") for key in used if key.startswith(f"{name}-"))
         name += f"-{max((int(number) for number in numbers if number.isdecimal()), default=0) + 1:02}"
     if not re.fullmatch(requirements.ID, name):
         raise BadInput("bad-name", f"{name!r} cannot name a requirement", "write it like AUTH-01, or just AUTH")

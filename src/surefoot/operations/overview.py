@@ -1,27 +1,35 @@
 """A read-only look at the project, as `status` and `answer` need it."""
 
+from __future__ import annotations
+
 import contextlib
+import json
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-
-import msgspec
+from typing import TYPE_CHECKING, NamedTuple
 
 from surefoot.base import run_lock
 from surefoot.base.errors import Problem, SurefootError
 from surefoot.base.files import read_if_present
 from surefoot.base.repository import Repository
-from surefoot.config import settings
+from surefoot.config import keys
+from surefoot.config.layers import PATH, Config
 from surefoot.engine import routes, standing
-from surefoot.engine.iteration import Iteration, load_all
 from surefoot.engine.standing import PhaseStanding, PlanStanding
-from surefoot.evidence.events import Asked, Option
+from surefoot.evidence import places
 from surefoot.planning import graph
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
 
+if TYPE_CHECKING:
+    from surefoot.engine.iteration import Iteration
+    from surefoot.evidence.events import Asked, Option
 
-class Question(msgspec.Struct):
+_OWN_FAMILIES = ("checks", "agents")
+_OWN_KEYS = {*keys.OWN, "workflow", "planning", "planning.commit_docs"}
+
+
+class Question(NamedTuple):
     id: str
     kind: str
     plan: str | None
@@ -44,16 +52,15 @@ def question_of(iteration: Iteration, asked: Asked) -> Question:
 def resume_command(iteration: Iteration, phase: Phase | None) -> str:
     """With the flag that chose the agent: without it, another one would be paid."""
     words = ["run", phase.id] if phase else ["do", iteration.history.subject]
-    return shlex.join(["surefoot", *words, *msgspec.json.decode(read_if_present(iteration.agent_flags_file) or b"[]")])
+    return shlex.join(["surefoot", *words, *json.loads(read_if_present(iteration.agent_flags_file) or b"[]")])
 
 
-@dataclass
-class Overview:
+class Overview(NamedTuple):
     running: run_lock.Holder | None
-    configured: bool = False
-    phases: list[PhaseStanding] = field(default_factory=list)
-    tasks: list[tuple[Iteration, PlanStanding]] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    configured: bool
+    phases: list[PhaseStanding]
+    tasks: list[tuple[Iteration, PlanStanding]]
+    problems: list[Problem]
 
     def questions(self) -> Iterator[tuple[Iteration, Asked, str]]:
         """Each open question, with the command that goes on after it."""
@@ -75,23 +82,26 @@ class Overview:
 def look(repo: Repository) -> Overview:
     """What cannot be read becomes a problem, and does not hide the rest."""
     project = Project(repo)
-    view = Overview(run_lock.holder(repo), configured=(repo.root / settings.PATH).exists())
-    config, iterations, everything = settings.Settings(), [], []
+    view = Overview(
+        run_lock.holder(repo), any(map(repo.disk.exists, (PATH, f"{project.folder}/config.json"))), [], [], []
+    )
+    require_evidence, iterations, everything = True, [], []
     with view.noting_problems():
-        config = settings.load(repo)
+        require_evidence = _checked(project.config)["workflow.require_evidence"]
     with view.noting_problems():
-        iterations = load_all(repo)
+        iterations = _iterations(repo)
     with view.noting_problems():
         everything = project.phases
         project.require_workstream()
-        view.problems += project.state.head.problems(thorough=False)
+        view.problems.extend(project.state.head.problems(thorough=False))
     live = iterations[0] if view.running and iterations else None
+    known = standing.Iterations(repo, iterations)
     for phase in everything:
         now = standing.of_unreadable(phase)
         with view.noting_problems():
-            now = standing.of_phase(repo, phase, iterations, standing.View(config.workflow.require_evidence, live))
+            now = standing.of_phase(repo, phase, known, standing.View(require_evidence, live))
             if not now.is_over:
-                view.problems += (each for plan in phase.plans for each in plan.head.problems(thorough=False))
+                view.problems.extend(each for plan in phase.plans for each in plan.head.problems(thorough=False))
                 graph.resolve(phase, project)
         view.phases.append(now)
     tasks = [each for each in iterations if each.history.route == routes.QUICK]
@@ -100,3 +110,21 @@ def look(repo: Repository) -> Overview:
         if not task.landed or (repo.root / standing.task_record(each)).exists():
             view.tasks.append((each, task))
     return view
+
+
+def _checked(config: Config) -> Config:
+    """Loading the validator takes a quarter of the time of `status`, and switches alone need none."""
+    own = (each for each in config.set_values() if each.key.partition(".")[0] in _OWN_FAMILIES or each.key in _OWN_KEYS)
+    if not all(isinstance(value, bool) and isinstance(keys.DEFAULTS.get(key), bool) for key, value, _ in own):
+        from surefoot.config import settings
+
+        settings.of(config)
+    return config
+
+
+def _iterations(repo: Repository) -> list[Iteration]:
+    if not places.uids(repo):
+        return []
+    from surefoot.engine.iteration import load_all
+
+    return load_all(repo)

@@ -11,6 +11,7 @@ from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.git import Git, literal
 from surefoot.base.repository import Repository
 from surefoot.base.transaction import Transaction
+from surefoot.base.work import Work
 from surefoot.engine import publish
 from surefoot.engine.standing import PhaseStanding
 from surefoot.evidence.events import Commit, Reverted
@@ -22,7 +23,6 @@ from surefoot.planning.project import Draft
 from surefoot.workspace import landing
 from surefoot.workspace.hooks import Hooks
 from surefoot.workspace.landing import Landing, LocalEdit
-from surefoot.workspace.work import Work
 
 
 class Undone(NamedTuple):

@@ -58,7 +58,9 @@ def verify(session: Session, phase: Phase) -> None:
 
 
 def commands_that_verify(repo: Repository, phase: Phase) -> list[str]:
-    now = standing.of_phase(repo, phase, load_all(repo), standing.View(require_evidence=True))
+    now = standing.of_phase(
+        repo, phase, standing.Iterations(repo, load_all(repo)), standing.View(require_evidence=True)
+    )
     config = settings.load(repo)
     own = (command for unit in _as_it_stands(repo, now) if unit.outside != "skipped" for command in unit.commands())
     return list(dict.fromkeys([*filter(None, [config.setup]), *own, *(c.run for c in config.project_checks.values())]))
@@ -72,7 +74,9 @@ def _as_it_stands(repo: Repository, now: PhaseStanding) -> list[Unit]:
 
 def _standing(session: Session, phase: Phase, just_ran: Iteration | None = None) -> PhaseStanding:
     view = standing.View(session.settings.workflow.require_evidence, just_ran=just_ran)
-    return standing.of_phase(session.repo, phase.afresh(same_plans=True), session.iterations, view)
+    return standing.of_phase(
+        session.repo, phase.afresh(same_plans=True), standing.Iterations(session.repo, session.iterations), view
+    )
 
 
 def _run_phase(session: Session, phase: Phase, project: Project) -> None:

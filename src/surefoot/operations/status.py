@@ -1,49 +1,48 @@
 """Where the project stands, and what to do next."""
 
-import msgspec
+from typing import NamedTuple
 
 from surefoot.base.errors import Problem
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
 from surefoot.engine.standing import PhaseStanding, PhaseStatus, PlanStatus
-from surefoot.evidence.events import Grade
 from surefoot.operations import overview
 from surefoot.operations.overview import Overview, Question
 
 
-class PlanRow(msgspec.Struct):
+class PlanRow(NamedTuple):
     id: str
     status: PlanStatus
-    evidence: Grade | None
+    evidence: str | None
     wave: int
 
 
-class PhaseRow(msgspec.Struct):
+class PhaseRow(NamedTuple):
     id: str
     name: str
     status: PhaseStatus
-    evidence: Grade | None
+    evidence: str | None
     plans: list[PlanRow]
 
 
-class TaskRow(msgspec.Struct):
+class TaskRow(NamedTuple):
     id: str
     task: str
     status: PlanStatus
-    evidence: Grade | None
+    evidence: str | None
 
 
-class Next(msgspec.Struct):
+class Next(NamedTuple):
     command: str
     reason: str
 
 
-class Running(msgspec.Struct):
+class Running(NamedTuple):
     command: str
     pid: int
 
 
-class Status(msgspec.Struct):
+class Status(NamedTuple):
     phases: list[PhaseRow]
     tasks: list[TaskRow]
     questions: list[Question]

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from surefoot.base.errors import BadInput, Problem
@@ -33,6 +34,7 @@ class _Pair(NamedTuple):
     end: int
 
 
+@lru_cache(maxsize=256)
 def _folded(key: str) -> str:
     return key.rstrip().lower().replace("-", "_")
 

@@ -97,7 +97,8 @@ def updates(project: Project, phase: Phase, now: Standing, activity: str) -> Upd
         status = "In progress" if now.undone else "Phase complete — ready for verification"
         if now.complete:
             status = "All phases complete" if at is phase else status_at(at)
-        return moving(state, at, now if at is phase else on_disk(at), counts, status, activity)
+        edits = moving(state, at, now if at is phase else on_disk(at), counts, status, activity)
+        return edits + (state.setting({"stopped at": f"Phase {phase.id} complete"}) if now.complete else [])
 
     found: Updates = {project.roadmap.path: in_roadmap, project.state.path: in_state}
     return found | ({project.requirements.path: in_requirements} if now.complete else {})

@@ -105,24 +105,24 @@ def adding(roadmap: Roadmap, new: NewPhase, earlier: Sequence[Entry], milestone:
             *edits,
             after(roadmap.outline.content_end(heading.start, heading.end), f"\n{marks} {title}{tag}\n{fields}"),
         ]
-    return [
-        *edits,
-        _first_of_its_group(roadmap, f"Phase {new.id}: {markdown.inline(new.name)}{tag}\n{fields}", new, milestone),
-    ]
+    return [*edits, _first_of_its_group(roadmap, new, fields, milestone, listed=bool(item))]
 
 
-def _first_of_its_group(roadmap: Roadmap, block: str, new: NewPhase, milestone: Milestone | None) -> Edit:
-    outline = roadmap.outline
+def _first_of_its_group(
+    roadmap: Roadmap, new: NewPhase, fields: str, milestone: Milestone | None, *, listed: bool
+) -> Edit:
+    outline, title = roadmap.outline, f"Phase {new.id}: {markdown.inline(new.name)}"
     if new.tag == "BACKLOG":
-        home = outline.section("backlog.*")
+        home, listed = outline.section("backlog.*"), True
     else:
-        home = milestone.heading if milestone and not milestone.shipped else None
-        home = home or outline.section("phase details")
+        home = (milestone.heading if milestone and not milestone.shipped else None) or outline.section("phase details")
+    item = "" if listed else f"- [ ] **{title}**\n\n"
+    block = f"{item}{'#' * max(3, home.level + 1 if home else 3)} {title}{f' ({new.tag})' if new.tag else ''}\n{fields}"
     if home:
-        return after(outline.content_end(home.body, home.end), f"\n{'#' * max(3, home.level + 1)} {block}")
+        return after(outline.content_end(home.body, home.end), f"\n{block}")
     if new.tag == "BACKLOG":
-        return outline.appending(f"## Backlog\n\n### {block}")
-    return _before_the_tail(roadmap, f"{'## Phases' + chr(10) * 2 if _ends_in_history(roadmap) else ''}### {block}")
+        return outline.appending(f"## Backlog\n\n{block}")
+    return _before_the_tail(roadmap, f"## Phases\n\n{block}" if _ends_in_history(roadmap) else block)
 
 
 def _ends_in_history(roadmap: Roadmap) -> bool:
@@ -155,18 +155,11 @@ def _adding_row(
 
 
 def removing(roadmap: Roadmap, entry: Entry) -> list[Edit]:
-    outline, edits = roadmap.outline, []
-    for mention in entry.mentions:
-        if mention.kind != "heading":
-            edits.append(outline.removing(mention.start, mention.end))
-        else:
-            blank_lines = len(before := roadmap.text[: mention.start]) - outline.line_end(len(before.rstrip()))
-            end = outline.content_end(mention.start, mention.end)
-            if blank_lines > 1:
-                edits.append(Edit(mention.start - blank_lines, end, ""))
-            else:
-                edits.append(outline.removing(mention.start, end))
-    return edits
+    return [_cutting(roadmap, mention.start, _end_of(roadmap, mention)) for mention in entry.mentions]
+
+
+def _end_of(roadmap: Roadmap, mention: Mention) -> int:
+    return roadmap.outline.content_end(mention.start, mention.end) if mention.kind == "heading" else mention.end
 
 
 def with_milestone(roadmap: Roadmap, version: str, name: str) -> list[Edit]:
@@ -194,13 +187,16 @@ def shipping(
     if heading := milestone.heading:
         edits.append(Edit(heading.start, heading.body, folded))
     else:
-        edits.append(Edit(places[0].start, places[0].start, f"{folded}\n\n"))
+        edits.append(after(roadmap.outline.line_end(len(roadmap.text[: places[0].start].rstrip())), f"\n{folded}"))
+    spans: list[Span] = []
     for place in places:
-        end = place.end if place.kind == "item" else roadmap.outline.content_end(place.start, place.end)
-        edits.append(Edit(*_with_blank_lines(roadmap.text, place.start, end, all_of_them=place.kind != "item"), ""))
-    return edits
+        joins = spans and not roadmap.text[spans[-1].end : place.start].strip()
+        spans.append(Span(spans.pop().start if joins else place.start, _end_of(roadmap, place)))
+    return edits + [_cutting(roadmap, *span) for span in spans]
 
 
-def _with_blank_lines(text: str, start: int, end: int, *, all_of_them: bool) -> Span:
-    following = re.compile(r"\s*\n" if all_of_them else r"\n").match(text, end)
-    return Span(start, following.end() if following else end)
+def _cutting(roadmap: Roadmap, start: int, end: int) -> Edit:
+    """Removes whole lines, and one of the two gaps if they stand between blank lines."""
+    if roadmap.text.endswith("\n\n", 0, start) and roadmap.text[end : end + 2] in ("\n\n", "\n", ""):
+        return Edit(start - 2, end, "")
+    return roadmap.outline.removing(start, end)

@@ -1,13 +1,12 @@
 """A stage is entered by a stamp, and only after the stages that it follows."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from surefoot.base.errors import Refused, listing
 
 
-@dataclass(frozen=True)
-class Stage:
+class Stage(NamedTuple):
     name: str
     after: tuple[str, ...]
     rule: str

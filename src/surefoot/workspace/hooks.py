@@ -10,8 +10,8 @@ from surefoot.base.errors import Interrupted, Refused
 from surefoot.base.git import as_text, complaint
 from surefoot.base.repository import Repository
 from surefoot.base.text import excerpt, printable
+from surefoot.base.work import Work
 from surefoot.workspace.interface import Workspace
-from surefoot.workspace.work import Work
 
 
 @dataclass(frozen=True)

@@ -5,23 +5,13 @@ from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-import msgspec
-
 from surefoot.base import trees
 from surefoot.base.files import remove
 from surefoot.base.git import Git
+from surefoot.base.work import Work
 from surefoot.workspace.interface import SCRATCH, Captured
 
 _CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".coverage", "node_modules", ".venv", SCRATCH}
-
-
-class Work(msgspec.Struct, frozen=True):
-    base: str
-    commit: str
-
-    @property
-    def is_empty(self) -> bool:
-        return self.base == self.commit
 
 
 class Collected(NamedTuple):

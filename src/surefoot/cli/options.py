@@ -1,0 +1,29 @@
+"""The options that every command takes: `--json`, `-C` and `--ws`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+_Function = TypeVar("_Function", bound=Callable[..., object])
+
+
+def common_options(function: _Function) -> _Function:
+    """These work before the command's name and after it."""
+
+    def change_directory(context: click.Context, _: click.Parameter, value: Path | None) -> None:
+        if value:
+            context.obj.directory /= value
+
+    def choose_workstream(context: click.Context, _: click.Parameter, value: str | None) -> None:
+        context.obj.workstream = value or context.obj.workstream
+
+    function = click.option(
+        "--ws", metavar="NAME", expose_value=False, callback=choose_workstream, help="Work in this workstream."
+    )(function)
+    folder = click.Path(exists=True, file_okay=False, path_type=Path)
+    function = click.option("--json", is_flag=True, expose_value=False, help="Print one JSON document.")(function)
+    return click.option(
+        "-C", metavar="DIR", type=folder, expose_value=False, callback=change_directory, help="Work in DIR."
+    )(function)

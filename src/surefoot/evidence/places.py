@@ -1,0 +1,18 @@
+"""Where ledgers are kept. Asking this loads nothing of what it takes to read one."""
+
+from pathlib import Path
+
+from surefoot.base.disk import PLANNING
+from surefoot.base.repository import Repository
+
+FOLDER = f"{PLANNING}/ledger"
+
+
+def journal(repo: Repository, uid: str) -> Path:
+    return repo.store / "journal" / f"{uid}.jsonl"
+
+
+def uids(repo: Repository) -> list[str]:
+    """The iterations that this checkout knows."""
+    journals = {path.stem for path in journal(repo, "").parent.glob("*.jsonl")}
+    return sorted(journals | {path.parent.name for path in (repo.root / FOLDER).glob("*/*.jsonl")})

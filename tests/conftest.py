@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.garden import FILES
 from tests.support.project import Project
 
 TOOLS = """
@@ -31,6 +32,13 @@ def project(tmp_path, tools):
 def checked(project):
     """A project whose one check is green until a file named `broken` appears."""
     project.configure(checks={"test": "test ! -e broken"})
+    return project
+
+
+@pytest.fixture
+def garden(project):
+    project.commit(FILES)
+    project.agent('echo done > "$PLAN.txt"')
     return project
 
 

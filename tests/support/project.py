@@ -156,6 +156,16 @@ class Project:
     def run(self, *flags, expect=0):
         return self.surefoot("run", "1", *flags, expect=expect)
 
+    def gsd_tools(self, *args, expect=0):
+        return self.surefoot("gsd-tools", *args, expect=expect)
+
+    def refusal(self, *args, expect=1):
+        return self.surefoot(*args, "--json", expect=expect).json["error"]
+
+    def phases(self, *flags):
+        rows = self.surefoot("status", "--json", *flags).json["phases"]
+        return {row["id"]: (row["status"], row["evidence"]) for row in rows}
+
     def status(self):
         return self.surefoot("status", "--json").json
 

@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from surefoot.base import run_lock
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.files import write_atomic
@@ -18,7 +19,7 @@ from surefoot.base.repository import Repository
 
 VERSION = 1
 KEPT = 100
-_PATIENCE = 120
+_BRIEFLY, _PATIENCE = 3, 120
 
 
 class Node(NamedTuple):
@@ -40,11 +41,11 @@ class Step(NamedTuple):
 
 class Change(NamedTuple):
     id: int
-    """0 for one that is not kept for `undo`."""
     command: str
     at: str
     steps: Sequence[Step]
     undoes: int = 0
+    """The change that this one takes back. Such a change cannot be taken back itself."""
 
 
 def node_at(path: Path) -> Node | None:
@@ -87,11 +88,14 @@ def lock(repo: Repository, name: str) -> contextlib.AbstractContextManager[objec
     import filelock
 
     repo.checkout_store.mkdir(parents=True, exist_ok=True)
+    turn = filelock.FileLock(repo.checkout_store / f"{name}.lock")
     try:
-        return filelock.FileLock(repo.checkout_store / f"{name}.lock").acquire(_PATIENCE, poll_interval=0.02)
+        with contextlib.suppress(filelock.Timeout):
+            return turn.acquire(_BRIEFLY, poll_interval=0.02)
+        return turn.acquire(0 if run_lock.is_above(repo) else _PATIENCE, poll_interval=0.02)
     except filelock.Timeout:
-        message = f"another Surefoot has held the {name} for {_PATIENCE} seconds"
-        raise Refused("busy", message, "wait for it or end it, then run the same command") from None
+        message = f"another Surefoot holds the {name}, and does not let go"
+        raise Refused("busy", message, "run the same command once it has ended, and not from a git hook") from None
 
 
 @contextlib.contextmanager
@@ -99,7 +103,7 @@ def locked(repo: Repository) -> Iterator[None]:
     """Hold the project's documents, with any interrupted change finished."""
     with lock(repo, "documents"):
         if repo.pending_change.exists():
-            _carry_out(repo, _load(repo.pending_change))
+            _recover(repo, _load(repo.pending_change))
         yield
 
 
@@ -109,15 +113,15 @@ def settle(repo: Repository) -> None:
         pass
 
 
-def make(repo: Repository, command: str, steps: Sequence[Step], *, undoable: bool = True, undoes: int = 0) -> int:
+def make(repo: Repository, command: str, steps: Sequence[Step], *, undoes: int = 0) -> int:
     """All of the steps or none, and the change's id. The caller holds the lock."""
     if stale := next((step.path for step in steps if not same(node_at(repo.root / step.path), step.before)), None):
         message = "another program changed this file just now, so nothing was written"
         raise Refused("changed-meanwhile", message, "run the same command again", path=stale)
-    number = max(kept(repo), default=0) + 1 if undoable else 0
+    number = latest(repo) + 1
     change = Change(number, command, datetime.now(UTC).isoformat(timespec="seconds"), steps, undoes)
     try:
-        _record(repo, number).parent.mkdir(exist_ok=True)
+        (repo.checkout_store / "changes").mkdir(exist_ok=True)
         write_atomic(repo.pending_change, _encode(change))
     except OSError as error:
         raise _not_written(error) from error
@@ -125,39 +129,72 @@ def make(repo: Repository, command: str, steps: Sequence[Step], *, undoable: boo
     return number
 
 
+def _records(repo: Repository) -> dict[int, Path]:
+    """The latest first."""
+    named = ((path.name.partition(".")[0], path) for path in (repo.checkout_store / "changes").glob("*.json"))
+    return dict(sorted(((int(name), path) for name, path in named if name.isdecimal()), reverse=True))
+
+
+def latest(repo: Repository) -> int:
+    return max(_records(repo), default=0)
+
+
 def kept(repo: Repository) -> list[int]:
     """The ids of the changes that can be taken back, the latest first."""
-    names = (path.stem for path in _record(repo, 0).parent.glob("*.json"))
-    return sorted((int(name) for name in names if name.isdecimal()), reverse=True)
+    return [number for number, path in _records(repo).items() if path.stem.isdecimal()]
 
 
 def recorded(repo: Repository, number: int) -> Change:
-    return _load(_record(repo, number))
+    return _load(_records(repo)[number])
 
 
-def _record(repo: Repository, number: int) -> Path:
-    return repo.checkout_store / "changes" / f"{number}.json"
+def since(repo: Repository, number: int) -> Iterator[Change]:
+    """The latest first. The caller holds the lock."""
+    return (_load(path) for each, path in _records(repo).items() if each > number)
+
+
+def _recover(repo: Repository, change: Change) -> None:
+    """Finish the change, unless a file that it had yet to reach has been edited since: then take it back."""
+    places = [(repo.root / step.path, step) for step in change.steps]
+    nodes = [node_at(place) for place, _ in places]
+    has_begun = any(same(node, step.after) for node, (_, step) in zip(nodes, places, strict=True) if FOLDER not in step)
+    for number, (node, (place, step)) in enumerate(zip(nodes, places, strict=True)):
+        was_reached = has_begun and step.after and not os.path.lexists(_draft(place, number))
+        if not (same(node, step.before) or same(node, step.after) or was_reached):
+            _take_back(repo, change)
+            return
+    _carry_out(repo, change)
+
+
+def _take_back(repo: Repository, change: Change) -> None:
+    try:
+        _apply(repo, reversed_steps(change.steps))
+    except OSError as error:
+        message = f"`{change.command}` is half made, and can be neither finished nor taken back: {error.strerror}"
+        raise Refused("not-written", message, "make room or allow writing; the next command finishes it") from error
+    repo.pending_change.unlink()
 
 
 def _carry_out(repo: Repository, change: Change) -> None:
     try:
         _apply(repo, change.steps)
     except OSError as error:
-        _apply(repo, reversed_steps(change.steps))
-        repo.pending_change.unlink()
+        _take_back(repo, change)
         raise _not_written(error) from error
-    for number in (change.undoes, *kept(repo)[KEPT - 1 :]):
-        _record(repo, number).unlink(missing_ok=True)
-    if change.id:
-        repo.pending_change.replace(_record(repo, change.id))
-    else:
-        repo.pending_change.unlink()
+    for age, (number, path) in enumerate(_records(repo).items(), 1):
+        if number == change.undoes or age >= KEPT:
+            path.unlink()
+    repo.pending_change.replace(repo.checkout_store / "changes" / f"{change.id}{'.undo' * bool(change.undoes)}.json")
+
+
+def _draft(place: Path, number: int) -> Path:
+    return place.with_name(f".surefoot-{number}.tmp")
 
 
 def _apply(repo: Repository, steps: Sequence[Step]) -> None:
     """Safe to repeat. A file that is neither as it was nor as it should be is someone's later edit, and stays."""
     places = [repo.root / inside(repo, step.path, follow=False) for step in steps]
-    drafts = {place: place.with_name(f".surefoot-{number}.tmp") for number, place in enumerate(places)}
+    drafts = {place: _draft(place, number) for number, place in enumerate(places)}
     due = {place: step.after for place, step in zip(places, steps, strict=True) if same(node_at(place), step.before)}
     try:
         # All the room that the change needs is taken before the first file is replaced.
@@ -203,11 +240,14 @@ def _not_written(error: OSError) -> Refused:
 
 
 def _encode(change: Change) -> bytes:
+    """Each content once, so a file that only moves takes half the room."""
+    contents: dict[bytes, int] = {}
     steps = [
-        [path, *(node and [node.kind, base64.b64encode(node.data).decode(), *node[2:]] for node in (before, after))]
-        for path, before, after in change.steps
+        [path, *(node and [node.kind, contents.setdefault(node.data, len(contents)), *node[2:]] for node in nodes)]
+        for path, nodes in ((step.path, step[1:]) for step in change.steps)
     ]
-    return json.dumps({"v": VERSION, **change._asdict(), "steps": steps}).encode()
+    encoded = [base64.b64encode(data).decode() for data in contents]
+    return json.dumps({"v": VERSION, **change._asdict(), "steps": steps, "contents": encoded}).encode()
 
 
 def _load(path: Path) -> Change:
@@ -215,8 +255,9 @@ def _load(path: Path) -> Change:
         saved = json.loads(path.read_bytes())
         if saved["v"] > VERSION:
             raise BadInput("newer-change", "a later Surefoot recorded this change", "upgrade Surefoot", path=str(path))
+        contents = list(map(base64.b64decode, saved["contents"]))
         steps = [
-            Step(name, *(node and Node(node[0], base64.b64decode(node[1]), *node[2:]) for node in nodes))
+            Step(name, *(node and Node(node[0], contents[node[1]], *node[2:]) for node in nodes))
             for name, *nodes in saved["steps"]
         ]
         return Change(saved["id"], saved["command"], saved["at"], steps, saved["undoes"])

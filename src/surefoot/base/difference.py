@@ -1,52 +1,37 @@
-"""A change to files, as a unified diff."""
+"""A change to files, as git would show it."""
 
-import difflib
-from collections.abc import Iterator, Mapping, Sequence
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
 
-from surefoot.base.changes import FOLDER, Node, Step
+from surefoot.base.changes import FOLDER, Step
 from surefoot.base.errors import BadInput
+from surefoot.base.git import Git, failure
 from surefoot.base.text import decode
 
-_CONTEXT = 3
+_PLAINLY = ("--no-index", "--no-prefix", "--no-ext-diff", "--no-textconv", "--no-color", "--find-renames=30%", "-l0")
 
 
-def of(steps: Sequence[Step], moved: Mapping[str, str]) -> str:
-    """`moved` gives a file's old path by its new one."""
-    files = [step for step in steps if FOLDER not in (step.before, step.after)]
-    before, sources = {step.path: step.before for step in files}, set(moved.values())
-    lines: list[str] = []
-    for path, old, new in files:
-        if new and before.get(moved.get(path, path)) and path in moved:
-            if old and path not in sources:
-                lines += _file(path, old, None, None)
-            lines += (f"rename from {moved[path]}", f"rename to {path}")
-            lines += _file(moved[path], before[moved[path]], path, new)
-        elif new or path not in sources:
-            lines += _file(path if old else None, old, path if new else None, new)
-    return "".join(f"{line}\n" for line in lines)
+def of(steps: Sequence[Step]) -> str:
+    with tempfile.TemporaryDirectory(prefix="surefoot-") as scratch:
+        for side in "ab":
+            Path(scratch, side).mkdir()
+            for path, node in ((step.path, step.before if side == "a" else step.after) for step in steps):
+                if node and node != FOLDER:
+                    (file := Path(scratch, side, path)).parent.mkdir(parents=True, exist_ok=True)
+                    file.write_bytes(_readable(node.data))
+        done = Git(Path(scratch), ("-c", "core.quotePath=false")).run("diff", *_PLAINLY, "a", "b")
+    if done.returncode > 1:
+        raise failure("diff", done)
+    text = re.sub(r"(?m)^(rename (?:from|to) )[ab]/", r"\1", done.stdout.decode(errors="replace"))
+    return re.sub(r"(?m)^index \w+\.\.\w+.*\n", "", text)
 
 
-def _file(old_path: str | None, old: Node | None, new_path: str | None, new: Node | None) -> Iterator[str]:
-    if old and new and old.data == new.data:
-        return
-    yield f"--- a/{old_path}" if old_path else "--- /dev/null"
-    yield f"+++ b/{new_path}" if new_path else "+++ /dev/null"
+def _readable(data: bytes) -> bytes:
+    """Git takes UTF-16 for binary."""
     try:
-        a, b = (_lines(node) for node in (old, new))
+        decoded = decode(data, "")
     except BadInput:
-        yield "Binary files differ"
-        return
-    for group in difflib.SequenceMatcher(None, a, b).get_grouped_opcodes(_CONTEXT):
-        yield f"@@ -{_range(group[0][1], group[-1][2])} +{_range(group[0][3], group[-1][4])} @@"
-        for tag, a_start, a_end, b_start, b_end in group:
-            yield from (f"{' ' if tag == 'equal' else '-'}{line}" for line in a[a_start:a_end])
-            yield from (f"+{line}" for line in b[b_start:b_end] if tag != "equal")
-
-
-def _lines(node: Node | None) -> list[str]:
-    *whole, last = (decode(node.data, "").text if node else "").split("\n")
-    return [*whole, f"{last}\n\\ No newline at end of file"] if last else whole
-
-
-def _range(start: int, end: int) -> str:
-    return f"{start + (end > start)},{end - start}"
+        return data
+    return data if decoded.encoding == "utf-8" else decoded.original.encode()

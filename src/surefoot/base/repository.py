@@ -105,6 +105,10 @@ class Repository(NamedTuple):
         """Exists while documents are being changed, and after a crash in the middle of that."""
         return self.checkout_store / "change.json"
 
+    @property
+    def pending_landing(self) -> Path:
+        return self.checkout_store / "landing.json"
+
     def has_own_planning_link(self) -> bool:
         """A linked `.planning` that git does not track was put there by the user, and not by whoever they cloned."""
         return self.is_checkout and not self.git.out("ls-files", "--", PLANNING)

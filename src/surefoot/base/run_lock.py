@@ -39,6 +39,13 @@ def holder(repo: Repository) -> Holder | None:
     return recorded if alive else None
 
 
+def is_above(repo: Repository) -> bool:
+    """Whether the run started this process, as it does git's hooks, and so may be waiting for it."""
+    import psutil
+
+    return (running := holder(repo)) is not None and any(each.pid == running.pid for each in psutil.Process().parents())
+
+
 @contextlib.contextmanager
 def held(repo: Repository, command: str) -> Iterator[None]:
     """Hold the checkout. The operating system lets go of the lock when this process dies."""

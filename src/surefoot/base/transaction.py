@@ -1,8 +1,9 @@
 """The project's files as they would be after some changes. Nothing is written here; `changes.make` does that."""
 
+import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from surefoot.base import changes
 from surefoot.base.changes import FOLDER, Node, Step
@@ -15,8 +16,6 @@ from surefoot.base.text import Edit, decode
 class Transaction(Disk):
     def __init__(self, repo: Repository) -> None:
         super().__init__(repo.root)
-        self.moved: dict[str, str] = {}
-        """Each moved file's old path, by its new one."""
         self._repo = repo
         self._seen: dict[str, bytes | None] = {}
         self._steps: dict[str, Step] = {}
@@ -27,11 +26,11 @@ class Transaction(Disk):
         return sorted((s for s in self._steps.values() if not changes.same(s.before, s.after)), key=lambda s: s.path)
 
     def raw(self, path: str) -> bytes | None:
-        if step := self._steps.get(path):
-            return step.after.data if step.after else None
-        if path not in self._seen:
-            self._seen[path] = super().raw(path)
-        return self._seen[path]
+        if (step := self._steps.get(path)) is None:
+            return self._seen[path] if path in self._seen else self._seen.setdefault(path, super().raw(path))
+        if step.after and step.after.kind == "link":
+            return self.raw(self._behind(path)) if step.before == step.after else super().raw(_target(path, step.after))
+        return step.after.data if step.after else None
 
     def names(self, folder: str) -> dict[str, bool]:
         changed = self._in_folder.get(folder, {})
@@ -46,9 +45,10 @@ class Transaction(Disk):
         if len(data) > LARGEST_DOCUMENT:
             message = f"it would outgrow the limit for a document, {LARGEST_DOCUMENT >> 20} MiB"
             raise BadInput("too-large", message, "move the bulk to a file of its own", path=path)
-        old = self._step(path, follow=True).after
-        if old == FOLDER:
-            raise BadInput("unreadable", "this is a folder", "move it out of the way", path=path)
+        if (old := self._step(path).after) and old.kind == "link":
+            old = self._step(path := self._behind(path)).after
+        if old and old.kind != "file":
+            raise BadInput("unreadable", "this is not a file", "move it out of the way", path=path)
         self._set(path, Node("file", data, old.mode if old else None))
 
     def edit(self, path: str, edits: Iterable[Edit]) -> None:
@@ -59,27 +59,39 @@ class Transaction(Disk):
         for each in list(self._walk(path)):
             self._set(each, None)
 
-    def move(self, moves: dict[str, str]) -> None:
-        """All at once, so one may take the place that another leaves."""
-        pairs = [(each, new + each[len(old) :]) for old, new in moves.items() for each in self._walk(old)]
-        carried = [(new, self._step(old).after, self.moved.pop(old, old)) for old, new in pairs]
-        for old, _ in pairs:
+    def move(self, moves: Mapping[str, str]) -> None:
+        """All at once, so one may take the place that another leaves. A link goes on naming the same file."""
+        places = {each: new + each[len(old) :] for old, new in moves.items() for each in self._walk(old)}
+        carried = {old: self._step(old).after for old in places}
+        for old in places:
             self._set(old, None)
-        for new, node, origin in carried:
+        for old, new in places.items():
+            node = carried[old]
             if self.exists(new) and not (node == FOLDER and self._step(new).after == FOLDER):
-                raise Refused("in-the-way", f"{origin} would replace it", "move it out of the way", path=new)
+                raise Refused("in-the-way", f"{old} would replace it", "move it out of the way", path=new)
+            if node and node.kind == "link" and not os.path.isabs(node.data):  # noqa: PTH117
+                target = places.get(_target(old, node), _target(old, node))
+                node = node._replace(data=os.fsencode(os.path.relpath(self.root / target, (self.root / new).parent)))
             self._set(new, node)
-            self.moved[new] = origin
 
     def _walk(self, path: str) -> Iterator[str]:
-        if node := self._step(path).after:
-            yield path
-            for name in self.names(path) if node == FOLDER else ():
-                yield from self._walk(f"{path}/{name}")
+        pending = [path]
+        while pending:
+            if node := self._step(path := pending.pop()).after:
+                yield path
+                pending += (f"{path}/{name}" for name in (self.names(path) if node == FOLDER else ()))
 
-    def _step(self, path: str, *, follow: bool = False) -> Step:
+    def _behind(self, link: str) -> str:
+        real = changes.inside(self._repo, link)
+        if (self.root / real).is_symlink():
+            raise BadInput("unreadable", "this link leads in a circle", "mend or remove the link", path=link)
+        if link in self._seen:
+            self._seen.setdefault(real, self._seen[link])
+        return real
+
+    def _step(self, path: str) -> Step:
         if path not in self._steps:
-            real = changes.inside(self._repo, path, follow=follow)
+            real = changes.inside(self._repo, path, follow=False)
             node = changes.node_at(self.root / real)
             # What was read is what the edit rests on; `changes.make` refuses if the file has moved on since.
             if path in self._seen and (node is None or node.kind == "file"):
@@ -94,3 +106,7 @@ class Transaction(Disk):
             self._set(folder, FOLDER)
         self._steps[path] = self._step(path)._replace(after=node)
         self._in_folder[folder][name] = node
+
+
+def _target(path: str, link: Node) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(link.data)))

@@ -80,7 +80,7 @@ def add(out: Output, /, name: tuple[str, ...], chosen_id: str | None, **given: A
 
     def work(draft: Draft) -> phasing.Added:
         added = phasing.add(draft, " ".join(name), _fields(**given), chosen_id)
-        phasing.recount(draft)
+        phasing.count_in(draft, 1)
         return added
 
     editing.change(out, work, _added)
@@ -96,7 +96,7 @@ def insert(out: Output, /, after: str, name: tuple[str, ...], **given: Any) -> N
 
     def work(draft: Draft) -> phasing.Added:
         added = phasing.insert(draft, after, " ".join(name), _fields(**given))
-        phasing.recount(draft)
+        phasing.count_in(draft, 1)
         return added
 
     editing.change(out, work, _added)

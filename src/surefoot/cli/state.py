@@ -24,7 +24,8 @@ def _show(out: Output) -> None:
     project.require_workstream()
     document, counts = project.state, progress.totals(project)
     keys = ("milestone", "current_phase", "current_phase_name", "status", "last_activity", "stopped_at")
-    facts = {key: document.fact(key) or None for key in keys}
+    facts = {"core_value": project.charter.core_value or None}
+    facts |= {key: document.fact(key) or None for key in keys}
     lists = {"decisions": document.entries(state.DECISIONS), "blockers": document.entries(state.BLOCKERS)}
 
     def lines() -> Iterator[str]:

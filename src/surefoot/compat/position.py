@@ -68,7 +68,7 @@ def state_advance_plan(call: Call) -> Plain:
         status = "Phase complete — ready for verification" if is_last else "Ready to execute"
         fields = document.counting_plans(following, total) | {"status": status, "last activity": today()}
         draft.edit(document, document.setting(fields, {"current_plan": str(following)}))
-        draft.edit(draft.state, progress.counting(draft.state, progress.totals(draft), in_position=False))
+        draft.edit(draft.state, progress.counting(draft.state, progress.totals(draft)))
         if is_last:
             return {
                 "advanced": False,
@@ -101,7 +101,7 @@ def state_complete_phase(call: Call) -> Plain:
 def state_update_progress(call: Call) -> Plain:
     def work(draft: Draft) -> Json:
         counts = progress.totals(draft)
-        edits = progress.counting(draft.state, counts, in_position=False)
+        edits = progress.counting(draft.state, counts, always=True)
         draft.edit(draft.state, edits)
         about = {"percent": counts.percent, "completed": counts.completed_plans, "total": counts.total_plans}
         reason = {} if edits else {"reason": "STATE.md has no Progress line and no counters"}

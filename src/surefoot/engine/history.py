@@ -77,6 +77,7 @@ class History:
     must_fix_baseline: bool = False
     tolerated: list[Red] = field(default_factory=list)
     verified: facts.Verified | None = None
+    verified_here: bool = False
     closed: bool = False
     was_closed: bool = False
     dropped: bool = False
@@ -107,7 +108,7 @@ class History:
             case facts.Landed():
                 self._landed(fact)
             case facts.Verified():
-                self.verified = fact
+                self.verified, self.verified_here = fact, local
             case facts.Closed():
                 self.closed = self.was_closed = True
         if local:

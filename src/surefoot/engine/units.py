@@ -81,3 +81,8 @@ def of_plan(phase: Phase, plan: Plan, needs: Sequence[str], now: standing.PlanSt
         if now.status == "done" and not now.landed
         else None,
     )
+
+
+def of_phase(now: standing.PhaseStanding, root: Path) -> list[Unit]:
+    """For checking, so in no order."""
+    return [of_plan(now.phase, plan, (), its, root) for plan, its in zip(now.phase.plans, now.plans, strict=True)]

@@ -1,15 +1,17 @@
 """The steps that look at the target as a whole: the baseline before the work, and verify and close after it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from surefoot.base.errors import Refused, listing
 from surefoot.base.files import remove
-from surefoot.base.text import timestamp
+from surefoot.base.text import digest, timestamp
 from surefoot.base.work import Work
+from surefoot.config.settings import Settings
 from surefoot.engine import bench, land, publish
 from surefoot.engine.bench import Bench
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.run import Run
+from surefoot.engine.units import Unit
 from surefoot.evidence.checks import Check, Result
 from surefoot.evidence.events import Baseline, Closed, Verified
 from surefoot.planning import verification
@@ -49,7 +51,14 @@ def verify(run: Run) -> None:
             "is out of date in its plan; then run the same command",
         )
     passed = [result.check.command for result in results if result.passed]
-    run.iteration.record(Verified(run.code_tree(tip), [unit.id for unit in claimed], passed))
+    run.iteration.record(
+        Verified(run.code_tree(tip), [unit.id for unit in claimed], passed, demanded(run.settings, run.units.values()))
+    )
+
+
+def demanded(settings: Settings, units: Iterable[Unit]) -> str:
+    commands = {command for unit in units if unit.outside != "skipped" for command in unit.commands()}
+    return digest(*sorted(commands | {check.run for check in settings.project_checks.values()}))
 
 
 def close(run: Run) -> None:

@@ -238,6 +238,8 @@ class Verified(Fact, frozen=True):
     """Plans that were only claimed, and whose checks have now passed."""
     checks: list[str] = []
     """The commands that passed."""
+    demanded: str = ""
+    """A digest of all the checks that were asked for."""
 
 
 class Closed(Fact, frozen=True):

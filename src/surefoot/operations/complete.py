@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 from surefoot.base import trees
 from surefoot.base.errors import Refused, listing
-from surefoot.engine import standing, whole_tree
+from surefoot.config import settings
+from surefoot.engine import standing, units, whole_tree
 from surefoot.engine.standing import PhaseStanding
 from surefoot.evidence.events import Closed
 from surefoot.operations import facts
@@ -33,20 +34,23 @@ def needs_evidence(project: Project) -> bool:
 
 
 def has_evidence(now: PhaseStanding) -> bool:
-    return now.status == "complete" and now.evidence != "claimed"
+    return now.status == "complete" and now.evidence not in (None, "claimed")
 
 
 def is_verified(project: Project, now: PhaseStanding) -> bool:
-    """Whether Surefoot has seen every plan's checks pass on the code as it is committed now."""
-    verified = now.iteration and now.iteration.history.verified
-    if not verified or not project.repo.is_checkout or any(plan.evidence == "claimed" for plan in now.plans):
+    """Whether this clone has seen the checks, as they are now, pass on the code as it is committed now."""
+    history = now.iteration.history if now.iteration else None
+    if not (history and history.verified and history.verified_here) or standing.weakest(now.plans) == "claimed":
         return False
-    return verified.tree == trees.code_tree(project.repo.git, "HEAD")
+    return history.verified.tree == trees.code_tree(project.repo.git, "HEAD") and history.verified.demanded in (
+        "",
+        whole_tree.demanded(settings.of(project.config), units.of_phase(now, project.repo.root)),
+    )
 
 
 def require_carried_out(now: PhaseStanding) -> None:
     phase = now.phase
-    if not now.plans:
+    if not phase.counted:
         remedy = f"write its plans, then `surefoot run {phase.id}`; or, {OPT_OUT}"
         raise Refused("unplanned", f"phase {phase.id} has no plan, so no summary or evidence either", remedy)
     if left := [plan.id for plan in now.plans if plan.status not in ("done", "skipped")]:
@@ -58,7 +62,7 @@ def complete(draft: Draft, written: str, *, assume_verified: bool = False) -> Co
     """`assume_verified` is for the dry run of a command that would run the checks first."""
     phase = draft.require(written)
     now = standing_of(draft, phase)
-    if now.plans or needs_evidence(draft):
+    if phase.counted or needs_evidence(draft):
         require_carried_out(now)
     verified = not has_evidence(now) and is_verified(draft, now)
     if not has_evidence(now):

@@ -1,5 +1,6 @@
 """Changing `config.json`."""
 
+import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -33,7 +34,11 @@ def set_value(draft: Draft, key: str, written: str) -> Setting:
     if key == "model_profile":
         value = value.strip().lower()
     if objection := keys.objection(key, value, default):
-        raise BadInput("bad-value", f"{objection}, and {written!r} is not", f"it is now {config[key]!r}")
+        raise BadInput(
+            "bad-value",
+            f"{objection}, and {written!r} is not",
+            f"it is now {json.dumps(config[key], ensure_ascii=False)}",
+        )
     was_usable = _fault(draft) is None
     put(draft, config.path, {key: value})
     if was_usable and (fault := _fault(draft)):

@@ -35,9 +35,13 @@ def change(
 
         draft = Draft(repo, Transaction(repo))
         result = work(draft)
-        return Changed(result, files(draft.disk.steps), diff=difference.of(draft.disk.steps, draft.disk.moved))
+        return Changed(result, files(draft.disk.steps), diff=difference.of(draft.disk.steps))
     require_person(repo)
     with changes.locked(repo):
+        if repo.pending_landing.exists():  # Whoever lands holds the lock, so this one was killed.
+            from surefoot.engine import publish
+
+            publish.recover(repo)
         for tries_left in reversed(range(_TRIES)):
             draft = Draft(repo, Transaction(repo))
             result, steps = work(draft), draft.disk.steps

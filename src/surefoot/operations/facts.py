@@ -32,5 +32,7 @@ def follow(draft: Draft, folders: Mapping[str, str], plans: Mapping[str, str] | 
         subject = iteration.history.subject
         old = next((old for old in folders if f"{subject}/".startswith(f"{old}/")), None)
         if old and iteration.history.route == routes.PHASE:
-            renamed = {plan: plans[plan] for plan in iteration.history.plans if plans and plan in plans}
+            history = iteration.history
+            known = (*history.plans, *(history.verified.lifted if history.verified else ()))
+            renamed = {plan: plans[plan] for plan in known if plans and plan in plans}
             record(draft, iteration, Moved(folders[old] and folders[old] + subject[len(old) :], renamed))

@@ -51,7 +51,8 @@ def new(draft: Draft, version: str, name: str) -> Begun:
     listed, present = draft.roadmap.releases.by_key.get(releases.key(version)), draft.milestone
     if draft.milestones.find(version) or (listed and (listed.shipped or listed is present)):
         raise Refused("milestone-exists", f"there is a milestone {version} already", "choose a later version")
-    if left := [phase.id for phase in draft.current if not phase.shipped]:
+    has_shipped = present and (present.shipped or draft.milestones.find(present.version))
+    if not has_shipped and (left := [phase.id for phase in draft.current if not phase.shipped]):
         message = f"{present.version if present else 'the present milestone'} still has phases: {listing(left)}"
         raise Refused("milestone-open", message, "close it with `surefoot milestone complete` first")
     if not draft.roadmap.text.strip():
@@ -109,57 +110,65 @@ def audit(project: Project, version: str | None = None) -> Audit:
         message = f"{requirement.id} is not complete" if requirement.phases else f"{requirement.id} is in no phase"
         remedy = f"build it, mark its row Deferred, or `surefoot requirements complete {requirement.id}`"
         problems.append(project.requirements.problem("open-requirement", requirement.offset, message, remedy))
+    if milestone and project.milestones.find(milestone.version):
+        message, remedy = f"{milestone.version} is archived already", "begin the next with `surefoot milestone new`"
+        problems.append(Problem("already-shipped", message, project.milestones.path, None, remedy, "error"))
     grades: dict[str, str] = {now.phase.id: now.evidence or now.status for now in each}
     ready = bool(phases) and not any(problem.severity == "error" for problem in problems)
     return Audit(milestone.version if milestone else None, milestone.name if milestone else "", ready, grades, problems)
 
 
 def to_verify(project: Project, version: str | None) -> list[Phase]:
-    """The carried-out phases that lack evidence; if none does, the last, to see the checks pass on the present code."""
+    """The phases that are carried out, and whose checks have not been seen to pass on the present code."""
     each = facts.standings(project, phases_of(project, version)[1])
-    done = [now for now in each if now.plans and all(plan.status in ("done", "skipped") for plan in now.plans)]
-    return [now.phase for now in [now for now in done if not complete.has_evidence(now)] or done[-1:]]
+    return [now.phase for now in each if _is_built(now.phase) and not complete.is_verified(project, now)]
+
+
+def _is_built(phase: Phase) -> bool:
+    return len(phase.summarised) == len(phase.counted) > 0
 
 
 def close_verified(draft: Draft, version: str | None) -> None:
-    for phase in to_verify(draft, version):
-        complete.complete(draft, phase.id)
+    for now in facts.standings(draft, phases_of(draft, version)[1]):
+        if _is_built(now.phase) and not complete.has_evidence(now):
+            complete.complete(draft, now.phase.id)
+
+
+def _shortfall(project: Project, now: PhaseStanding) -> tuple[str, str, str] | None:
+    """What keeps the phase from shipping: a code, the reason and the remedy."""
+    phase = now.phase
+    if now.status == "skipped" or complete.has_evidence(now) or (now.plans and not phase.counted):
+        return None
+    if len(phase.summarised) < len(phase.counted):
+        done = f"{len(phase.summarised)} of {len(phase.counted)} plans done"
+        return "unfinished", f"is not finished ({done})", f"surefoot run {phase.id}"
+    if not (phase.counted or phase.entry.ticked):
+        return "unfinished", "is not finished (no plans)", f"plan it, or `surefoot phase remove {phase.id}`"
+    if complete.needs_evidence(project):
+        how = (
+            "`surefoot milestone complete --verify` runs the checks; or,"
+            if phase.counted
+            else "it has no plan to check;"
+        )
+        return "no-evidence", "has no evidence", f"{how} {complete.OPT_OUT}"
+    if not (phase.entry.ticked or phase.looks_finished):
+        return "unfinished", "has no verification that passed", f"surefoot phase complete {phase.id} --verify"
+    return None
 
 
 def _of_phase(project: Project, now: PhaseStanding) -> Iterator[Problem]:
-    phase, roadmap = now.phase, project.roadmap
-    if now.status == "skipped":
-        return
-    carried_out = len(phase.summarised) == len(phase.counted)
-    if not complete.has_evidence(now):
-        if not (carried_out and (phase.entry.ticked or phase.looks_finished or now.status == "verifying")):
-            done = f"{len(phase.summarised)} of {len(phase.counted)} plans done" if phase.counted else "no plans"
-            message = f"phase {phase.id} is not finished ({done})"
-            remedy = f"surefoot run {phase.id}" if phase.counted else f"plan it, or `surefoot phase remove {phase.id}`"
-            yield roadmap.problem("unfinished", phase.entry.offset, message, remedy, "error")
-        elif complete.needs_evidence(project):
-            remedy = f"`surefoot milestone complete --verify` runs the checks; or, {complete.OPT_OUT}"
-            yield roadmap.problem(
-                "no-evidence", phase.entry.offset, f"phase {phase.id} has no evidence", remedy, "error"
-            )
-        elif not (phase.entry.ticked or phase.looks_finished):
-            message = f"phase {phase.id} is not verified"
-            yield roadmap.problem(
-                "unfinished", phase.entry.offset, message, f"surefoot phase complete {phase.id}", "error"
-            )
-    for uat in (uat for uat in phase.uats if uat.is_open):
+    if shortfall := _shortfall(project, now):
+        code, reason, remedy = shortfall
+        yield project.roadmap.problem(code, now.phase.entry.offset, f"phase {now.phase.id} {reason}", remedy, "error")
+    for uat in (uat for uat in now.phase.uats if uat.is_open):
         yield uat.problem("open-uat", 0, "it has open or failed tests", "finish them, or mend what failed")
 
 
 def _open_requirements(project: Project, phases: list[Phase]) -> list[Requirement]:
     keys = {phase.key for phase in phases}
-    elsewhere = {
-        id(r)
-        for p in project.phases
-        if p.key not in keys and not p.shipped
-        for r in progress.assigned(p, project.requirements)
-    }
-    return [r for r in project.requirements.by_id.values() if r.status == "pending" and id(r) not in elsewhere]
+    later = (phase for phase in project.phases if phase.key not in keys and not phase.shipped)
+    elsewhere = {each for phase in later for each in progress.assigned(phase, project.requirements)}
+    return [each for each in project.requirements.by_id.values() if each.status == "pending" and each not in elsewhere]
 
 
 def finish(
@@ -199,10 +208,10 @@ def finish(
     plans = [(phase, plan) for phase in phases for plan in phase.summarised]
     lines = [line for phase, plan in plans if (summary := phase.summary(plan)) and (line := summary.one_liner)]
     gaps = [problem.message for problem in found if problem.code in _WAIVABLE]
-    unfinished = {
-        phase.id for phase in phases if phase.entry.deferred or any(f"phase {phase.id} is" in gap for gap in gaps)
-    }
-    shipped = [phase.id for phase in phases if phase.id not in unfinished]
+    whole = (
+        now.phase for now in facts.standings(draft, phases) if (_shortfall(draft, now) or ("",))[0] != "unfinished"
+    )
+    shipped = [phase.id for phase in whole if not phase.entry.deferred]
     tasks = sum(len(plan.tasks) for _, plan in plans)
     archive = _archive(draft, version, phases if move else [])
     totals = f"{count(len(shipped), 'phase')}, {count(len(plans), 'plan')}, {count(tasks, 'task')}"
@@ -214,7 +223,9 @@ def finish(
         done = [each for each in draft.requirements.by_id.values() if each.status == "complete"]
         draft.disk.edit(draft.requirements.path, draft.requirements.removing(done))
         entries = [phase.entry for phase in phases]
-        draft.disk.edit(draft.roadmap.path, roadmap_edits.shipping(draft.roadmap, milestone, entries, shipped, today()))
+        draft.disk.edit(
+            draft.roadmap.path, roadmap_edits.shipping(draft.roadmap, milestone, entries, set(shipped), today())
+        )
     draft.refresh()
     _rest(draft, f"{version} milestone complete", f"Completed milestone {version}")
     return Archived(version, milestone.name, shipped, len(plans), tasks, lines, gaps, archive)

@@ -21,7 +21,10 @@ def _with_state(draft: Draft) -> None:
 def add_entry(draft: Draft, section: str, text: str) -> str:
     _with_state(draft)
     draft.state.require_nothing_unclosed()
+    before = len(draft.state.entries(section))
     draft.edit(draft.state, [draft.state.adding(section, text := " ".join(require_text(text, "text").split()))])
+    if len(draft.state.entries(section)) == before:
+        raise BadInput("empty-text", f"{text!r} is how an empty list is written", "say what it is about")
     return text
 
 
@@ -97,13 +100,18 @@ def mark(draft: Draft, names: Sequence[str], *, done: bool) -> Marked:
     return Marked(changed, [name for name in known if name not in changed + unknown], unknown)
 
 
+def require_requirement(draft: Draft, name: str) -> Requirement:
+    if found := draft.requirements.by_id.get(name.upper()):
+        return found
+    near = closest(name.upper(), draft.requirements.by_id)
+    remedy = f"did you mean {near}?" if near else "`surefoot requirements` lists them"
+    raise BadInput("unknown-requirement", f"there is no requirement {name}", remedy, path=draft.requirements.path)
+
+
 def require_markable(draft: Draft, names: Sequence[str], *, done: bool) -> None:
     document = draft.requirements
     for name in names:
-        if not (each := document.by_id.get(name.upper())):
-            near = closest(name.upper(), document.by_id)
-            remedy = f"did you mean {near}?" if near else "`surefoot requirements` lists them"
-            raise BadInput("unknown-requirement", f"there is no requirement {name}", remedy, path=document.path)
+        each = require_requirement(draft, name)
         if done and each.status == "deferred":
             problem = document.problem(
                 "deferred", each.offset, f"{name} is deferred", "give it a checkbox and a Pending row first"

@@ -1,11 +1,13 @@
 """Adding, inserting and editing phases."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, Refused
+from surefoot.operations import notes
 from surefoot.operations.editing import require_text
-from surefoot.planning import graph, ids, progress, roadmap_edits
+from surefoot.planning import graph, ids, progress, requirements, roadmap_edits
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft, Project
 from surefoot.planning.roadmap_edits import NewPhase
@@ -22,6 +24,8 @@ class Added(NamedTuple):
 def add(draft: Draft, name: str, fields: Mapping[str, str], chosen_id: str | None = None) -> Added:
     draft.require_workstream()
     earlier = [phase for phase in draft.current if not phase.shipped]
+    if chosen_id and not re.fullmatch(f"{ids.PHASE}|{ids.WORD}", chosen_id):
+        raise BadInput("bad-name", f"{chosen_id!r} cannot be a phase's id", "write it like 7, 2.1, 3A or AUTH")
     if chosen_id and (taken := draft.find(chosen_id)) and not taken.archived:
         raise Refused("phase-exists", f"there is a phase {taken.id} already", "choose another id")
     phase_id = chosen_id or _next_number(draft, earlier)
@@ -75,7 +79,7 @@ def _next_number(project: Project, earlier: Sequence[Phase]) -> str:
         [*(p.key for p in project.phases if p.shipped), *(k for ks in project.archived_folders.values() for k in ks)]
     )
     past += [m.numbers[-1] for m in project.roadmap.milestones if m.shipped and m.numbers and style.series == "0"]
-    started_again = live and past and min(live) <= min(past)
+    started_again = min(numbers([phase.key for phase in earlier]), default=1 << 62) <= min(past, default=-1)
     on_disk = [number for number in numbers(list(project.live_folders)) if number < 1900]  # Not folders named by year.
     number = max([0, *live, *on_disk, *([] if started_again else past)]) + 1
     return style.numbered(number + (str(number) == ids.BACKLOG))
@@ -90,6 +94,8 @@ def _put(draft: Draft, new: NewPhase, earlier: Sequence[Phase]) -> Added:
     draft.edit(draft.roadmap, roadmap_edits.adding(draft.roadmap, new, [p.entry for p in earlier], draft.milestone))
     _require_reading(draft, before | {ids.phase_key(new.id): False})
     _require_sound_needs(draft, draft.require(new.id))
+    if new.fields.get("Requirements", "TBD") != "TBD":
+        _trace(draft, draft.require(new.id))
     draft.write(f"{folder}/.gitkeep", "")
     return Added(new.id, " ".join(new.name.split()), folder)
 
@@ -105,13 +111,22 @@ def edit(draft: Draft, written: str, name: str | None, fields: Mapping[str, str]
         edits += roadmap_edits.renamed(phase.entry, require_text(name, "name"))
     draft.edit(draft.roadmap, edits)
     _require_reading(draft, before)
+    if "Requirements" in fields:
+        _trace(draft, draft.require(phase.id))
     if "Depends on" in fields:
         _require_sound_needs(draft, draft.require(phase.id))
     return Added(phase.id, draft.require(phase.id).name, phase.folder or "")
 
 
-def recount(draft: Draft) -> None:
-    draft.edit(draft.state, progress.counting(draft.state, progress.totals(draft)))
+def count_in(draft: Draft, more: int) -> None:
+    draft.edit(draft.state, progress.counting_on(draft.state, more))
+
+
+def _trace(draft: Draft, phase: Phase) -> None:
+    """Bring the traceability table into line with the requirements that the phase names."""
+    names = requirements.named_in(phase.entry.value("requirements"))
+    wanted = [notes.require_requirement(draft, name) for name in names if draft.requirements.by_id]
+    draft.edit(draft.requirements, draft.requirements.tracing(phase.id, wanted))
 
 
 def _reading(project: Project) -> dict[str, bool]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from surefoot.base.errors import Refused, listing
 from surefoot.base.text import count
 from surefoot.operations import editing, facts, phasing
-from surefoot.planning import ids, progress, renumber, roadmap_edits
+from surefoot.planning import captures, ids, progress, renumber, roadmap_edits
 from surefoot.planning.document import Document
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft
@@ -33,6 +33,7 @@ def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool) -> Re
     plan = renumber.plan(draft, phase, keep_numbers=keep_numbers or not phase.entry.mentions)
     renumbered = {each.id: plan.phase(each.id) for each in draft.phases if each.key in plan.places}
     was_current = ids.phase_key(draft.state.fact("current_phase")) == phase.key
+    was_counted = phase in draft.current
     successor, folder = progress.following(draft, phase), phase.folder
 
     draft.edit(draft.roadmap, roadmap_edits.removing(draft.roadmap, phase.entry))
@@ -51,7 +52,8 @@ def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool) -> Re
             draft.state, at, progress.on_disk(at), progress.totals(draft), status, "Removed a phase"
         )
         draft.edit(draft.state, edits)
-    phasing.recount(draft)
+    elif was_counted:
+        phasing.count_in(draft, -1)
     return Removed(phase.id, phase.name, folder, renumbered, plan.moves)
 
 
@@ -69,13 +71,16 @@ def _require_unused(draft: Draft, phase: Phase) -> None:
 
 
 def _rewrite(draft: Draft, plan: Renumbering) -> None:
-    state, current = draft.state, draft.state.head.word("current_phase")
     edits = {
         draft.roadmap.path: plan.in_roadmap(draft.roadmap),
         draft.requirements.path: plan.in_requirements(draft.requirements),
-        state.path: plan.in_prose(state)
-        + state.head.updating({"current_phase": plan.phase(current)} if current else {}),
+        draft.state.path: plan.in_state(draft.state),
     }
+    for document in (
+        draft.charter,
+        *(each for kind in captures.KINDS for each in captures.open_ones(draft.disk, kind)),
+    ):
+        edits[document.path] = plan.in_paths(document)
     for folder in (path for paths in draft.live_folders.values() for path in paths if plan.names):
         for name, is_folder in draft.disk.names(folder).items():
             if name.endswith(".md") and not is_folder and folder != plan.removed.folder:

@@ -8,6 +8,7 @@ from surefoot.base import changes, difference, run_lock, trees
 from surefoot.base.changes import FOLDER
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput, Refused, listing
+from surefoot.base.files import write_atomic
 from surefoot.base.git import Git, literal
 from surefoot.base.repository import Repository
 from surefoot.base.transaction import Transaction
@@ -45,21 +46,33 @@ def revert(repo: Repository, plan: str | None, phase: str | None, *, dry_run: bo
 def _revert(repo: Repository, plan_id: str | None, phase_id: str | None, *, dry_run: bool, force: bool) -> Undone:
     git, branch, draft = repo.git, repo.require_branch(), Draft(repo, Transaction(repo))
     tip = repo.tip(branch)
-    phase, plans = _chosen(draft, plan_id, phase_id)
+    phase, candidates = _chosen(draft, plan_id, phase_id)
+    now = complete.standing_of(draft, phase)
+    made = {plan: _made_by(git, tip, now, plan, force=force) for plan in candidates}
+    if not (plans := [plan for plan in candidates if made[plan] or phase.summary(plan)]):
+        message = f"nothing of {plan_id or f'phase {phase.id}'} has landed"
+        raise Refused("nothing-to-undo", message, "`surefoot status` shows what has")
     if not force:
         _require_unneeded(draft, plans)
-    now = complete.standing_of(draft, phase)
-    commits = _commits(git, tip, now, plans)
+    wanted = {oid for oids in made.values() for oid in oids}
+    ordered = (oid for oid in git.out("rev-list", "--topo-order", "--min-parents=1", tip).split() if oid in wanted)
+    commits = [commit for oid in ordered for commit in trees.commits(git, f"{oid}^", oid)]
     tree = _without(git, tip, commits)
     _reopen(draft, now, plans)
     names, listed = [plan.id for plan in plans], [Commit(commit.oid, commit.subject) for commit in commits]
     if dry_run:
-        return Undone(names, listed, None, trees.patch(git, tip, tree) + difference.of(draft.disk.steps, {}))
+        return Undone(names, listed, None, trees.patch(git, tip, tree) + difference.of(draft.disk.steps))
 
+    if dirty := sorted({change.path for change in trees.changes(git, tip, tree)}.intersection(git.dirty_paths())):
+        raise Refused(
+            "collision", f"reverting would overwrite your uncommitted {listing(dirty)}", "commit or stash that"
+        )
     in_commit, local = _documents(draft, tip)
     lines = "".join(f"\nThis reverts commit {commit.oid}." for commit in commits)
     message = f"revert({plans[0].id if plan_id else f'phase-{phase.id}'}): take back {listing(names)}\n{lines}"
     new = Hooks.of(repo).seal(Work(tip, trees.commit(git, trees.edited(git, tree, in_commit), tip, message))).commit
+    for edit in (edit for edit in local if edit.before and edit.after is None):
+        write_atomic(repo.checkout_store / "reverted" / new[:10] / edit.path, edit.before or b"")
     if not landing.land(repo, Landing(branch, tip, new, local, []), lambda _: None):
         raise Refused("changed-meanwhile", f"{branch} moved just now, so nothing was reverted", "run the same command")
     return Undone(names, listed, new, None)
@@ -68,19 +81,15 @@ def _revert(repo: Repository, plan_id: str | None, phase_id: str | None, *, dry_
 def _chosen(draft: Draft, plan_id: str | None, phase_id: str | None) -> tuple[Phase, list[Plan]]:
     if plan_id is None:
         phase = draft.require(phase_id or "")
-        plans = phase.summarised
+        plans = phase.all_plans
     else:
-        found = [
-            (p, plan) for p in draft.phases for plan in p.all_plans if ids.plan_key(plan.id) == ids.plan_key(plan_id)
-        ]
+        key = ids.plan_key(plan_id)
+        found = [(phase, [plan]) for phase in draft.phases for plan in phase.all_plans if ids.plan_key(plan.id) == key]
         if not found:
             raise BadInput("unknown-plan", f"there is no plan {plan_id}", "`surefoot status` lists the plans")
-        phase, plans = found[-1][0], [plan for p, plan in found[-1:] if p.has_summary(plan)]
-    what = plan_id or f"phase {phase.id}"
+        phase, plans = found[-1]
     if phase.shipped:
-        raise Refused("shipped", f"{what} has shipped", "revert its commits with `git revert`")
-    if not plans:
-        raise Refused("nothing-to-undo", f"nothing of {what} has landed", "`surefoot status` shows what has")
+        raise Refused("shipped", f"phase {phase.id} has shipped", "revert its commits with `git revert`")
     return phase, plans
 
 
@@ -97,30 +106,25 @@ def _require_unneeded(draft: Draft, plans: Sequence[Plan]) -> None:
         raise Refused("is-needed", message, "undo that first, or add --force to revert this alone")
 
 
-def _commits(git: Git, tip: str, now: PhaseStanding, plans: Sequence[Plan]) -> list[trees.Commit]:
-    """The latest first: those that the ledger names or, for work landed by GSD, that bear the plan's id."""
-    landed = {plan.id: plan.landed for plan in now.plans if plan.landed}
-    found: set[str] = set()
-    for plan in plans:
-        if (own := landed.get(plan.id)) and git.contains(tip, own.work.commit):
-            found.update(commit.id for commit in own.commits)
-        elif named := _named(git, tip, plan):
-            found.update(named)
-        else:
-            message = f"no commit on this branch is known to belong to {plan.id}"
-            raise Refused(
-                "no-commits", message, f"revert its work with `git revert`, and delete {now.phase.summary_path(plan)}"
-            )
-    ordered = [oid for oid in git.out("rev-list", "--topo-order", tip).split() if oid in found]
-    return [commit for oid in ordered for commit in trees.commits(git, f"{oid}^", oid)]
-
-
-def _named(git: Git, tip: str, plan: Plan) -> list[str]:
-    """Ids come again in later milestones, so only commits since the plan was written, or last taken back, count."""
+def _made_by(git: Git, tip: str, now: PhaseStanding, plan: Plan, *, force: bool) -> list[str]:
+    """The commits that the ledger names or, for work landed by GSD, that bear the plan's id."""
+    landed = next(each.landed for each in now.plans if each.id == plan.id)
+    if landed and git.contains(tip, landed.work.commit):
+        return [commit.id for commit in landed.commits]
     written = git.out("log", "-1", "--format=%H", "--diff-filter=A", tip, "--", *literal([plan.path]))
-    log = git.out(
-        "log", "--no-merges", "--no-show-signature", "--format=%H %s", f"{written}..{tip}" if written else tip, "--"
-    )
+    named = _named(git, f"{written}..{tip}" if written else tip, plan)
+    if named and not (written or force):
+        message = f"git does not have {plan.path}, so commits that name {plan.id} may be those of an earlier plan"
+        raise Refused("unsure-commits", message, "see them with --force --dry-run, and revert them with --force")
+    if not named and now.phase.summary(plan):
+        remedy = f"revert its work with `git revert`, and delete {now.phase.summary_path(plan)}"
+        raise Refused("no-commits", f"no commit on this branch is known to belong to {plan.id}", remedy)
+    return named
+
+
+def _named(git: Git, commits: str, plan: Plan) -> list[str]:
+    """Ids come again in later milestones, so only commits since the plan was written, or last taken back, count."""
+    log = git.out("log", "--no-merges", "--no-show-signature", "--format=%H %s", commits, "--")
     found = []
     for oid, _, subject in (line.partition(" ") for line in log.splitlines()):
         scope = re.match(r"(\w+)\(([^()]+)\)!?:", subject)

@@ -53,7 +53,7 @@ def verify(session: Session, phase: Phase) -> None:
     if now.iteration:
         session.resume(now.iteration, f"phase {phase.id}")
     session.verify(
-        now.iteration or session.open(routes.PHASE, phase.folder or ""), _as_it_stands(session.repo, now), phase
+        now.iteration or session.open(routes.PHASE, phase.folder or ""), units.of_phase(now, session.repo.root), phase
     )
 
 
@@ -62,14 +62,10 @@ def commands_that_verify(repo: Repository, phase: Phase) -> list[str]:
         repo, phase, standing.Iterations(repo, load_all(repo)), standing.View(require_evidence=True)
     )
     config = settings.load(repo)
-    own = (command for unit in _as_it_stands(repo, now) if unit.outside != "skipped" for command in unit.commands())
+    own = (
+        command for unit in units.of_phase(now, repo.root) if unit.outside != "skipped" for command in unit.commands()
+    )
     return list(dict.fromkeys([*filter(None, [config.setup]), *own, *(c.run for c in config.project_checks.values())]))
-
-
-def _as_it_stands(repo: Repository, now: PhaseStanding) -> list[Unit]:
-    return [
-        units.of_plan(now.phase, plan, (), its, repo.root) for plan, its in zip(now.phase.plans, now.plans, strict=True)
-    ]
 
 
 def _standing(session: Session, phase: Phase, just_ran: Iteration | None = None) -> PhaseStanding:

@@ -65,9 +65,9 @@ class Display(Protocol):
 def opened(repo: Repository, options: Options, display: Display) -> Iterator["Session"]:
     repo.require_ready()
     with run_lock.held(repo, options.command), contextlib.ExitStack() as locks:
-        changes.settle(repo)
-        in_place.come_back(repo, display.notice)
-        publish.recover(repo)
+        with changes.locked(repo):
+            in_place.come_back(repo, display.notice)
+            publish.recover(repo)
         yield Session(repo, options, display, locks)
 
 

@@ -25,14 +25,14 @@ def undo(repo: Repository, number: int | None, *, dry_run: bool) -> Changed[Made
     if dry_run:
         change = _undoable(repo, number)
         steps = changes.reversed_steps(change.steps)
-        return Changed(Made(*change[:3]), editing.files(steps), diff=difference.of(steps, {}))
+        return Changed(Made(*change[:3]), editing.files(steps), diff=difference.of(steps))
     editing.require_person(repo)
     with changes.locked(repo):
         change = _undoable(repo, number)
         steps = changes.reversed_steps(change.steps)
         if any("/ledger/" in step.path or "/phases/" in step.path for step in steps):
             editing.require_idle(repo)
-        changes.make(repo, f"undo {change.command}", steps, undoable=False, undoes=change.id)
+        changes.make(repo, f"undo {change.command}", steps, undoes=change.id)
     return Changed(Made(*change[:3]), editing.files(steps))
 
 

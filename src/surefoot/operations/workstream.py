@@ -49,7 +49,7 @@ def create(draft: Draft, written: str, *, first: str | None = FIRST) -> Created:
     from surefoot.operations import facts
 
     editing.require_idle(draft.repo)
-    name = workstreams.require_plain(written if "/" in written or ".." in written else slug(written), "workstream")
+    name = workstreams.require_plain(written if "/" in written or ".." in written else slug(written, 200), "workstream")
     known, folder = workstreams.names(draft.disk), workstreams.folder(name)
     if name in map(str.lower, known):
         raise Refused(

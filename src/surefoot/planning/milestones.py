@@ -32,7 +32,11 @@ class Milestones(Document):
         return found
 
     def find(self, version: str) -> Shipped | None:
-        return next((each for each in self.shipped if releases.key(each.version) == releases.key(version)), None)
+        return self._by_key.get(releases.key(version))
+
+    @cached_property
+    def _by_key(self) -> dict[str, Shipped]:
+        return {releases.key(each.version): each for each in self.shipped}
 
     @property
     def latest(self) -> Shipped | None:

@@ -114,8 +114,8 @@ def apply(draft: Draft, changes: Updates) -> list[str]:
 
 
 def assigned(phase: Phase, document: Requirements) -> list[Requirement]:
-    named = {name.upper() for name in requirements.named_in(phase.entry.value("requirements"))}
-    return [r for key, r in document.by_id.items() if key in named or phase.key in map(ids.phase_key, r.phases)]
+    named = (document.by_id.get(name.upper()) for name in requirements.named_in(phase.entry.value("requirements")))
+    return list(dict.fromkeys([*filter(None, named), *document.by_phase.get(phase.key, ())]))
 
 
 def met_by(project: Project, phase: Phase, document: Requirements) -> list[Requirement]:
@@ -140,7 +140,7 @@ def moving(state: State, at: Phase, now: Standing, counts: Totals, status: str, 
         state.counting_plans(plan, total) if total else {field.label: "Not started" for field in state.fields("plan")}
     )
     forms = {
-        "phase": f"{at.id} of {last_number(state, at, counts)} ({at.name})".removesuffix(" ()"),
+        "phase": f"{at.id} of {last_number(at, counts)} ({at.name})".removesuffix(" ()"),
         "current phase": at.id,
     }
     values |= {field.label: forms[field.label] for field in state.fields("phase")}
@@ -152,27 +152,32 @@ def moving(state: State, at: Phase, now: Standing, counts: Totals, status: str, 
         "current_plan": str(plan or "Not started"),
         "last_updated": timestamp(),
     }
-    return state.setting(values, head) + counting(state, counts, in_position=False)
+    return state.setting(values, head) + counting(state, counts)
 
 
-def last_number(state: State, at: Phase, counts: Totals) -> int:
+def last_number(at: Phase, counts: Totals) -> int:
     """The 14 of "12 of 14", which counts earlier milestones too where the numbers run on from them."""
     number = int(parts.whole) if (parts := ids.parts(at.id)) else 0
-    written = re.match(r"\S++ of ([0-9]{1,9})", state.value("phase"))
-    return counts.total_phases if number <= counts.total_phases else max(number, int(written[1]) if written else 0)
+    others = (ids.parts(entry.id) for entry in at.entry.roadmap.entries.values() if not entry.in_backlog)
+    return counts.total_phases if number <= counts.total_phases else max([number, *(int(p.whole) for p in others if p)])
 
 
-def counting(state: State, counts: Totals, *, in_position: bool = True) -> list[Edit]:
-    """The edits that bring the counters up to date."""
+def counting(state: State, counts: Totals, *, always: bool = False) -> list[Edit]:
+    """The edits that bring the counters up to date. Unless `always`, a bar that someone has explained stays."""
     edits = state.head.updating_within("progress", counts.as_dict())
     edits += state.setting({"total phases": str(counts.total_phases)})
     for field in state.fields("progress"):
-        if shown := re.match(r"(?:\[?([█░▓▒#=. -]{2,60}+)\]? *+)?\d{1,3}%", state.outline.value(field)):
+        shown = re.match(r"(?:\[?([█░▓▒#=. -]{2,60}+)\]? *+)?\d{1,3}%", state.outline.value(field))
+        if shown and (always or field.start + shown.end() == field.end):
             drawn = f"{bar(counts.percent, len(shown[1].strip()) or 10)} " if shown[1] else ""
             edits.append(Edit(field.start, field.start + shown.end(), f"{drawn}{counts.percent}%"))
-    for field in state.fields("phase") if in_position else ():
-        found = re.match(r"(\S++) of (\d++)", state.outline.value(field))
-        # Where numbers run on from earlier milestones, "12 of 14" counts those too.
-        if found and (parts := ids.parts(found[1])) and int(parts.whole) <= counts.total_phases:
-            edits.append(Edit(field.start + found.start(2), field.start + found.end(2), str(counts.total_phases)))
     return edits
+
+
+def counting_on(state: State, more: int) -> list[Edit]:
+    """The edits for a roadmap that has gained so many phases. They leave every other counter alone."""
+    places = [(r"total_phases: ++[\"']?([0-9]{1,9})", *state.head.span("progress"))]
+    places += [(r" of ([0-9]{1,9})", field.start, min(field.end, field.start + 24)) for field in state.fields("phase")]
+    places += [(r"([0-9]{1,9})", field.start, field.end) for field in state.fields("total phases")]
+    found = (re.compile(pattern).search(state.text, start, end) for pattern, start, end in places)
+    return [Edit(*each.span(1), str(max(int(each[1]) + more, 0))) for each in found if each]

@@ -164,6 +164,8 @@ class Project:
         """Where a phase's documents are to go."""
         bracketed = (re.match(ids.BRACKET, m.lead) for phase in reversed(self.current) for m in phase.entry.mentions)
         code = bracket[0][1:-1] if (bracket := next(bracketed, None)) else self.config["project_code"]
+        folders = (path.rpartition("/")[2] for phase in self.current[-1:] for path in phase.folders)
+        code = code or next((found[1] for name in folders if (found := re.match(r"([A-Z]\w*+)-[0-9]", name))), None)
         prefix = f"{workstreams.require_plain(str(code), 'project code')}-" if code else ""
         return f"{self.phases_folder}/{prefix}{ids.padded(phase_id)}-{slug(name) or 'phase'}"
 

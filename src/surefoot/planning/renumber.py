@@ -6,16 +6,22 @@ from typing import NamedTuple
 
 from surefoot.base.outline import Span
 from surefoot.base.text import Edit
-from surefoot.planning import ids
+from surefoot.planning import ids, releases
 from surefoot.planning.document import Document
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
 from surefoot.planning.requirements import Requirements
 from surefoot.planning.roadmap import Roadmap
+from surefoot.planning.state import State, split_phase
 
 _JOINT = r"(?:,? and |, ?| & | ?[-–—] ?| to | through | ?/ ?)"
 _ID = r"(?:[A-Z][A-Z0-9]*+-)?(?:[0-9]{1,3}-(?=0[0-9]))?[0-9]{1,9}+[A-Za-z]?(?:\.[0-9]{1,9}+){0,9}(?!\w)"
-_REFERENCE = rf"(?:\b[Pp]hases[ \t]++({_ID}(?:{_JOINT}{_ID})*)|(?:\b[Pp]hase|{ids.BRACKET})[*:]*+[ \t]++({_ID}))"
+_REFERENCE = (
+    rf"\b(?:Phases|PHASES)[ \t]++({_ID}(?:{_JOINT}{_ID})*)"
+    rf"|(?:\b(?:Phase|PHASE)|\[phase|gsd[-:][a-z]++-phase|{ids.BRACKET})[*:]*+[ \t]++({_ID})"
+)
+_SEQUENCE = rf"(?<![\w.]){_ID}(?: ?(?:→|->) ?{_ID})+"
+_PATH = r"\bphases/([\w.-]++)(?:/([\w.-]*\w))?"
 _TOKEN = r"(?<![\w.-])\w[\w.-]*+"
 
 
@@ -47,12 +53,12 @@ def _numbers(parts: ids.Parts) -> list[int]:
     return [int(number) for number in (parts.whole, *parts.rest.split(".")[1:])]
 
 
-def lowered(written: str, place: int, *, in_file_name: bool = False) -> str:
+def lowered(written: str, place: int, *, two_digits: bool = False) -> str:
     """The id with one of its numbers lower by one, in its own spelling."""
     parts = ids.parts(written)
     assert parts is not None
     if place == 0:
-        whole = str(int(parts.whole) - 1).zfill(2) if in_file_name else None
+        whole = str(int(parts.whole) - 1).zfill(2) if two_digits else None
         return (parts.prefix + whole if whole else parts.numbered(int(parts.whole) - 1)) + parts.rest
     pieces = parts.rest.split(".")
     pieces[place] = str(int(pieces[place]) - 1)
@@ -62,14 +68,21 @@ def lowered(written: str, place: int, *, in_file_name: bool = False) -> str:
 class Renumbering(NamedTuple):
     removed: Phase
     places: Mapping[str, int]
+    shipped: set[str]
+    """The keys of the milestones that have."""
+    folders: dict[str, str]
+    """New names by old."""
     names: dict[str, str]
-    """The new names of folders, files and plans, by the old."""
+    """The same of files, plans, and folders whose names are more than a number."""
+    plans: dict[str, str]
+    """New ids by the old ones' keys."""
     moves: dict[str, str]
     """The same of paths: a folder's files as they are called inside the old folder, and the folder."""
 
     def phase(self, written: str) -> str:
         place = self.places.get(ids.phase_key(written))
-        return written if place is None else lowered(written, place)
+        padded = bool(re.fullmatch(r"0\d", self.removed.id) and re.fullmatch(r"\d\d", written))
+        return written if place is None else lowered(written, place, two_digits=padded)
 
     def in_roadmap(self, roadmap: Roadmap) -> list[Edit]:
         edits = []
@@ -84,7 +97,18 @@ class Renumbering(NamedTuple):
                 edits.append(roadmap.outline.setting(field, ", ".join(kept) or inherited))
             else:
                 edits += self._ids(roadmap, Span(field.start, field.end), only=entry.needs)
+        for found in re.finditer(rf"(?i)order\W{{1,6}}({_SEQUENCE})", roadmap.outline.shown):
+            kept = [self.phase(each) for each in re.findall(_ID, found[1]) if ids.phase_key(each) != self.removed.key]
+            edits.append(Edit(*found.span(1), (" → " if "→" in found[1] else " -> ").join(kept)))
         return _first_come(edits, [each for each in self.in_prose(roadmap) if not roadmap.is_history(each.start)])
+
+    def in_state(self, state: State) -> list[Edit]:
+        at = [
+            Span(field.start, field.start + len(split_phase(state.outline.value(field))[0]))
+            for field in state.fields("phase")
+        ]
+        edits = [edit for span in (*at, Span(*state.head.span("current_phase"))) for edit in self._ids(state, span)]
+        return _first_come(edits, self.in_prose(state))
 
     def in_requirements(self, document: Requirements) -> list[Edit]:
         edits = []
@@ -97,38 +121,54 @@ class Renumbering(NamedTuple):
         return _first_come(edits, self.in_prose(document))
 
     def in_prose(self, document: Document) -> list[Edit]:
-        """`Phase 3`, `Phases 3-5`, and the names of plans and folders."""
-        edits = []
-        for found in re.finditer(_REFERENCE, document.outline.shown):
+        """`Phase 3`, `Phases 3-5`, plans' ids and paths. A line that names a shipped milestone is history."""
+        edits, outline = [], document.outline
+        for found in re.finditer(_REFERENCE, outline.shown):
             span = Span(*found.span(1 if found[1] else 2))
             edits += self._ids(document, span)
             if found[2] and self.places and ids.phase_key(found[2]) == self.removed.key:
                 edits.append(Edit(*span, f"{found[2]} (removed)"))
-        return _first_come(edits, self.in_names(document, Span(0, len(document.text))))
+        named = [edit for edit in self._names(document, 0, len(document.text)) if document.text[edit.start - 1] != "/"]
+        versions = re.finditer(rf"\b{releases.VERSION}", outline.shown)
+        history = {outline.line_of(each.start()) for each in versions if releases.key(each[0]) in self.shipped}
+        edits = [edit for edit in _first_come(edits, named) if outline.line_of(edit.start) not in history]
+        return _first_come(edits, self.in_paths(document))
 
     def in_phase_document(self, document: Document) -> list[Edit]:
-        """Only its own `phase`, and names. What it says of "Phase 3" was true when it was written."""
+        """Its ids in the frontmatter, and paths. Its commands, and what it says of "Phase 3", stay as written."""
         head = document.head
-        own = self._ids(document, Span(*head.span("phase"))) if ids.parts(head.word("phase")) else []
-        needs = Span(*head.span("depends_on"))
-        unpadded = {ids.plan_key(old): new for old, new in self.names.items() if "-" in old}
-        tokens = re.compile(_TOKEN).finditer(document.text, *needs)
-        own += [
-            Edit(*t.span(), unpadded[ids.plan_key(t[0])])
-            for t in tokens
-            if t[0] not in self.names and ids.plan_key(t[0]) in unpadded
-        ]
-        return _first_come(own, self.in_names(document, Span(0, len(document.text))))
+        edits = self._ids(document, Span(*head.span("phase"))) if ids.parts(head.word("phase")) else []
+        for key in ("phase", "plan", "depends_on", "requires", "affects"):
+            edits += self._names(document, *head.span(key), however_padded=key == "depends_on")
+        return _first_come(edits, self.in_paths(document))
 
-    def in_names(self, document: Document, span: Span) -> list[Edit]:
-        tokens = ((t.start(), t[0].rstrip(".-")) for t in re.compile(_TOKEN).finditer(document.text, *span))
-        return [Edit(start, start + len(name), self.names[name]) for start, name in tokens if name in self.names]
+    def in_paths(self, document: Document) -> list[Edit]:
+        """`phases/03-lists/03-01-PLAN.md`, and the name of such a file where it stands alone."""
+        paths = (found for found in re.finditer(_PATH, document.text) if found[1] in self.folders)
+        edits = [
+            Edit(*found.span(part), self.folders[found[1]] if part == 1 else self.names[found[2]])
+            for found in paths
+            for part in (1, 2)
+            if part == 1 or found[2] in self.names
+        ]
+        alone = self._names(document, 0, len(document.text))
+        return edits + [edit for edit in alone if edit.text.endswith(".md") and document.text[edit.start - 1] != "/"]
+
+    def _names(self, document: Document, start: int, end: int, *, however_padded: bool = False) -> list[Edit]:
+        tokens = ((t.start(), t[0].rstrip(".-")) for t in re.compile(_TOKEN).finditer(document.text, start, end))
+        known = (
+            (at, name, self.names.get(name) or (however_padded and self.plans.get(ids.plan_key(name))))
+            for at, name in tokens
+        )
+        return [Edit(at, at + len(name), new) for at, name, new in known if new]
 
     def _ids(self, document: Document, span: Span, only: list[str] | None = None) -> list[Edit]:
         edits = []
         for found in re.compile(rf"(?<![\w.]){_ID}").finditer(document.text, *span):
             new = self.phase(found[0])
-            ends_range = document.text[span.start : found.start()][-3:].rstrip().endswith(("-", "–", "to"))
+            ends_range = (
+                document.text[max(span.start, found.start() - 3) : found.start()].rstrip().endswith(("-", "–", "to"))
+            )
             if ends_range and ids.phase_key(found[0]) == self.removed.key and "." not in found[0] and found[0] != "0":
                 new = lowered(found[0], 0)
             if new != found[0] and (only is None or found[0] in only):
@@ -137,18 +177,24 @@ class Renumbering(NamedTuple):
 
 
 def plan(project: Project, removed: Phase, *, keep_numbers: bool) -> Renumbering:
-    found = Renumbering(removed, {} if keep_numbers else shifts(project, removed), {}, {})
+    shipped = {
+        releases.key(m.version)
+        for m in (*project.milestones.shipped, *(m for m in project.roadmap.milestones if m.shipped))
+    }
+    found = Renumbering(removed, {} if keep_numbers else shifts(project, removed), shipped, {}, {}, {}, {})
     for phase in (each for each in (*project.phases, *project.unlisted) if each.key in found.places):
         place = found.places[phase.key]
         for folder in phase.folders:
             parent, _, name = folder.rpartition("/")
             new_folder = f"{parent}/{_renamed(name, phase.key, place)}"
-            found.moves[folder], found.names[name] = new_folder, new_folder.rpartition("/")[2]
+            found.moves[folder], found.folders[name] = new_folder, new_folder.rpartition("/")[2]
+            found.names.update({name: found.folders[name]} if "-" in name else {})
             for file in project.disk.names(folder):
                 if (new := _renamed(file, phase.key, place)) != file:
                     found.moves[f"{folder}/{file}"], found.names[file] = f"{folder}/{new}", new
         for name in (*(plan.id for plan in phase.all_plans), *_boxed_plans(project.roadmap, phase)):
             for ending in ("", "-PLAN", "-PLAN.md", "-SUMMARY.md") if "-" in name else ():
+                found.plans[ids.plan_key(name)] = _renamed(name, phase.key, place)
                 found.names[name + ending] = _renamed(name, phase.key, place) + ending
     return found
 
@@ -167,7 +213,7 @@ def _renamed(name: str, key: str, place: int) -> str:
     """A name that begins with the phase's id, under the new id."""
     for end in (found.start() for found in re.finditer(r"[-_ ]|\.md$|$", name)):
         if ids.phase_key(name[:end]) == key and (parts := ids.parts(name[:end])):
-            return lowered(name[:end], place, in_file_name=len(parts.whole) == 2) + name[end:]
+            return lowered(name[:end], place, two_digits=len(parts.whole) == 2) + name[end:]
     return name
 
 

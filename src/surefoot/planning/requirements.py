@@ -1,7 +1,7 @@
 """REQUIREMENTS.md: a list of requirements, and a table that traces each to its phases."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from surefoot.base import markdown
@@ -56,11 +56,11 @@ class Requirement:
         self.is_for_later = False
         self.rows: list[Trace] = []
 
-    @property
+    @cached_property
     def phases(self) -> list[str]:
         return list(dict.fromkeys(phase for row in self.rows for phase in row.phases))
 
-    @property
+    @cached_property
     def status(self) -> str:
         """`complete`, `pending` or `deferred`."""
         live = [row for row in self.rows if not row.is_set_aside]
@@ -79,7 +79,7 @@ class Trace:
         status, phases = (document.outline[cell or Span(0, 0)] for cell in (self.status_cell, self.phase_cell))
         self.is_done, self.is_set_aside = bool(re.match(_DONE, status)), bool(re.match(_SET_ASIDE, status))
         listed = re.findall(
-            rf"(?i)(?:^|phases? |[,/+&] ?|and )({ids.PHASE})(?![\w-])", re.sub(r"\([^()]*+\)", "", phases)
+            rf"(?i)(?:^|phases?\s++|[,/+&] ?|and )({ids.PHASE})(?![\w-])", re.sub(r"\([^()]*+\)", "", phases[:500])
         )
         self.phases: list[str] = listed
 
@@ -90,32 +90,62 @@ class Requirements(Document):
         """Ids are in upper case here."""
         outline, found = self.outline, dict[str, Requirement]()
         later_until = 0
-        for section in outline.sections or [Section(1, "", 0, 0, -1, len(self.text))]:
+        for section in [Section(1, "", -1, 0, 0, 0), *outline.sections]:
             if section.level > 1 and re.search(_LATER, section.title):
                 later_until = max(later_until, section.end)
-            for item in outline.items(max(section.body, 0), outline.own_end(section)):
-                named = _LEADING.match(outline.shown, item.text_start, item.line_end)
-                if not named or (item.box is None and outline.shown[item.text_start] not in "*_"):
-                    continue
-                each = found.setdefault(named[1].upper(), Requirement(named[1], item.start))
+            items = (
+                i
+                for i in outline.items(section.body, outline.own_end(section))
+                if i.box is not None or self.text[i.text_start] in "*_"
+            )
+            named = [(i, m) for i in items if (m := _LEADING.match(outline.shown, i.text_start, i.line_end))]
+            for (item, match), limit in zip(
+                named, [*(i.start - 1 for i, _ in named[1:]), len(self.text)], strict=False
+            ):
+                each = found.setdefault(match[1].upper(), Requirement(match[1], item.start))
                 if each.item is None or (each.ticked is None and item.box is not None):
-                    each.item, each.ticked = item, None if item.box is None else self.text[item.box] in "xX"
-                    each.text = outline.words(item._replace(text_start=named.end()))
+                    each.item = item._replace(end=min(item.end, limit))  # One that is nested in it is not part of it.
+                    each.ticked = None if item.box is None else self.text[item.box] in "xX"
+                    each.text = outline.words(each.item._replace(text_start=match.end()))
                     each.category, each.is_for_later = section.title, item.start < later_until
         for table in self.tables:
-            for row in table.rows:
-                first = outline.cell(row, table.column("req", "id") or table.columns[0])
-                for name in named_in(first):
-                    found.setdefault(name.upper(), Requirement(name, row.start)).rows.append(Trace(self, table, row))
+            for trace in (Trace(self, table, row) for row in table.rows):
+                for name in named_in(outline.cell(trace.row, table.column("req", "id"))):
+                    found.setdefault(name.upper(), Requirement(name, trace.row.start)).rows.append(trace)
+        return found
+
+    @cached_property
+    def by_phase(self) -> dict[str, list[Requirement]]:
+        """By the keys of the phases that they are traced to."""
+        found: dict[str, list[Requirement]] = {}
+        for each in self.by_id.values():
+            for key in {ids.phase_key(phase) for phase in each.phases}:
+                found.setdefault(key, []).append(each)
         return found
 
     @cached_property
     def tables(self) -> list[Table]:
-        return [t for t in self.outline.tables if t.column("req", "id") and t.column("status", "phase")]
+        def traces(table: Table) -> bool:
+            cells = (self.outline.cell(row, table.column("req", "id")) for row in table.rows)
+            return bool(table.column("req", "id") and table.column("status", "phase")) and (
+                not table.rows or any(map(named_in, cells))
+            )
+
+        return list(filter(traces, self.outline.tables))
+
+    def tracing(self, phase: str, wanted: Collection[Requirement]) -> list[Edit]:
+        """The edits that trace just these to the phase, as far as each has a row of its own."""
+        key, edits = ids.phase_key(phase), []
+        for each in set(wanted).symmetric_difference(self.by_phase.get(key, ())):
+            for row in each.rows[:1] if each in wanted else each.rows:
+                phases = [name for name in row.phases if ids.phase_key(name) != key] + [phase] * (each in wanted)
+                if row.phase_cell and len(named_in(self.outline.cell(row.row, row.table.column("req", "id")))) == 1:
+                    edits.append(Edit(*row.phase_cell, ", ".join(f"Phase {name}" for name in phases) or "Unassigned"))
+        return edits
 
     def marking(self, chosen: Iterable[Requirement], *, done: bool) -> list[Edit]:
         """A row that sets a requirement aside stays, and so does one shared with a requirement that is still open."""
-        chosen, edits = list(chosen), set[Edit]()
+        chosen, edits = set(chosen), set[Edit]()
         others = (each for each in self.by_id.values() if each not in chosen and each.status == "pending")
         shared = {row.row.start for each in others for row in each.rows} if done else set()
         for each in chosen:
@@ -139,14 +169,14 @@ class Requirements(Document):
             edits = [self.outline.adding_item(section, line)]
         else:
             edits = [self.outline.appending(f"## Requirements\n\n- {line}")]
-        for table in self.tables[-1:]:
+        for table in [table for table in self.tables if table.column("phase")][-1:]:
             cells = {table.column("req", "id"): requirement_id, table.column("status"): "Pending"}
             cells[table.column("phase")] = f"Phase {phase}" if phase else "Unassigned"
             edits.append(after(table.end, f"| {' | '.join(cells.get(column, '-') for column in table.columns)} |"))
         return edits
 
     def removing(self, chosen: Iterable[Requirement]) -> list[Edit]:
-        chosen = list(chosen)
+        chosen = set(chosen)
         kept = {row.row.start for each in self.by_id.values() if each not in chosen for row in each.rows}
         spans = {(each.item.start, each.item.end) for each in chosen if each.item}
         spans |= {(row.row.start, row.row.end) for each in chosen for row in each.rows if row.row.start not in kept}

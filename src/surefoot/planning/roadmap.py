@@ -21,6 +21,7 @@ _PLAN_BOX = re.compile(r"[*_`\[]*+(?:Plan[ \t]++)?(\d[\w.]*+-[\w.-]*\w)", re.I)
 _ROW_ID = re.compile(
     rf"[*_]*+((?:Phase[ \t]++)?)({ids.PHASE}|{ids.WORD})(?:[.:*]++|\s(?!\s*+[-–]\s*+\d)|$)[\s—–-]*+", re.I
 )
+_PHASE_LIST = rf"(?:^|\bphases? )({ids.PHASE}(?:(?: ?, ?(?:and )?| and | & | \+ )(?:phase )?{ids.PHASE})*)(?!\w)"
 _DONE = re.compile(r"\W*+(?:complete|done|shipped)|\s*+✅", re.I)
 _SET_ASIDE = re.compile(r"(?i)deferred|^\W*+(?:cancel|skipped|superseded|dropped)")
 
@@ -44,7 +45,7 @@ class Entry:
         self.mentions: list[Mention] = []
         self.milestone: Milestone | None = None
         self.shipped = False
-        self._roadmap = roadmap
+        self.roadmap = roadmap
 
     def _first(self, kind: str) -> Mention | None:
         return next((mention for mention in self.mentions if mention.kind == kind), None)
@@ -63,7 +64,7 @@ class Entry:
 
     @property
     def boxes(self) -> list[int]:
-        return [self._roadmap.boxes[mention.start] for mention in self.mentions if mention.kind == "item"]
+        return [self.roadmap.boxes[mention.start] for mention in self.mentions if mention.kind == "item"]
 
     @property
     def offset(self) -> int:
@@ -72,29 +73,29 @@ class Entry:
     @property
     def cells(self) -> dict[str, Span]:
         """Of its row in the progress table, by the first word of each column's title."""
-        return self._roadmap.rows[self.row.start][1].cells if self.row else {}
+        return self.roadmap.rows[self.row.start][1].cells if self.row else {}
 
     def cell(self, column: str) -> str:
-        return self._roadmap.outline[self.cells[column]] if column in self.cells else ""
+        return self.roadmap.outline[self.cells[column]] if column in self.cells else ""
 
     @cached_property
     def fields(self) -> dict[str, Field]:
-        return self._roadmap.outline.fields(self.heading.start, self.heading.end) if self.heading else {}
+        return self.roadmap.outline.fields(self.heading.start, self.heading.end) if self.heading else {}
 
     def field(self, *labels: str) -> Field | None:
         found = next((self.fields[label] for label in labels if label in self.fields), None)
-        return found and self.heading and self._roadmap.outline.wrapped(found, self.heading.end)
+        return found and self.heading and self.roadmap.outline.wrapped(found, self.heading.end)
 
     def value(self, *labels: str) -> str:
-        return " ".join(self._roadmap.outline.value(self.field(*labels)).split())
+        return " ".join(self.roadmap.outline.value(self.field(*labels)).split())
 
     @property
     def section(self) -> str:
-        return self._roadmap.text[self.heading.start : self.heading.end].strip() if self.heading else ""
+        return self.roadmap.text[self.heading.start : self.heading.end].strip() if self.heading else ""
 
     @property
     def criteria(self) -> list[str]:
-        outline, field = self._roadmap.outline, self.field("success criteria")
+        outline, field = self.roadmap.outline, self.field("success criteria")
         if not (field and self.heading):
             return []
         items = outline.top_items(outline.line_end(field.start), self.heading.end)
@@ -104,21 +105,26 @@ class Entry:
 
     @property
     def needs(self) -> list[str]:
-        """The ids of the phases that it depends on. Remarks in brackets name others for other reasons."""
-        text = re.sub(r"\([^()]*+\)", "", self.value("depends on"))
-        if re.match(r"(?i)\W*+(?:nothing|none)", text):
+        """The ids of the phases that it depends on. Remarks in brackets and after the list name others for other reasons."""
+        text = re.sub(rf"{ids.BRACKET} ", "Phase ", re.sub(r"\([^()]*+\)", "", self.value("depends on")[:5000]))
+        first, *later = re.split(r"[.;,] (?=[A-Za-z]++ [a-z]|Phase \S++ [a-z]{2}(?<!an))|[.;] | [-—–] ", text)
+        if re.match(r"(?i)\W*+(?:nothing|none)", first):
             return []
-        lists = re.finditer(rf"(?i)(?:^|\bphases? )({ids.PHASE}(?:(?: ?, ?| and | & | \+ ){ids.PHASE})*)(?!\w)", text)
-        return list(dict.fromkeys(name for each in lists for name in re.findall(ids.PHASE, each[1])))
+        text = ", ".join([first, *(each for each in later if re.fullmatch(rf"(?i)(?:and )?{_PHASE_LIST}\W*+", each))])
+        return list(
+            dict.fromkeys(
+                name for each in re.finditer(rf"(?i){_PHASE_LIST}", text) for name in re.findall(ids.PHASE, each[1])
+            )
+        )
 
     @cached_property
     def ticked(self) -> bool:
         """A checkbox has the last word. Without one, the table, a `Status` line or a mark in the heading has."""
         if self.item:
-            return self._roadmap.text[self._roadmap.boxes[self.item.start]] in "xX"
+            return self.roadmap.text[self.roadmap.boxes[self.item.start]] in "xX"
         if self.row or not self.heading:
             return bool(_DONE.match(self.cell("status")))
-        title = self._roadmap.text[self.heading.start : self._roadmap.outline.line_end(self.heading.start)]
+        title = self.roadmap.text[self.heading.start : self.roadmap.outline.line_end(self.heading.start)]
         return "✅" in title or bool(_DONE.match(self.value("status")))
 
     @property
@@ -188,9 +194,9 @@ class Roadmap(Document):
         return found
 
     def plan_box(self, entry: Entry, plan: str) -> int | None:
-        items = self.plan_items.get(ids.plan_key(plan), [])
-        own = [item for item in items if any(each.start < item.start < each.end for each in entry.mentions)]
-        near = own or [item for item in items if not self.is_history(item.start)]
+        items, own = self.plan_items.get(ids.plan_key(plan), [])[-20:], filter(None, (entry.heading, entry.item))
+        near = [item for each in own for item in items if each.start < item.start < each.end]
+        near = near or [item for item in items if not self.is_history(item.start)]
         return near[-1].box if near else None
 
     def is_history(self, offset: int) -> bool:
@@ -242,9 +248,10 @@ class Roadmap(Document):
             yield self._mention("heading", named, section.start, end)
 
     def _listed(self) -> Iterator[Mention]:
-        for item in self._items:
-            if item.box is not None and (named := _NAMED.match(self.outline.shown, item.text_start, item.line_end)):
-                yield self._mention("item", named, item.start, item.end)
+        boxed = (item for item in self._items if item.box is not None)
+        found = [(i, named) for i in boxed if (named := _NAMED.match(self.outline.shown, i.text_start, i.line_end))]
+        for (item, named), limit in zip(found, [*(i.start - 1 for i, _ in found[1:]), len(self.text)], strict=False):
+            yield self._mention("item", named, item.start, min(item.end, limit))
 
     def _tabled(self) -> Iterator[Mention]:
         for _, row in self.rows.values():

@@ -94,7 +94,8 @@ def adding(roadmap: Roadmap, new: NewPhase, earlier: Sequence[Entry], milestone:
     fields = "\n".join(_field(roadmap, label, value) for label, value in new.fields.items())
     edits = []
     if item := last.get("item"):
-        start = roadmap.text[item.start : roadmap.boxes[item.start]]
+        like = item if new.tag else next(mention for mention in mentions if mention.kind == "item")
+        start = roadmap.text[like.start : roadmap.boxes[like.start]]
         bold = "**" if "**" in roadmap.text[item.start : item.id.start] else ""
         edits.append(after(item.end, f"{start} ] {bold}{title}{bold}{tag}"))
     if new.tag != "BACKLOG":
@@ -175,7 +176,8 @@ def shipping(
     """The milestone's phases give way to one folded list; the archive has the rest."""
     title = markdown.inline(f"{milestone.version} {milestone.name}")
     lines = [
-        f"- [{'x' if entry.id in done else ' '}] Phase {entry.id}: {markdown.inline(entry.name)}" for entry in entries
+        f"- [{'x' if entry.ticked or entry.id in done else ' '}] Phase {entry.id}: {markdown.inline(entry.name)}"
+        for entry in entries
     ]
     folded = "\n".join(["<details>", f"<summary>✅ {title} - SHIPPED {date}</summary>", "", *lines, "", "</details>"])
     edits = []

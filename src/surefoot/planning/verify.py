@@ -1,5 +1,6 @@
 """Sorting a plan's `<verify>` commands by what they are good for, before any token is spent."""
 
+import os
 import re
 import shutil
 from dataclasses import dataclass
@@ -15,10 +16,12 @@ from surefoot.planning.plan import Plan, Task
 
 Kind = Literal["final", "intermediate", "external", "unusable"]
 
+LONGEST_COMMAND, MOST_SUBSTITUTIONS = 64 << 10, 100
+
 _SERVICES = {"aws", "az", "docker", "flyctl", "gcloud", "gh", "heroku", "kubectl", "open", "ssh", "vercel", "xdg-open"}
 _NEVER_ENDS = re.compile(r"\b(?:(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve)|tauri dev|runserver|--watch)(?!\S)")
 _PUBLISHES = re.compile(r"\b(?:git (?:push|fetch|ls-remote)|(?:npm|pnpm|cargo) (?:publish|view))\b")
-_RENDERED = re.compile(r"\.planning/\S*(?:SUMMARY|ROADMAP|STATE)\.md")
+_RENDERED = re.compile(r"\.planning/\S{0,255}(?:SUMMARY|ROADMAP|STATE)\.md")
 _HOME = re.compile(r"""(?<![\w./-])(?:/home/|/Users/|/root/|~/|[A-Z]:[\\/]Users[\\/])[^\s"'`;|&)]+""")
 _EXPECTS_NOTHING = re.compile(r"(?i)(?:^|\s)# *(?:should|expect)[^\n]{0,20}\b(?:no|nothing|empty|0|zero)\b")
 _TEST_FIRST = re.compile(r"\bRED\b|(?i:\bfailing (?:\w+ ){0,2}tests?\b)")
@@ -51,13 +54,15 @@ def sort(plan: Plan, root: Path) -> list[Verification]:
 
 
 def _sorted(block: str, task: Task, root: Path) -> list[Verification]:
-    found = []
+    found, must_be_red = [], _must_be_red(task, block)
     for form, text in verify_text.items(block):
         kind: Kind
         if form == "manual":
             kind, reason = "external", "it is for a person"
-        elif _must_be_red(task, block):
+        elif must_be_red:
             kind, reason = "intermediate", "a test-first task must be red at this point"
+        elif len(text) > LONGEST_COMMAND or text.count("$(") > MOST_SUBSTITUTIONS:
+            kind, reason = "unusable", "it is too long to be sorted; put it in a script"
         elif form == "prose":
             kind, reason = "unusable", "it is prose, not a command"
         else:
@@ -116,10 +121,10 @@ def _foreign_path(command: str, commands: list[list[str]], root: Path) -> str | 
     for name, *arguments in commands:
         for word in map(shell.unquoted, arguments):
             path = Path(word).expanduser() if word.startswith("~/") else Path(word)
-            if not path.is_absolute() or len(path.parts) < 3 or len(word) > 255 or shutil.which(path):
+            if not path.is_absolute() or len(path.parts) < 3 or len(word.encode()) > 255 or shutil.which(path):
                 continue
             in_checkout = any((folder / ".git").exists() for folder in (path, *path.parents))
             if in_checkout or (name in ("cd", "pushd") and "mkdir" not in command):
                 return word
-    missing = (path for path in _HOME.findall(command) if not Path(path[:255]).expanduser().exists())
+    missing = (path for path in _HOME.findall(command) if not os.path.lexists(Path(path).expanduser()))
     return next((path for path in missing if not str(root).startswith(path)), None)

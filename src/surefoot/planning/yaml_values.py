@@ -6,11 +6,12 @@ from collections.abc import Container, Iterator
 from typing import Any, NamedTuple
 
 DEEPEST = 32
+_TOO_DEEP = f"nests deeper than {DEEPEST} levels, which is the limit"
 
 _WORD = r"""(?:[\w./][\w./@+=-]*+(?: [\w./@+=()-]++)*|"[^"\\\x00-\x1f\x7f-\x9f]*+"|'[^'\x00-\x1f\x7f-\x9f]*+')"""
 _SIMPLE = rf" *+(?:({_WORD})|\[ *+((?:{_WORD} *+(?:, *+{_WORD} *+)*)?)\])[ \n]*+"
 _LINE = r"(?m)^( *+(?:- ++)*(?:[\w-]++: ++)?)(\S.*+)"
-_ITEM = r"""\s*+("[^"]*+"(?=\s*+(?:,|$))|'[^']*+'(?=\s*+(?:,|$))|[^,]++)"""
+_ITEM = r"""(?:^|,)\s*+("[^"]*+"(?=\s*+(?:,|$))|'[^']*+'(?=\s*+(?:,|$))|[^,]++)"""
 _CLOSERS = {"[": "]", "{": "}", '"': '"', "'": "'"}
 _SPECIAL = r"(?i)y|n|yes|no|on|off|true|false|null"
 
@@ -59,6 +60,8 @@ def _load(source: str, anchors: Container[str]) -> Any:
         return value
     except yaml.MarkedYAMLError as error:
         line = min(error.problem_mark.line if error.problem_mark else 0, source.rstrip().count("\n"))
+        if "nesting depth" in str(error.problem):
+            raise _Invalid(_TOO_DEEP, line, is_over_limit=True) from error
         raise _Invalid(f"is not valid YAML: {error.problem}", line) from error
     except (yaml.YAMLError, ValueError) as error:
         raise _Invalid("holds a control character", 0) from error
@@ -73,7 +76,7 @@ def _build(event: Any, events: Iterator[Any], anchors: Container[str], depth: in
         fault = "uses a YAML alias, and aliases are refused" if is_defined else "has a value that begins with *"
         raise _Invalid(fault, line, is_over_limit=is_defined)
     if depth > DEEPEST:
-        raise _Invalid(f"nests deeper than {DEEPEST} levels, which is the limit", line, is_over_limit=True)
+        raise _Invalid(_TOO_DEEP, line, is_over_limit=True)
     items = []
     while not type(inner := next(events)).__name__.endswith("EndEvent"):
         items.append(_build(inner, events, anchors, depth + 1))

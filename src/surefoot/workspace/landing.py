@@ -41,27 +41,23 @@ class Landing(msgspec.Struct):
 Record = Callable[[Landing], None]
 
 
-def _intent(repo: Repository) -> Path:
-    return repo.checkout_store / "landing.json"
-
-
 def land(repo: Repository, landing: Landing, record: Record) -> bool:
     """False if the branch has moved since the landing was prepared."""
     for edit in landing.local:
         inside(repo, edit.path)
-    write_atomic(_intent(repo), msgspec.json.encode(landing))
+    write_atomic(repo.pending_landing, msgspec.json.encode(landing))
     refusal = _advance(repo, landing) if repo.tip(landing.branch) == landing.old else None
     if _has_landed(repo, landing):
         _finish(repo, landing, record)
         return True
-    _intent(repo).unlink()
+    repo.pending_landing.unlink()
     if refusal and repo.tip(landing.branch) == landing.old:
         raise refusal
     return False
 
 
 def recover(repo: Repository, record: Record) -> None:
-    saved = read_if_present(_intent(repo))
+    saved = read_if_present(repo.pending_landing)
     if saved is None:
         return
     landing = msgspec.json.decode(saved, type=Landing)
@@ -73,7 +69,7 @@ def recover(repo: Repository, record: Record) -> None:
     if _has_landed(repo, landing):
         _finish(repo, landing, record)
     else:
-        _intent(repo).unlink()
+        repo.pending_landing.unlink()
 
 
 def _has_landed(repo: Repository, landing: Landing) -> bool:
@@ -89,7 +85,7 @@ def _finish(repo: Repository, landing: Landing, record: Record) -> None:
         else:
             write_atomic(place, edit.after)
     record(landing)
-    _intent(repo).unlink()
+    repo.pending_landing.unlink()
 
 
 def _checkout_of(repo: Repository, branch: str) -> Git | None:

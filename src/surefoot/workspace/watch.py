@@ -58,7 +58,7 @@ class Watch:
         self._lock = threading.RLock()
         self._seen: list[Disturbance] = []
         self._last = self._look()
-        self._earlier_changes = set(changes.kept(repo))
+        self._last_earlier_change = changes.latest(repo)
         self._branches = {*self._last.refs, "refs/stash"}
         self._own_output = {_inode(descriptor) for descriptor in (1, 2)}
 
@@ -137,11 +137,10 @@ class Watch:
         """Whether a command such as `capture` left the file as it is. Those refuse to work for an agent."""
         if ".surefoot-" in path and path.endswith(".tmp"):
             return True
-        if self._repo.pending_change.exists():
-            changes.settle(self._repo)
-        made = (changes.recorded(self._repo, n) for n in changes.kept(self._repo) if n not in self._earlier_changes)
-        step = next((step for change in made for step in change.steps if step.path == path), None)
-        return bool(step and changes.same(step.after, changes.node_at(self._repo.root / path)))
+        with changes.locked(self._repo):
+            made = changes.since(self._repo, self._last_earlier_change)
+            step = next((step for change in made for step in change.steps if step.path == path), None)
+            return bool(step and changes.same(step.after, changes.node_at(self._repo.root / path)))
 
 
 def require_unmoved(repo: Repository, branch: str) -> None:

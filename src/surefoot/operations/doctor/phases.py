@@ -111,7 +111,10 @@ def _row(project: Project, phase: Phase) -> Iterator[Finding]:
         )
         # A higher count in the table may be the only trace of files that were lost.
         is_behind = int(written[1]) <= done and int(written[2]) <= total
-        yield Finding(problem, [Edit(*entry.cells["plans"], f"{done}/{total}")] if is_behind else [])
+        edits = [Edit(*entry.cells["plans"], f"{done}/{total}")]
+        if done and not entry.ticked and entry.cell("status").lower() == "not started":
+            edits.append(Edit(*entry.cells["status"], "In progress"))
+        yield Finding(problem, edits if is_behind else [])
     if entry.row and entry.item and "status" in entry.cells and entry.row_is_done != entry.ticked:
         said = entry.cell("status")
         message = f"phase {phase.id} is {'ticked' if entry.ticked else 'not ticked'}, and its row says {said!r}"

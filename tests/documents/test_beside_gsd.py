@@ -148,7 +148,7 @@ def test_predicate_gets_the_phase_as_text(garden):
 def test_commit_that_a_hook_refuses_leaves_the_index_as_it_was(garden):
     garden.write({".planning/new.md": "x"})
     garden.hook("pre-commit", "echo no thanks; exit 1")
-    assert "no thanks" in garden.gsd_tools("commit", "docs: x", expect=1).err
+    assert "no thanks" in garden.gsd_tools("commit", "docs: x").json["error"]
     assert garden.git("status", "--porcelain") == "?? .planning/new.md"
     garden.gsd_tools("config-set", "commit_docs", "false")
     assert garden.gsd_tools("commit", "docs: x").json["reason"] == "skipped_commit_docs_false"

@@ -237,3 +237,26 @@ def test_user_may_edit_during_a_run_and_its_agent_may_not(garden):
     assert "Mulch" in (state := garden.read(".planning/STATE.md")) and "Phase: 2 of 3" in state
     assert "is running" in (garden.side / "moved").read_text()
     assert "agent's step" in (garden.side / "refused").read_text()
+
+
+def test_killed_change_is_taken_back_if_a_file_that_it_had_yet_to_reach_was_edited(garden):
+    before = snapshot(garden.root)
+    for writes in itertools.count():
+        argv = [sys.executable, "-c", FAULT, "kill", str(writes), "phase", "remove", "2"]
+        subprocess.run(argv, cwd=garden.root, env=garden.env)
+        if garden.read(".planning/ROADMAP.md") != ROADMAP:
+            break
+        garden.surefoot("status")
+        garden.surefoot("undo", expect=None)
+    garden.write({".planning/STATE.md": STATE + "mine\n"})
+    garden.surefoot("status")
+    assert snapshot(garden.root) == before | {".planning/STATE.md": (STATE + "mine\n").encode()}
+
+
+def test_link_that_moves_goes_on_naming_its_file(garden):
+    garden.write({"design.md": "See phases/03-harvest/03-01-PLAN.md\n"})
+    (garden.root / ".planning/phases/03-harvest/03-CONTEXT.md").symlink_to("../../../design.md")
+    garden.surefoot("phase", "remove", "2")
+    garden.surefoot("workstream", "create", "orchard")
+    link = ".planning/workstreams/default/phases/02-harvest/02-CONTEXT.md"
+    assert garden.read(link) == garden.read("design.md") == "See phases/02-harvest/02-01-PLAN.md\n"

@@ -163,3 +163,48 @@ def test_undo_finds_commits_that_gsd_made_and_refuses_a_conflict(garden):
     garden.commit({"beds.txt": "one\n"})
     garden.surefoot("undo", "--phase", "1")
     assert not garden.has("beds.txt") and garden.plans() == {"01-01": ("pending", None)}
+
+
+def test_undo_does_not_guess_at_commits_of_a_plan_that_git_lacks(garden):
+    garden.commit({"sowing.txt": ""}, "feat(02-01): sow")
+    garden.surefoot("phase", "remove", "2")
+    assert garden.refusal("undo", "--plan", "02-01")["code"] == "unsure-commits"
+
+
+def test_changed_checks_or_another_clone_need_verifying_again(garden):
+    garden.commit(CLAIM | {"01-01.txt": ""})
+    garden.surefoot("phase", "complete", "1", "--verify")
+    garden.commit()
+    garden.git("clone", "-q", ".", clone := str(garden.side / "clone"))
+    assert garden.refusal("milestone", "complete", "--force", "-C", clone)["code"] == "stale-evidence"
+    garden.surefoot("config", "set", "checks.test", "false")
+    assert garden.refusal("milestone", "complete", "--force")["code"] == "stale-evidence"
+    assert garden.refusal("milestone", "complete", "--force", "--verify")["code"] in ("no-evidence", "verify-failed")
+
+
+def test_phase_whose_plans_are_all_superseded_has_no_evidence(garden):
+    garden.commit({".planning/phases/01-beds/01-01-PLAN.md": "---\nstatus: superseded\n---\n"})
+    assert garden.refusal("phase", "complete", "1", "--verify")["code"] == "unplanned"
+
+
+def test_verified_claim_keeps_its_grade_under_a_new_number(garden):
+    summaries = {f".planning/phases/03-harvest/03-0{n}-SUMMARY.md": "Done" for n in (1, 2)}
+    garden.commit(summaries | {"03-01.txt": "", "03-02.txt": ""})
+    garden.surefoot("phase", "complete", "3", "--verify")
+    garden.surefoot("phase", "remove", "2")
+    assert garden.phases()["2"] == ("complete", "checked")
+
+
+def test_requirements_of_a_phase_are_traced_to_it(garden):
+    garden.surefoot("phase", "edit", "1", "--requirements", "BED-02")
+    assert "| BED-01 | Unassigned | Pending |\n| BED-02 | Phase 2, Phase 1 |" in garden.read(
+        ".planning/REQUIREMENTS.md"
+    )
+    assert garden.refusal("phase", "add", "x", "--requirements", "BED-09", expect=2)["code"] == "unknown-requirement"
+
+
+def test_first_commit_of_a_phase_makes_the_branch_that_the_config_asks_for(garden):
+    garden.surefoot("config", "set", "git.branching_strategy", "phase")
+    garden.write({".planning/phases/01-beds/01-CONTEXT.md": "x"})
+    garden.gsd_tools("commit", "docs: context", "--files", ".planning/phases/01-beds/01-CONTEXT.md")
+    assert garden.git("branch", "--show-current") == "gsd/phase-01-beds"

@@ -19,7 +19,7 @@ _FIELD = (
 _CELL = r"((?:\\.?|[^|\\]++)*)(\||$)"
 _NEW_BLOCK = r"[ \t]*+(?:$|[#|<>]|---|\*\*[^*]++(?:(?<=:)|\*\*[^:]{0,40}+:)|[A-Z][\w ]{0,24}+:)"
 _NOTHING = r"(?im)^(?:[-*+][ \t]++)?[*_(\[]{0,2}(?:none(?: yet| currently)?|no \w++ yet|n/a)[.*_)\]]{0,3}[ \t]*+$"
-_RULE = r"[ \t]*+(?:-{3,}+|\*{3,}+|_{3,}+)[ \t]*$"
+_CLOSING = r"\n[ \t]*+(?:-{3,}+|\*{3,}+|_{3,}+)(?:\s*+(?<=\n)[*_][^*_ \n].*+)*\Z"
 
 
 class Span(NamedTuple):
@@ -164,6 +164,11 @@ class Outline:
         gap = "" if self.text[field.start - 1] in " \t" else " "
         return Edit(field.start, field.end, gap + (markdown.cell if field.in_table else markdown.inline)(value))
 
+    def rewording(self, span: Span, words: str) -> Edit:
+        """The edit that replaces a value, and keeps a remark that follows it in brackets or after a dash."""
+        remark = re.compile(r" (?:\(|[-—–] )").search(self.text, *span)
+        return Edit(span.start, remark.start() if remark else span.end, words)
+
     def wrapped(self, field: Field, end: int) -> Field:
         """The field with the lines that its value runs on to, or with the list under a label that stands alone."""
         last, ends_it = field.end, re.compile(_NEW_BLOCK).match
@@ -203,11 +208,10 @@ class Outline:
         return len(self.text) if end < 0 else end
 
     def content_end(self, start: int, end: int) -> int:
-        """The end of the last line with content in a section's body. A rule that closes the section is none."""
+        """The end of the last line with content in a section's body. A closing rule is none, nor is a footer."""
         last = start + len(self.text[start:end].rstrip())
-        line_start = self.text.rfind("\n", start, last) + 1
-        if line_start and re.match(_RULE, self.text[line_start:last]):
-            last = start + len(self.text[start:line_start].rstrip())
+        if closing := re.compile(_CLOSING).search(self.text, max(start, last - 2000), last):
+            last = start + len(self.text[start : closing.start()].rstrip())
         return self.line_end(last)
 
     def adding_item(self, section: Section, item: str) -> Edit:

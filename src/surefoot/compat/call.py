@@ -67,6 +67,8 @@ class Call:
     def __init__(self, verb: str, words: list[str], directory: Path, workstream: str | None, dry_run: bool) -> None:
         self.verb, self.words, self.directory, self.dry_run = verb, words, directory, dry_run
         self.diff: str | None = None
+        self.failed = False
+        """Whether to exit 1 after the answer."""
         self._workstream, self._typed = workstream, shlex.join(words)
 
     @cached_property

@@ -5,6 +5,7 @@ import re
 from surefoot.base.errors import Refused
 from surefoot.base.text import slug, today
 from surefoot.compat.call import Call, Json, Plain, parsed, usage
+from surefoot.compat.phases import ambiguity
 from surefoot.operations import complete, milestone, notes, phasing, removal
 from surefoot.planning import ids
 from surefoot.planning.project import Draft, name_of_folder
@@ -41,8 +42,10 @@ def phase_add_batch(call: Call) -> Json:
 
 
 def phase_insert(call: Call) -> Plain:
+    is_sibling = call.flag("--sibling")
     after, *words = call.rest("a phase", "a description")
-    added = call.change(lambda draft: phasing.insert(draft, after, " ".join(words), {}, padded=True))
+    base = after.rpartition(".")[0] if is_sibling and "." in after else after
+    added = call.change(lambda draft: phasing.insert(draft, base, " ".join(words), {}, padded=True))
     about = {"phase_number": added.id, "after_phase": after, "name": added.name, "slug": slug(added.name) or "phase"}
     return Plain(about | {"directory": added.folder}, added.id)
 
@@ -50,7 +53,7 @@ def phase_insert(call: Call) -> Plain:
 def phase_remove(call: Call) -> Json:
     def work(draft: Draft) -> Json:
         before = draft.roadmap.text, draft.state.text
-        removed = removal.remove(draft, written, force=force, keep_numbers=False)
+        removed = removal.remove(draft, written, force=force, keep_numbers=False, past_insertions=True)
         moves = [(old.rpartition("/"), new.rpartition("/")[2]) for old, new in removed.moves.items()]
         return {
             "removed": written,
@@ -70,6 +73,8 @@ def phase_remove(call: Call) -> Json:
 def phase_complete(call: Call) -> Json:
     def work(draft: Draft) -> Json:
         before = {name: getattr(draft, name).text for name in ("roadmap", "state", "requirements")}
+        if several := ambiguity(draft, written):
+            raise Refused("ambiguous-phase", several["error"], "move or rename all but one of the folders")
         done = complete.complete(draft, written)
         phase, following = draft.require(written), draft.listed(done.next) if done.next else None
         return {
@@ -89,7 +94,7 @@ def phase_complete(call: Call) -> Json:
             "evidence": done.evidence,
         }
 
-    written, *_ = call.rest("a phase")
+    written = call.value("--phase") or call.rest("a phase")[0]
     return call.change(work)
 
 
@@ -97,6 +102,7 @@ def milestone_complete(call: Call) -> Json:
     """As in GSD, reshaping ROADMAP.md and REQUIREMENTS.md is left to the caller."""
     confirmed, force, keep = call.flag("--confirm"), call.flag("--force"), call.flag("--no-archive-phases")
     call.flag("--archive-phases")
+    quick = call.flag("--archive-quick")
     name = call.value("--name")
     version, *more = call.rest("a version")
     if not (confirmed or call.dry_run):
@@ -104,8 +110,28 @@ def milestone_complete(call: Call) -> Json:
             "unconfirmed", "this archives the milestone and moves its phases", "add --confirm, or --dry-run to see how"
         )
     name = name and " ".join([name, *more])
-    done = call.change(lambda draft: milestone.finish(draft, version, name, force=force, tidy=False, move=not keep))
-    marks = {"roadmap": "-ROADMAP.md", "requirements": "-REQUIREMENTS.md", "audit": "-AUDIT.md", "phases": "-phases/"}
+
+    def work(draft: Draft) -> milestone.Archived:
+        done, folder = (
+            milestone.finish(draft, version, name, force=force, tidy=False, move=not keep),
+            f"{draft.folder}/quick",
+        )
+        moves = {
+            f"{folder}/{task}": f"{draft.archive}/{done.version}-quick/{task}"
+            for task in draft.disk.folders(folder)
+            if quick
+        }
+        draft.disk.move(moves)
+        return done._replace(archive=[*done.archive, *moves.values()])
+
+    done = call.change(work)
+    marks = {
+        "roadmap": "-ROADMAP.md",
+        "requirements": "-REQUIREMENTS.md",
+        "audit": "-AUDIT.md",
+        "phases": "-phases/",
+        "quick": "-quick/",
+    }
     return {
         "version": done.version,
         "name": done.name or done.version,
@@ -116,7 +142,15 @@ def milestone_complete(call: Call) -> Json:
         "accomplishments": done.accomplishments,
         "known_gaps": done.gaps,
         "archived": {key: any(mark in path for path in done.archive) for key, mark in marks.items()},
-        "milestones_updated": True,
+        **(
+            {
+                "would_archive": done.archive,
+                "stats": {"phases": len(done.phases), "plans": done.plans, "tasks": done.tasks},
+            }
+            if call.dry_run
+            else {}
+        ),
+        "milestones_updated": not call.dry_run,
         "state_updated": call.project.state.exists,
     }
 

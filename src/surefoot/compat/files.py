@@ -42,7 +42,7 @@ def _set(call: Call, values: Mapping[str, object], answer: Json) -> Json | Plain
         if not (document := Document.read(draft.disk, call.path(written))).exists:
             return _not_found(written)
         draft.edit(document, document.head.setting(values))
-        return answer
+        return Plain(answer, "true")
 
     written, *_ = call.rest("a file")
     return call.change(work)

@@ -1,13 +1,16 @@
 """Committing planning documents, and nothing else that happens to be staged."""
 
 import itertools
+import re
 
 from surefoot.base import changes
 from surefoot.base.disk import PLANNING
-from surefoot.base.errors import Refused
-from surefoot.base.git import complaint, literal
+from surefoot.base.git import Git, complaint, literal
+from surefoot.base.text import slug
 from surefoot.compat.call import Call, Json, Plain
 from surefoot.planning import ids
+from surefoot.planning.phases import Phase
+from surefoot.planning.project import Project, name_of_folder
 
 
 def _files(call: Call, name: str) -> list[str]:
@@ -34,7 +37,7 @@ def _why_not(call: Call, paths: list[str]) -> str | None:
 def commit(call: Call) -> Json | Plain:
     written, removed = _files(call, "--files"), _files(call, "--files-removed")
     options = [name for name in ("--amend", "--no-verify") if call.flag(name)]
-    message = " ".join(call.rest() if "--amend" in options else call.rest("a message"))
+    message = call.value("--message") or " ".join(call.rest() if "--amend" in options else call.rest("a message"))
     paths, git = [call.path(each) for each in (*written, *removed)] or [PLANNING], call.repo.git
     nothing = {"committed": False, "hash": None}
     if reason := _why_not(call, paths):
@@ -43,31 +46,65 @@ def commit(call: Call) -> Json | Plain:
     skipped = [each for each in written if not call.repo.disk.exists(call.path(each))]
     paths = [path for path in paths if path not in map(call.path, skipped)]
     about = {"skipped_files": skipped} if skipped else {}
+    if ignored := next((path for path in paths if git.ask("check-ignore", "--quiet", "--", path) is not None), None):
+        return Plain(
+            nothing | {"reason": "staging_failed", "file": ignored, "error": f"git ignores {ignored}"}, "failed"
+        )
     with changes.lock(call.repo, "commit"):
-        status = paths and git.fields("status", "--porcelain", "-z", "--no-renames", "-uall", "--", *literal(paths))
+        status = (
+            git.fields("status", "--porcelain", "-z", "--no-renames", "-uall", "--", *literal(paths)) if paths else []
+        )
         if not (status or "--amend" in options):
             return Plain(nothing | {"reason": "nothing_to_commit"} | about, "nothing")
         if call.dry_run:
             return nothing | {"reason": "dry_run", "files": [entry[3:] for entry in status]}
-        _commit(
-            call, [entry[3:] for entry in status], [entry[3:] for entry in status if entry[0] == "?"], message, options
-        )
+        _begin_branch(call, paths)
+        if said := _commit(call.repo.git, status, message, options):
+            return Plain(nothing | {"reason": "commit_failed", "error": said}, "failed")
         made = git.out("rev-parse", "--short", "HEAD")
     return Plain({"committed": True, "hash": made, "reason": "committed"} | about, made)
 
 
-def _commit(call: Call, paths: list[str], new: list[str], message: str, options: list[str]) -> None:
-    git, listed = call.repo.git, ("--pathspec-from-file=-", "--pathspec-file-nul")
+def _begin_branch(call: Call, paths: list[str]) -> None:
+    """The first commit of a phase or milestone makes the branch that the config asks for. It enters no other."""
+    project = call.project
+    if project.config["git.branching_strategy"] == "none":
+        return
+    phase = next(
+        (p for p in (*project.phases, *project.unlisted) for path in paths if f"{path}/".startswith(f"{p.folder}/")),
+        None,
+    )
+    if (name := branch_for(project, phase)) and not call.repo.git.commit_of(f"refs/heads/{name}"):
+        call.repo.git.out("switch", "--quiet", f"--create={name}")
+
+
+def _commit(git: Git, status: list[str], message: str, options: list[str]) -> str | None:
+    """What git said, if it refused. The index is then as it was."""
+    listed = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    paths, new = ("\0".join(literal([e[3:] for e in status if e.startswith(mark)])) for mark in ("", "??"))
     if new:
-        git.out("add", "--intent-to-add", *listed, stdin="\0".join(literal(new)))
+        git.out("add", "--intent-to-add", *listed, stdin=new)
     words = ("-m", message) if message else ("--no-edit",)
-    done = git.run("commit", "--only", *options, *words, *(listed if paths else ()), stdin="\0".join(literal(paths)))
-    if done.returncode:
-        if new:
-            git.out("rm", "--cached", "--quiet", *listed, stdin="\0".join(literal(new)))
-        raise Refused(
-            "commit-failed", f"git did not commit: {complaint(done)}", "mend what it names; the index is as it was"
-        )
+    done = git.run("commit", "--only", *options, *words, *(listed if paths else ()), stdin=paths)
+    if done.returncode and new:
+        git.out("rm", "--cached", "--quiet", *listed, stdin=new)
+    return complaint(done) or "git refused the commit" if done.returncode else None
+
+
+def branch_for(project: Project, phase: Phase | None) -> str | None:
+    strategy, milestone = project.config["git.branching_strategy"], project.milestone
+    if strategy == "phase" and phase:
+        words = {
+            "phase": ids.padded(phase.id),
+            "slug": slug(name_of_folder(phase.folder)[1] if phase.folder else phase.name),
+        }
+    elif strategy == "milestone" and milestone:
+        words = {"milestone": milestone.version, "slug": slug(milestone.name)}
+    else:
+        return None
+    words["project"] = str(project.config["project_code"] or "")
+    template = str(project.config[f"git.{strategy}_branch_template"])
+    return re.sub(r"\{(\w+)\}", lambda word: words.get(word[1], word[0]) or strategy, template)
 
 
 def git_base_branch(call: Call) -> Plain:

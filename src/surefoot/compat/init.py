@@ -1,11 +1,12 @@
 """`init`: all that one of GSD's workflows asks for at its start."""
 
 from surefoot.base.text import slug, timestamp, today
-from surefoot.compat import phases, roadmap
+from surefoot.compat import git, phases, roadmap
 from surefoot.compat.call import Call, Json
 from surefoot.compat.state import flat_config
 from surefoot.config import json_text, models
 from surefoot.planning import captures, graph, ids, progress, requirements
+from surefoot.planning.markup import inner
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import name_of_folder
 
@@ -81,6 +82,22 @@ def init_plan_phase(call: Call) -> Json:
     switches = {f"{name}_enabled": common[name] for name in ("research", "plan_checker", "nyquist_validation")}
     granularity = call.value("--granularity") or call.project.config["granularities.planning"] or common["granularity"]
     extra = {"auto_chain_active": common["_auto_chain_active"], "granularity": granularity, "patterns_path": None}
+    earlier = [
+        p
+        for p in call.project.current
+        if p.summarised and ids.in_order(p.key) < ids.in_order(ids.phase_key(next(iter(call.words), "")))
+    ]
+    used = (
+        (p, plan, task, inner(task.body, "automated"))
+        for p in earlier[-1:]
+        for plan in p.counted
+        for task in plan.tasks
+    )
+    extra["prior_verify_commands"] = [
+        {"phase": p.id, "plan": plan.id, "task": task.name, "command": command}
+        for p, plan, task, command in used
+        if command
+    ]
     return common | switches | extra | {"tdd_mode": call.flag("--tdd") or common["tdd_mode"]} | _about(call)[1]
 
 
@@ -104,18 +121,7 @@ def init_execute_phase(call: Call) -> Json:
         blocked = {phases.file_names(phase, [plan])[0]: waiting[plan.id] for plan in left if waiting[plan.id]}
         about["phase_name"] = phase.name
     counts = {"incomplete_count": len(lists["incomplete_plans"]), "runnable_count": len(lists["runnable_plans"])}
-    return common | about | lists | counts | {"blocked_by": blocked, "branch_name": _branch(common | about)}
-
-
-def _branch(about: Json) -> str | None:
-    strategy = about["branching_strategy"]
-    if strategy not in ("phase", "milestone") or (strategy == "phase" and not about["phase_found"]):
-        return None
-    name = str(about[f"{strategy}_branch_template"])
-    words = {"project": about["project_code"], "phase": about["padded_phase"], "milestone": about["milestone_version"]}
-    for word, value in (words | {"slug": about[f"{strategy}_slug"] or strategy}).items():
-        name = name.replace(f"{{{word}}}", str(value or ""))
-    return name
+    return common | about | lists | counts | {"blocked_by": blocked, "branch_name": git.branch_for(call.project, phase)}
 
 
 def init_manager(call: Call) -> Json:
@@ -139,6 +145,11 @@ def init_manager(call: Call) -> Json:
             roadmap.row(phase)
             | {f"verification_{key}": value for key, value in phases.verdict(phase).items()}
             | {"implementation_complete": built, "phase_complete": over, "deps_satisfied": ready}
+            | {
+                "completion_status": "complete" if over else "incomplete",
+                "verification_passed": phase.verdict == "passed",
+            }
+            | {"is_active": not over and phase.key == ids.phase_key(project.state.fact("current_phase"))}
             | {"display_name": phase.name, "deps_display": ",".join(phase.entry.needs) or "—"}
             | {"is_next_to_discuss": ready and not over and action == "discuss"}
         )
@@ -206,6 +217,9 @@ def init_todos(call: Call) -> Json:
         "todo_count": len(todos),
         "todos": todos,
         "area_filter": area,
+        "pending_read_ok": True,
+        "pending_todos_markdown": "\n".join(f"- [{t['area']}] {t['title']} ({pending}/{t['file']})" for t in todos)
+        or "None yet.",
         "pending_dir": call.absolute(pending),
         "completed_dir": call.absolute(captures.DONE_TODOS),
         "todos_dir_exists": call.repo.disk.exists(pending.rpartition("/")[0]),

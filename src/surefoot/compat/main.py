@@ -60,7 +60,7 @@ def main(arguments: Sequence[str]) -> int:
     graded = False
     try:
         graded = (take_value(words, "--exit-contract") or os.environ.get("GSD_EXIT_CONTRACT")) == "v2"
-        return _DEGRADED if _answer(words) and graded else 0
+        return code if (code := _answer(words)) != _DEGRADED or graded else 0
     except Exception as failure:  # noqa: BLE001
         error = as_expected(failure)
     report = {"ok": False, "reason": _REASONS.get(error.code, error.code.replace("-", "_")), "message": str(error)}
@@ -78,8 +78,8 @@ def main(arguments: Sequence[str]) -> int:
     return codes.get(error.code, _UNAVAILABLE) if graded else 1
 
 
-def _answer(words: list[str]) -> bool:
-    """Prints the answer, and says whether it reports an error."""
+def _answer(words: list[str]) -> int:
+    """Prints the answer. Returns the exit code of GSD's second contract."""
     directory = Path()
     for name in ("--cwd", "--project-dir", "-C"):
         while (value := take_value(words, name)) is not None:
@@ -91,7 +91,7 @@ def _answer(words: list[str]) -> bool:
     if not words or "--help" in words[:3] or words[0] in ("-h", "help"):
         print("Usage: surefoot gsd-tools VERB [ARGS] [--raw] [--pick FIELD] [--cwd DIR] [--ws NAME] [--dry-run]\n")
         print(*(f"  {family}" for text in VERBS.values() for family in text.split(", ")), sep="\n")
-        return False
+        return 0
     verb, function, rest = _find(words[words[0] == "query" :])
     call = Call(verb, rest, directory.resolve(), workstream, dry_run)
     answer = function(call)
@@ -103,7 +103,7 @@ def _answer(words: list[str]) -> bool:
     elif text is None or not (raw or (isinstance(answer, Plain) and answer.always and call.diff is None)):
         text = json.dumps(data, indent=2, ensure_ascii=False)
     sys.stdout.write(text + "\n" * sys.stdout.isatty())
-    return isinstance(data, dict) and "error" in data
+    return 1 if call.failed else _DEGRADED if isinstance(data, dict) and "error" in data else 0
 
 
 def _find(words: list[str]) -> tuple[str, Callable[[Call], Any], list[str]]:

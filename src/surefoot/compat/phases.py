@@ -13,6 +13,7 @@ _NEXT = {
     "passed": ("The verification passed.", ""),
     "gaps_found": ("The verification found gaps: plan their fixes and execute them.", "/gsd-plan-phase {} --gaps"),
     "human_needed": ("A person has yet to try what the verification lists.", "/gsd-verify-work {}"),
+    "stale": ("The files that the verification covers have changed since.", "/gsd-verify-work {}"),
     "missing": ("The phase has no verification yet.", "/gsd-execute-phase {}"),
     "unknown": ("The verification's status is not passed, gaps_found or human_needed.", "/gsd-execute-phase {}"),
 }
@@ -21,6 +22,15 @@ _NEXT = {
 def with_folder(project: Project, written: str) -> Phase | None:
     phase = project.find(written)
     return phase if phase and phase.folder else None
+
+
+def ambiguity(project: Project, written: str) -> Json:
+    """Empty unless several folders bear the number."""
+    paths = project.live_folders.get(ids.phase_key(written), [])
+    names = [path.rpartition("/")[2] for path in paths]
+    return (
+        {"error": f"Phase {written} is ambiguous: {', '.join(names)}", "ambiguous_matches": names} if names[1:] else {}
+    )
 
 
 def file_names(phase: Phase, plans: list[Plan]) -> list[str]:
@@ -32,7 +42,8 @@ def summary_names(phase: Phase) -> list[str]:
 
 
 def find_phase(call: Call) -> Plain:
-    if not (phase := with_folder(call.project, call.rest("a phase")[0])) or not phase.folder:
+    several = ambiguity(call.project, written := call.rest("a phase")[0])
+    if several or not (phase := with_folder(call.project, written)) or not phase.folder:
         nothing = dict.fromkeys(
             ("directory", "phase_number", "phase_name", "plan_count", "summary_count", "plan_count_all")
         )
@@ -40,7 +51,9 @@ def find_phase(call: Call) -> Plain:
             call.project.phases_folder,
             *(f"{call.project.archive}/{v}-phases" for v in call.project.archived_folders),
         ]
-        return Plain({"found": False, **nothing, "plans": [], "summaries": [], "searched_directories": searched}, "")
+        return Plain(
+            {"found": False, **nothing, **several, "plans": [], "summaries": [], "searched_directories": searched}, ""
+        )
     number, name = name_of_folder(phase.folder)
     about = {"found": True, "directory": phase.folder, "phase_number": number, "phase_name": name or None}
     files = {"plans": file_names(phase, phase.counted), "summaries": summary_names(phase)}
@@ -66,8 +79,8 @@ def halted_before(phase: Phase, order: graph.Graph) -> dict[str, list[str]]:
 def phase_plan_index(call: Call) -> Json:
     written, *_ = call.rest("a phase")
     index: Json = {"phase": ids.padded(written), "plans": [], "waves": {}, "incomplete": [], "runnable": []}
-    if not (phase := with_folder(call.project, written)):
-        return index | {"error": "Phase not found", "has_checkpoints": False}
+    if (several := ambiguity(call.project, written)) or not (phase := with_folder(call.project, written)):
+        return index | {"error": "Phase not found", "has_checkpoints": False} | several
     order = graph.survey(phase, call.project)
     waves, blocked = order.waves(), halted_before(phase, order)
     first = min([1, *(plan.wave for plan in phase.counted)])
@@ -95,6 +108,12 @@ def phase_plan_index(call: Call) -> Json:
     index["waves"] = dict(sorted(index["waves"].items(), key=lambda pair: int(pair[0])))
     index["has_checkpoints"] = not all(plan["autonomous"] for plan in index["plans"])
     warnings = [*map(str, order.unknown), *(str(each) for plan in phase.counted for each in plan.head.problems())]
+    warnings += [f"{path} is not read, as it is not named like 01-01-PLAN.md" for path in phase.misnamed_plans]
+    for plan, row in zip(phase.counted, index["plans"], strict=True):
+        if "wave" in plan.head and plan.wave != row["wave"]:
+            warnings.append(
+                f"{plan.id} has the declared wave {plan.wave}, and its dependencies put it in wave {row['wave']}"
+            )
     return index | ({"warnings": warnings} if warnings else {})
 
 
@@ -218,9 +237,9 @@ def phase_tdd_applicable(call: Call) -> Json:
 
 
 def verdict(phase: Phase) -> Json:
-    action, command = _NEXT[phase.verification.status]
+    action, command = _NEXT[phase.verdict]
     return {
-        "status": phase.verification.status,
+        "status": phase.verdict,
         "next_action": action,
         "next_command": command.format(phase.id).strip(),
     }

@@ -6,7 +6,7 @@ from surefoot.base.text import today
 from surefoot.compat.call import Call, Json, Plain, usage
 from surefoot.compat.state_edits import editing
 from surefoot.operations import milestone, notes
-from surefoot.planning import progress
+from surefoot.planning import ids, progress, state
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft
 from surefoot.planning.roadmap import Entry
@@ -31,7 +31,9 @@ def _enter(call: Call, status: str, activity: str) -> Plain:
         )
         now = progress.on_disk(at)
         if plans and not at.counted:
-            now = now._replace(undone=list(map(str, range(int(plans)))))
+            counter = draft.state.plan_counter if ids.phase_key(draft.state.fact("current_phase")) == at.key else None
+            numbers, passed = list(map(str, range(int(plans)))), counter[0] - 1 if counter else 0
+            now = progress.Standing(numbers[:passed], numbers[passed:])
         updated = _move(draft, at, now, status.format(at.id), activity.format(at.id))
         return {
             "updated": updated,
@@ -58,6 +60,17 @@ def state_advance_plan(call: Call) -> Plain:
     def work(draft: Draft) -> Json:
         document = draft.state
         at, counter = draft.find(document.fact("current_phase")), document.plan_counter
+        section = document.section(state.POSITION)
+        if (
+            section
+            and len(
+                re.findall(
+                    r"(?m)^\**Phase\**:", document.outline.shown[section.body : document.outline.own_end(section)]
+                )
+            )
+            > 1
+        ):
+            return {"error": "the position has more than one `Phase:` line", "reason": "ambiguous_position_phase"}
         on_disk, done = (len(at.counted), len(at.summarised)) if at else (0, 0)
         if not (counter or on_disk):
             return {"error": "STATE.md has no plan counter such as `Plan: 1 of 3`, and the phase has no plans"}
@@ -66,7 +79,9 @@ def state_advance_plan(call: Call) -> Plain:
         current, total = (done, on_disk) if is_stale else (current, total)
         is_last, following, previous = current >= total, min(current + 1, total), counter[0] if counter else done
         status = "Phase complete — ready for verification" if is_last else "Ready to execute"
-        fields = document.counting_plans(following, total) | {"status": status, "last activity": today()}
+        fields = document.counting_plans(following, total)
+        fields |= {"status": status} if state.is_routine(document.value("status")) else {}
+        fields |= {} if state.split_activity(document.value("last activity"))[1] else {"last activity": today()}
         draft.edit(document, document.setting(fields, {"current_plan": str(following)}))
         draft.edit(draft.state, progress.counting(draft.state, progress.totals(draft)))
         if is_last:
@@ -101,10 +116,10 @@ def state_complete_phase(call: Call) -> Plain:
 def state_update_progress(call: Call) -> Plain:
     def work(draft: Draft) -> Json:
         counts = progress.totals(draft)
-        edits = progress.counting(draft.state, counts, always=True)
+        edits = progress.counting(draft.state, counts, always=True) if counts.total_plans else []
         draft.edit(draft.state, edits)
         about = {"percent": counts.percent, "completed": counts.completed_plans, "total": counts.total_plans}
-        reason = {} if edits else {"reason": "STATE.md has no Progress line and no counters"}
+        reason = {} if edits else {"reason": "there are no plans on disk, or no counters in STATE.md"}
         return {"updated": bool(edits), **about, "bar": f"{progress.bar(counts.percent)} {counts.percent}%", **reason}
 
     return editing(call, work)

@@ -22,7 +22,7 @@ def disk_status(phase: Phase) -> str:
 def status_label(phase: Phase) -> str:
     if not phase.counted or len(phase.summarised) < len(phase.counted):
         return "In Progress" if phase.summarised else "Planned" if phase.counted else "Pending"
-    return {"passed": "Complete", "human_needed": "Needs Review"}.get(phase.verification.status, "Executed")
+    return {"passed": "Complete", "human_needed": "Needs Review"}.get(phase.verdict, "Executed")
 
 
 def row(phase: Phase) -> Json:
@@ -54,7 +54,7 @@ def milestone_of(project: Project) -> Json:
 def _analyzed(project: Project) -> list[Phase]:
     """As in GSD, a milestone without a heading of its own takes in every phase that is not folded away."""
     milestone, current = project.milestone, set(project.current)
-    phases = [phase for phase in project.phases if not phase.in_backlog]
+    phases = [phase for phase in project.phases if not phase.is_parked]
     if all(phase.entry.shipped and not phase.entry.heading for phase in phases):
         return phases
     if not (milestone and milestone.heading and milestone.version in milestone.heading.title):
@@ -95,8 +95,12 @@ def roadmap_get_phase(call: Call) -> Plain:
         return Plain({"found": False, "error": NO_ROADMAP}, "")
     if not (phase := call.project.listed(written)):
         return Plain({"found": False, "phase_number": written}, "")
-    about = {"found": bool(phase.entry.heading), "phase_number": written, "phase_name": phase.name}
-    if not phase.entry.heading:
+    about = {
+        "found": bool(phase.entry.heading or not phase.entry.item),
+        "phase_number": written,
+        "phase_name": phase.name,
+    }
+    if not about["found"]:
         message = f"phase {written} is in the checklist, but has no heading of its own"
         return Plain(about | {"error": "malformed_roadmap", "message": message}, "")
     fields = {key: phase.entry.value(key) or None for key in ("goal", "mode")}
@@ -108,6 +112,7 @@ def roadmap_get_phase(call: Call) -> Plain:
 def roadmap_update_plan_progress(call: Call) -> Plain:
     """The phase itself is ticked only if `phase complete` would agree."""
     from surefoot.operations import complete
+    from surefoot.planning import roadmap_edits
 
     def work(draft: Draft) -> Plain:
         phase = draft.require(written)
@@ -116,9 +121,17 @@ def roadmap_update_plan_progress(call: Call) -> Plain:
             return Plain({"updated": False, "reason": "No plans found", **counts}, "no plans")
         finished = phase.entry.ticked or (phase.looks_finished and not complete.needs_evidence(draft))
         updates = rendering.updates(draft, phase, rendering.on_disk(phase, complete=finished), "")
+        before, names = draft.roadmap.text, {plan.id: plan.path.rpartition("/")[2] for plan in phase.counted}
+        draft.edit(draft.roadmap, roadmap_edits.with_boxes(draft.roadmap, phase.entry, names))
         rendering.apply(draft, {draft.roadmap.path: updates[draft.roadmap.path]})
         status = "Complete" if finished else "In Progress" if phase.summarised else "Planned"
-        data = {"updated": True, "phase": written, **counts, "status": status, "complete": finished}
+        data = {
+            "updated": draft.roadmap.text != before,
+            "phase": written,
+            **counts,
+            "status": status,
+            "complete": finished,
+        }
         return Plain(data, f"{len(phase.summarised)}/{len(phase.counted)} {status}")
 
     written, *_ = call.rest("a phase")

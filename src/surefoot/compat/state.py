@@ -2,6 +2,7 @@
 
 import re
 
+from surefoot.base.text import timestamp
 from surefoot.compat.call import Call, Json, Plain, bare
 from surefoot.config import keys
 from surefoot.planning import progress, state
@@ -55,9 +56,14 @@ def state_json(call: Call) -> Json:
     facts = {key: document.fact(key) for key in _FACTS.split()}
     if project.milestone and not facts["milestone"]:
         facts |= {"milestone": project.milestone.version, "milestone_name": project.milestone.name}
+    if project.milestone and not facts["milestone_name"] and facts["milestone"] == project.milestone.version:
+        facts["milestone_name"] = project.milestone.name
+    facts["last_updated"] = facts["last_updated"] or timestamp()
     facts["status"] = "paused" if facts["paused_at"] not in ("", "None") else facts["status"] or "unknown"
     known = {key: value for key, value in facts.items() if value}
-    return {"gsd_state_version": "1.0", **known, "progress": progress.totals(project).as_dict()}
+    counts = progress.totals(project)
+    stored = {} if counts.total_phases else document.head.numbers_within("progress")
+    return {"gsd_state_version": "1.0", **known, "progress": counts.as_dict() | stored}
 
 
 def state_get(call: Call) -> Json | Plain:
@@ -116,4 +122,5 @@ def state_validate(call: Call) -> Json:
         return NO_STATE
     problems = [each.problem for each in doctor.examine(call.project) if each.problem.path == document.path]
     warnings = [{"code": p.code, "severity": "warning", "message": str(p), "remedy": p.help} for p in problems]
+    call.failed = call.flag("--strict") and bool(warnings)
     return {"valid": not warnings, "warnings": warnings, "scope": "complete"}

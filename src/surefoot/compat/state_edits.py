@@ -116,6 +116,8 @@ def state_record_session(call: Call) -> Plain:
         return {"recorded": True, "updated": [label if label == "Last session" else label.title() for label in values]}
 
     given = {"Stopped at": call.value("--stopped-at"), "Resume file": call.value("--resume-file")}
+    if not any(given.values()):
+        raise usage("state record-session needs --stopped-at or --resume-file")
     values = {"Last session": timestamp()} | {label: value for label, value in given.items() if value}
     return editing(call, work)
 

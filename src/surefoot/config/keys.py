@@ -146,7 +146,7 @@ def objection(key: str, value: object, default: object) -> str | None:
 
 def require_shape(key: str) -> list[str]:
     parts = key.split(".", 1) if key.startswith("phase_commit_docs.") else key.split(".")
-    if len(parts) > 8 or not all(re.fullmatch(r"[\w*:.-]+", part) for part in parts):
+    if len(parts) > 8 or "__proto__" in parts or not all(re.fullmatch(r"[\w*:.-]+", part) for part in parts):
         raise BadInput("unknown-key", f"{key!r} cannot be a key", "a key looks like workflow.research")
     return parts
 

@@ -9,7 +9,7 @@ from surefoot.engine import standing, units, whole_tree
 from surefoot.engine.standing import PhaseStanding
 from surefoot.evidence.events import Closed
 from surefoot.operations import facts
-from surefoot.planning import progress
+from surefoot.planning import progress, requirements
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft, Project
 
@@ -84,7 +84,7 @@ def complete(draft: Draft, written: str, *, assume_verified: bool = False) -> Co
         evidence or "claimed",
         len(phase.counted),
         following.id if following else None,
-        _warnings(phase),
+        _warnings(draft, phase),
     )
 
 
@@ -106,11 +106,19 @@ def _require_grounds(project: Project, phase: Phase, *, verified: bool) -> None:
             f"phase {phase.id} has summaries, but no evidence: Surefoot has not seen its checks pass on the last commit"
         )
         raise Refused("no-evidence", message, f"{how}; or, {OPT_OUT}")
+    if phase.verdict == "stale":
+        raise Refused("not-verified", "it is stale: the files that it covers have changed", how, path=verdict.path)
     if verdict.status != "passed" and not (phase.counted and project.config["workflow.verifier"] is False):
         message = f"phase {phase.id} has no verification that says `status: passed`"
         raise Refused("not-verified", message, how, path=verdict.path if verdict.exists else None)
 
 
-def _warnings(phase: Phase) -> list[str]:
+def _warnings(project: Project, phase: Phase) -> list[str]:
     empty = [f"{summary.path} is empty" for summary in phase.summaries.values() if not summary.text.strip()]
-    return empty + [f"{uat.path} has open or failed tests" for uat in phase.uats if uat.is_open]
+    named = requirements.named_in(phase.entry.value("requirements")) if project.requirements.exists else []
+    unknown = [
+        f"{name} is not in {project.requirements.path}"
+        for name in named
+        if name.upper() not in project.requirements.by_id
+    ]
+    return empty + unknown + [f"{uat.path} has open or failed tests" for uat in phase.uats if uat.is_open]

@@ -67,15 +67,15 @@ def switch(draft: Draft, version: str, name: str) -> None:
     if not draft.state.exists:
         draft.write(draft.state.path, state.TEMPLATE)
     draft.edit(draft.state, draft.state.head.setting({"milestone": version, "milestone_name": name}))
-    _rest(draft, "Ready to plan", f"Began milestone {version}")
+    rest(draft, "Ready to plan", f"Began milestone {version}")
 
 
-def _rest(draft: Draft, status: str, activity: str) -> None:
+def rest(draft: Draft, status: str, activity: str) -> None:
     """The position between phases."""
     fields = {"phase": "None", "current phase": "None", "plan": "Not started", "status": status}
     head = dict.fromkeys(("current_phase", "current_phase_name", "current_plan", "stopped_at"))
     draft.edit(draft.state, draft.state.setting(fields | {"last activity": f"{today()} — {activity}"}, head))
-    draft.edit(draft.state, progress.counting(draft.state, progress.totals(draft)))
+    draft.edit(draft.state, progress.counting(draft.state, progress.totals(draft), always=True))
 
 
 def phases_of(project: Project, version: str | None) -> tuple[Milestone | None, list[Phase]]:
@@ -227,7 +227,7 @@ def finish(
             draft.roadmap.path, roadmap_edits.shipping(draft.roadmap, milestone, entries, set(shipped), today())
         )
     draft.refresh()
-    _rest(draft, f"{version} milestone complete", f"Completed milestone {version}")
+    rest(draft, f"{version} milestone complete", f"Completed milestone {version}")
     return Archived(version, milestone.name, shipped, len(plans), tasks, lines, gaps, archive)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, Refused
+from surefoot.base.text import slug
 from surefoot.operations import notes
 from surefoot.operations.editing import require_text
 from surefoot.planning import graph, ids, progress, requirements, roadmap_edits
@@ -28,6 +29,8 @@ def add(draft: Draft, name: str, fields: Mapping[str, str], chosen_id: str | Non
         raise BadInput("bad-name", f"{chosen_id!r} cannot be a phase's id", "write it like 7, 2.1, 3A or AUTH")
     if chosen_id and (taken := draft.find(chosen_id)) and not taken.archived:
         raise Refused("phase-exists", f"there is a phase {taken.id} already", "choose another id")
+    if draft.config["phase_naming"] == "custom" and not chosen_id:
+        return add(draft, name, fields, "-".join(slug(name, 20).upper().split("-")[:4]) or "PHASE")
     phase_id = chosen_id or _next_number(draft, earlier)
     needs = {"Depends on": f"Phase {earlier[-1].id}"} if earlier else {}
     return _put(draft, NewPhase(phase_id, name, _UNPLANNED | needs | dict(fields)), earlier)
@@ -74,7 +77,10 @@ def _next_number(project: Project, earlier: Sequence[Phase]) -> str:
         (phase for phase in reversed(earlier or project.phases) if ids.parts(phase.id) and not phase.in_backlog), None
     )
     style = (like and ids.parts(like.id)) or ids.Parts("", "1", "")
-    live = numbers([phase.key for phase in project.phases if not phase.shipped])
+    tabled = [project.roadmap.outline[row.id] for row in project.roadmap.rows.values() if row.is_progress]
+    live = numbers(
+        [*(p.key for p in project.phases if not p.shipped), *(key for key in tabled if not project.listed(key))]
+    )
     past = numbers(
         [*(p.key for p in project.phases if p.shipped), *(k for ks in project.archived_folders.values() for k in ks)]
     )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from surefoot.base.errors import Refused, listing
 from surefoot.base.text import count
-from surefoot.operations import editing, facts, phasing
+from surefoot.operations import editing, facts, milestone, phasing
 from surefoot.planning import captures, ids, progress, renumber, roadmap_edits
 from surefoot.planning.document import Document
 from surefoot.planning.phases import Phase
@@ -20,7 +20,8 @@ class Removed(NamedTuple):
     moves: dict[str, str]
 
 
-def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool) -> Removed:
+def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool, past_insertions: bool = False) -> Removed:
+    """`past_insertions` closes the gap even if the phase leaves a 2.1 behind, as GSD does."""
     editing.require_idle(draft.repo)
     stray = draft.find(written)
     phase = stray if stray and not stray.archived else draft.require(written)
@@ -28,9 +29,16 @@ def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool) -> Re
         raise Refused(
             "shipped", f"phase {phase.id} has shipped", "what has shipped is history; leave it in the roadmap"
         )
+    if len(phase.folders) > 1:
+        message = (
+            f"phase {phase.id} has more than one folder, so which to remove is ambiguous: {listing(phase.folders)}"
+        )
+        raise Refused("ambiguous-phase", message, "move or rename all but one of them")
     if not force:
         _require_unused(draft, phase)
-    plan = renumber.plan(draft, phase, keep_numbers=keep_numbers or not phase.entry.mentions)
+    plan = renumber.plan(
+        draft, phase, keep_numbers=keep_numbers or not phase.entry.mentions, past_insertions=past_insertions
+    )
     renumbered = {each.id: plan.phase(each.id) for each in draft.phases if each.key in plan.places}
     was_current = ids.phase_key(draft.state.fact("current_phase")) == phase.key
     was_counted = phase in draft.current
@@ -52,6 +60,8 @@ def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool) -> Re
             draft.state, at, progress.on_disk(at), progress.totals(draft), status, "Removed a phase"
         )
         draft.edit(draft.state, edits)
+    elif was_current:
+        milestone.rest(draft, "Ready to plan", "Removed a phase")
     elif was_counted:
         phasing.count_in(draft, -1)
     return Removed(phase.id, phase.name, folder, renumbered, plan.moves)

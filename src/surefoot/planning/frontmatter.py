@@ -146,10 +146,15 @@ class Frontmatter:
             return [Edit(0, 0, f"{render(new)}\n")] if new else []
         return [*self.updating(values), Edit(self._stop, self._stop, _lines(new, self._indent))]
 
+    def _numbers(self, key: str) -> Iterator[re.Match[str]]:
+        return re.compile(r"""\b(\w++): ++["']?([0-9]{1,9})""").finditer(self.text, *self.span(key))
+
+    def numbers_within(self, key: str) -> dict[str, int]:
+        return {each[1]: int(each[2]) for each in self._numbers(key)}
+
     def updating_within(self, key: str, counts: Mapping[str, int]) -> list[Edit]:
         """The edits that set those of the numbers that a nested key has."""
-        found = re.compile(r"""\b(\w++): ++["']?([0-9]++)""").finditer(self.text, *self.span(key))
-        return [Edit(*each.span(2), str(counts[each[1]])) for each in found if each[1] in counts]
+        return [Edit(*each.span(2), str(counts[each[1]])) for each in self._numbers(key) if each[1] in counts]
 
     def _replacing(self, pair: _Pair, value: object) -> Edit:
         """Comments after the value stay."""

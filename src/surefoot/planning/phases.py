@@ -16,7 +16,7 @@ from surefoot.planning.uat import Uat
 from surefoot.planning.verification import Verification
 
 _FILE = re.compile(
-    r"((?:plans/)?)(?:((?:[A-Z]\w*+-)?\d[\w.-]*)-)?(PLAN|SUMMARY)(?:-(\d++|[A-Z])|(?<=^plans/PLAN)-(\d++)-.*)?\.md",
+    r"((?:plans/)?)(?:((?:[A-Z]\w*+-)?\d[\w.-]*)-)?(PLAN|SUMMARY)(?:-(\d++|[A-Z])|-(\d++)-.*)?\.md",
     re.I,
 )
 
@@ -30,6 +30,11 @@ class Phase:
     @property
     def shipped(self) -> bool:
         return self.archived or self.entry.shipped
+
+    @property
+    def is_parked(self) -> bool:
+        """To GSD the number 0 parks an idea as 999 does, but real projects also begin their work with it."""
+        return self.in_backlog or (self.key.partition(".")[0] == "0" and not self.counted)
 
     @cached_property
     def folder(self) -> str | None:
@@ -56,12 +61,15 @@ class Phase:
         """Its documents of one kind, such as `CONTEXT`. One that bears just the phase's number comes first."""
         ending = f"-{kind.lower()}.md"
         names = sorted((name for name in self.files if f"-{name.lower()}".endswith(ending)), key=len)
+        if kind.upper() in ("VERIFICATION", "UAT"):  # Another phase's verdict, left here by mistake, is none.
+            keys = {self.key, self.key.partition(".")[0]}
+            names = [name for name in names if not name[0].isdigit() or not keys.isdisjoint(ids.folder_keys(name))]
         return [f"{self.folder}/{name}" for name in names]
 
     @cached_property
     def _by_plan(self) -> list[tuple[str, str, str]]:
         """Each plan's and summary's kind, id and path."""
-        found = filter(None, map(_FILE.fullmatch, self.files))
+        found = (name for name in map(_FILE.fullmatch, self.files) if name and (name[1] or not name[5]))
         return [
             (
                 name[3].upper(),
@@ -70,6 +78,12 @@ class Phase:
             )
             for name in found
         ]
+
+    @property
+    def misnamed_plans(self) -> list[str]:
+        read = {plan.path for plan in self.all_plans}
+        paths = (f"{self.folder}/{name}" for name in self.files if re.search(r"(?i)(?:^|-)PLAN-\d.*\.md$", name))
+        return [path for path in paths if path not in read]
 
     @cached_property
     def all_plans(self) -> list[Plan]:
@@ -123,7 +137,7 @@ class Phase:
     @property
     def looks_finished(self) -> bool:
         """GSD's rule, which goes by the documents alone."""
-        return len(self.summarised) == len(self.counted) and self.verification.status == "passed"
+        return len(self.summarised) == len(self.counted) and self.verdict == "passed"
 
     @cached_property
     def context(self) -> Context:
@@ -140,6 +154,12 @@ class Phase:
             if path
             else Verification(None, f"{self.folder}/{ids.padded(self.id)}-VERIFICATION.md")
         )
+
+    @cached_property
+    def verdict(self) -> str:
+        """The verification's status, or `stale` if the files that it passed have changed."""
+        status = self.verification.status
+        return "stale" if status == "passed" and self.verification.is_stale(self.disk) else status
 
     @cached_property
     def uats(self) -> list[Uat]:

@@ -96,7 +96,9 @@ class Plan(Document):
         listed = must_haves.get("artifacts") if isinstance(must_haves, dict) else None
         found = []
         for item in listed if isinstance(listed, list) else ():
-            if isinstance(item, dict) and item.get("path"):
+            if isinstance(item, str) and len(item.split()) == 1:
+                found.append(Artifact(item, 0, "", []))
+            elif isinstance(item, dict) and item.get("path"):
                 lines, exports = re.match(r"[0-9]{1,9}", str(item.get("min_lines"))), item.get("exports") or []
                 names = list(map(str, exports if isinstance(exports, list) else [exports]))
                 found.append(

@@ -72,9 +72,8 @@ def status_at(phase: Phase) -> str:
 
 
 def following(project: Project, phase: Phase) -> Phase | None:
-    """The next phase with work left, or else an earlier one that was passed over."""
-    left = [each for each in project.current if each.key != phase.key and not is_over(each)]
-    return next((each for each in left if ids.in_order(each.key) > ids.in_order(phase.key)), next(iter(left), None))
+    """The first other phase with work left, even if it was passed over."""
+    return next((each for each in project.current if each.key != phase.key and not is_over(each)), None)
 
 
 def updates(project: Project, phase: Phase, now: Standing, activity: str) -> Updates:
@@ -137,14 +136,16 @@ def moving(state: State, at: Phase, now: Standing, counts: Totals, status: str, 
     total = len(now.done) + len(now.undone)
     plan = min(len(now.done) + 1, total)
     values = (
-        state.counting_plans(plan, total) if total else {field.label: "Not started" for field in state.fields("plan")}
+        state.counting_plans(plan, total, in_same_phase=ids.phase_key(state.fact("current_phase")) == at.key)
+        if total
+        else {field.label: "Not started" for field in state.fields("plan")}
     )
     forms = {
         "phase": f"{at.id} of {last_number(at, counts)} ({at.name})".removesuffix(" ()"),
         "current phase": at.id,
     }
     values |= {field.label: forms[field.label] for field in state.fields("phase")}
-    values |= {"current phase name": at.name, "status": status}
+    values |= {"current phase name": at.name, "status": status, "current focus": f"Phase {at.id} — {at.name}"}
     values["last activity"] = f"{today()} — {activity}"
     head = {
         "current_phase": at.id,
@@ -164,6 +165,10 @@ def last_number(at: Phase, counts: Totals) -> int:
 
 def counting(state: State, counts: Totals, *, always: bool = False) -> list[Edit]:
     """The edits that bring the counters up to date. Unless `always`, a bar that someone has explained stays."""
+    # Where the plans or the phases are kept elsewhere, the disk knows less than the counters.
+    lacks_plans = not counts.total_plans and state.head.numbers_within("progress").get("total_plans")
+    if not always and (lacks_plans or not counts.total_phases):
+        return []
     edits = state.head.updating_within("progress", counts.as_dict())
     edits += state.setting({"total phases": str(counts.total_phases)})
     for field in state.fields("progress"):

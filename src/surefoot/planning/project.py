@@ -114,7 +114,7 @@ class Project:
     @cached_property
     def current(self) -> list[Phase]:
         """The phases of the milestone in hand."""
-        phases = [phase for phase in self.phases if not phase.in_backlog]
+        phases = [phase for phase in self.phases if not phase.is_parked]
         own = [p for p in phases if p.entry.milestone is self.milestone or not (p.entry.milestone or p.archived)]
         return own or [phase for phase in phases if not phase.shipped and self.milestone not in self.roadmap.milestones]
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from surefoot.base.outline import Span
+from surefoot.base.outline import Field, Span
 from surefoot.base.text import Edit
 from surefoot.planning import ids, releases
 from surefoot.planning.document import Document
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
 from surefoot.planning.requirements import Requirements
-from surefoot.planning.roadmap import Roadmap
+from surefoot.planning.roadmap import Entry, Roadmap
 from surefoot.planning.state import State, split_phase
 
 _JOINT = r"(?:,? and |, ?| & | ?[-–—] ?| to | through | ?/ ?)"
@@ -25,7 +25,7 @@ _PATH = r"\bphases/([\w.-]++)(?:/([\w.-]*\w))?"
 _TOKEN = r"(?<![\w.-])\w[\w.-]*+"
 
 
-def shifts(project: Project, removed: Phase) -> dict[str, int]:
+def shifts(project: Project, removed: Phase, *, past_insertions: bool) -> dict[str, int]:
     """The phases that move down by one, each with the place in its id that changes: 0 before any dot."""
     gone = ids.parts(removed.id)
     others = [
@@ -36,17 +36,18 @@ def shifts(project: Project, removed: Phase) -> dict[str, int]:
     if gone is None or removed.in_backlog or removed.shipped or gone.rest[-1:].isalpha():
         return {}
     own = _numbers(gone)
-    place, found = len(own) - 1, {}
+    place, found, staying = len(own) - 1, {}, set()
     for key, parts in others:
         numbers = _numbers(parts)
         is_kin = parts.series == gone.series and numbers[:place] == own[:place] and len(numbers) > place
         if not is_kin or key == removed.key or (place and parts.rest.partition(".")[0] != gone.rest.partition(".")[0]):
             continue
         if numbers[place] == own[place]:
-            return {}  # 2.1 still stands on the number 2.
+            staying.add(key)
         if numbers[place] > own[place]:
             found[key] = place
-    return found
+    # 2.1 still stands on the number 2, and 3 would come before it if it took that number.
+    return {} if staying and (not past_insertions or staying & {lowered(key, place) for key in found}) else found
 
 
 def _numbers(parts: ids.Parts) -> list[int]:
@@ -92,15 +93,22 @@ class Renumbering(NamedTuple):
             edits += [Edit(*span, self.phase(roadmap.outline[span])) for span in rows]
             if entry.shipped or not (field := entry.field("depends on")):
                 continue
-            if self.removed.key in map(ids.phase_key, entry.needs):
-                kept = [f"Phase {self.phase(each)}" for each in entry.needs if ids.phase_key(each) != self.removed.key]
-                edits.append(roadmap.outline.setting(field, ", ".join(kept) or inherited))
-            else:
-                edits += self._ids(roadmap, Span(field.start, field.end), only=entry.needs)
+            renumbered = self._ids(roadmap, Span(field.start, field.end), only=entry.needs)
+            edits += _first_come(self._unneeded(entry, field, inherited), renumbered)
         for found in re.finditer(rf"(?i)order\W{{1,6}}({_SEQUENCE})", roadmap.outline.shown):
             kept = [self.phase(each) for each in re.findall(_ID, found[1]) if ids.phase_key(each) != self.removed.key]
             edits.append(Edit(*found.span(1), (" → " if "→" in found[1] else " -> ").join(kept)))
         return _first_come(edits, [each for each in self.in_prose(roadmap) if not roadmap.is_history(each.start)])
+
+    def _unneeded(self, entry: Entry, field: Field, inherited: str) -> list[Edit]:
+        """The removed phase leaves a `Depends on`. If nothing else is left, what it depended on takes its place."""
+        pattern = re.compile(rf"(?i)(,? and |, ?)?(?:phase ++|{ids.BRACKET} )?(?<![\w.])({_ID})(?=(,? and |, ?)?)")
+        for found in pattern.finditer(entry.roadmap.text, field.start, field.end):
+            if ids.phase_key(found[2]) == self.removed.key and found[2] in entry.needs:
+                if len(entry.needs) == 1:
+                    return [Edit(found.end(1) if found[1] else found.start(), found.end(2), inherited)]
+                return [Edit(found.start(), found.end(2) if found[1] else max(found.end(), found.end(3)), "")]
+        return []
 
     def in_state(self, state: State) -> list[Edit]:
         at = [
@@ -176,12 +184,20 @@ class Renumbering(NamedTuple):
         return edits
 
 
-def plan(project: Project, removed: Phase, *, keep_numbers: bool) -> Renumbering:
-    shipped = {
-        releases.key(m.version)
-        for m in (*project.milestones.shipped, *(m for m in project.roadmap.milestones if m.shipped))
-    }
-    found = Renumbering(removed, {} if keep_numbers else shifts(project, removed), shipped, {}, {}, {}, {})
+def plan(project: Project, removed: Phase, *, keep_numbers: bool, past_insertions: bool) -> Renumbering:
+    versions = [m.version for m in project.milestones.shipped] + [
+        m.version for m in project.roadmap.milestones if m.shipped
+    ]
+    shipped = set(map(releases.key, versions))
+    found = Renumbering(
+        removed,
+        {} if keep_numbers else shifts(project, removed, past_insertions=past_insertions),
+        shipped,
+        {},
+        {},
+        {},
+        {},
+    )
     for phase in (each for each in (*project.phases, *project.unlisted) if each.key in found.places):
         place = found.places[phase.key]
         for folder in phase.folders:
@@ -189,9 +205,9 @@ def plan(project: Project, removed: Phase, *, keep_numbers: bool) -> Renumbering
             new_folder = f"{parent}/{_renamed(name, phase.key, place)}"
             found.moves[folder], found.folders[name] = new_folder, new_folder.rpartition("/")[2]
             found.names.update({name: found.folders[name]} if "-" in name else {})
-            for file in project.disk.names(folder):
+            for home, file in ((h, file) for h in (folder, f"{folder}/plans") for file in project.disk.names(h)):
                 if (new := _renamed(file, phase.key, place)) != file:
-                    found.moves[f"{folder}/{file}"], found.names[file] = f"{folder}/{new}", new
+                    found.moves[f"{home}/{file}"], found.names[file] = f"{home}/{new}", new
         for name in (*(plan.id for plan in phase.all_plans), *_boxed_plans(project.roadmap, phase)):
             for ending in ("", "-PLAN", "-PLAN.md", "-SUMMARY.md") if "-" in name else ():
                 found.plans[ids.plan_key(name)] = _renamed(name, phase.key, place)
@@ -203,7 +219,7 @@ def _boxed_plans(roadmap: Roadmap, phase: Phase) -> Iterator[str]:
     for mention in phase.entry.mentions:
         for item in roadmap.outline.items(mention.start, mention.end):
             if named := re.match(
-                r"[*_`\[]*+(?:Plan )?([0-9][\w.]*+-(?:0[0-9]-)?[0-9]++)",
+                r"[*_`\[]*+(?:Plan )?([0-9][\w.]*+-(?:[\w-]*-PLAN\.md|(?:0[0-9]-)?[0-9]++))",
                 roadmap.outline.shown[item.text_start : item.line_end],
             ):
                 yield named[1]

@@ -153,7 +153,7 @@ class Requirements(Document):
                 edits.add(Edit(each.item.box, each.item.box + 1, "x" if done else " "))
             for row in each.rows:
                 if row.status_cell and row.is_done != done and not row.is_set_aside and row.row.start not in shared:
-                    edits.add(Edit(*row.status_cell, "Complete" if done else "Pending"))
+                    edits.add(self.outline.rewording(row.status_cell, "Complete" if done else "Pending"))
         return sorted(edits)
 
     def adding(self, requirement_id: str, text: str, phase: str | None) -> list[Edit]:

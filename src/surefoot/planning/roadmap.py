@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from surefoot.base.outline import Field, Item, Outline, Row, Section, Span, Table
-from surefoot.planning import ids, releases
+from surefoot.base.outline import Field, Item, Outline, Section, Span
+from surefoot.planning import ids, phase_tables, releases
 from surefoot.planning.document import Document
+from surefoot.planning.phase_tables import PhaseRow
 from surefoot.planning.releases import Milestone, Region, Releases
 
 _NAMED = re.compile(
@@ -18,9 +19,6 @@ _NAMED = re.compile(
     re.I,
 )
 _PLAN_BOX = re.compile(r"[*_`\[]*+(?:Plan[ \t]++)?(\d[\w.]*+-[\w.-]*\w)", re.I)
-_ROW_ID = re.compile(
-    rf"[*_]*+((?:Phase[ \t]++)?)({ids.PHASE}|{ids.WORD})(?:[.:*]++|\s(?!\s*+[-–]\s*+\d)|$)[\s—–-]*+", re.I
-)
 _PHASE_LIST = rf"(?:^|\bphases? )({ids.PHASE}(?:(?: ?, ?(?:and )?| and | & | \+ )(?:phase )?{ids.PHASE})*)(?!\w)"
 _DONE = re.compile(r"\W*+(?:complete|done|shipped)|\s*+✅", re.I)
 _SET_ASIDE = re.compile(r"(?i)deferred|^\W*+(?:cancel|skipped|superseded|dropped)")
@@ -29,7 +27,8 @@ _SET_ASIDE = re.compile(r"(?i)deferred|^\W*+(?:cancel|skipped|superseded|dropped
 class Mention(NamedTuple):
     """One place where a phase is stated."""
 
-    kind: Literal["heading", "item", "row"]
+    kind: Literal["heading", "item", "row", "aside"]
+    """An aside is a row in another table than that of progress."""
     lead: str
     """What stands before the id, such as `Phase `."""
     id: Span
@@ -37,6 +36,10 @@ class Mention(NamedTuple):
     start: int
     end: int
     region: Region | None
+
+    @property
+    def is_tabled(self) -> bool:
+        return self.kind in ("row", "aside")
 
 
 class Entry:
@@ -73,7 +76,7 @@ class Entry:
     @property
     def cells(self) -> dict[str, Span]:
         """Of its row in the progress table, by the first word of each column's title."""
-        return self.roadmap.rows[self.row.start][1].cells if self.row else {}
+        return self.roadmap.rows[self.row.start].cells if self.row else {}
 
     def cell(self, column: str) -> str:
         return self.roadmap.outline[self.cells[column]] if column in self.cells else ""
@@ -105,7 +108,7 @@ class Entry:
 
     @property
     def needs(self) -> list[str]:
-        """The ids of the phases that it depends on. Remarks in brackets and after the list name others for other reasons."""
+        """The ids of the phases that it depends on. Remarks, in brackets or after the list, do not count."""
         text = re.sub(rf"{ids.BRACKET} ", "Phase ", re.sub(r"\([^()]*+\)", "", self.value("depends on")[:5000]))
         first, *later = re.split(r"[.;,] (?=[A-Za-z]++ [a-z]|Phase \S++ [a-z]{2}(?<!an))|[.;] | [-—–] ", text)
         if re.match(r"(?i)\W*+(?:nothing|none)", first):
@@ -120,6 +123,8 @@ class Entry:
     @cached_property
     def ticked(self) -> bool:
         """A checkbox has the last word. Without one, the table, a `Status` line or a mark in the heading has."""
+        if self.is_struck:
+            return False
         if self.item:
             return self.roadmap.text[self.roadmap.boxes[self.item.start]] in "xX"
         if self.row or not self.heading:
@@ -127,18 +132,23 @@ class Entry:
         title = self.roadmap.text[self.heading.start : self.roadmap.outline.line_end(self.heading.start)]
         return "✅" in title or bool(_DONE.match(self.value("status")))
 
+    @cached_property
+    def is_struck(self) -> bool:
+        return any("~~" in self.roadmap.text[m.start : m.id.start] for m in (self.item, self.heading) if m)
+
     @property
     def row_is_done(self) -> bool:
         return bool(_DONE.match(self.cell("status")))
 
     @cached_property
     def deferred(self) -> bool:
-        """Set aside by its row, or left behind by a milestone that shipped without it."""
-        return not self.ticked and (self.shipped or bool(_SET_ASIDE.search(self.cell("status"))))
+        """Struck out, set aside by its row, or left behind by a milestone that shipped without it."""
+        return not self.ticked and (self.shipped or self.is_struck or bool(_SET_ASIDE.search(self.cell("status"))))
 
     @property
     def in_backlog(self) -> bool:
-        return ids.in_backlog(self.id)
+        tagged = (self.roadmap.text.startswith(" (BACKLOG)", mention.name.end) for mention in self.mentions)
+        return ids.in_backlog(self.id) or any(tagged)
 
 
 class Roadmap(Document):
@@ -168,21 +178,8 @@ class Roadmap(Document):
         return {item.start: item.box for item in self._items if item.box is not None}
 
     @cached_property
-    def rows(self) -> dict[int, tuple[Table, Row]]:
-        """The rows of progress tables, by their starts."""
-        found = {}
-        for table in self.outline.tables:
-            columns = {column: column.partition(" ")[0] for column in table.columns}
-            if {"phase", "status"} <= (words := set(columns.values())) and not words & {
-                "requirement",
-                "req",
-                "id",
-                "req-id",
-            }:
-                for row in table.rows:
-                    cells = {columns[column]: span for column, span in reversed(row.cells.items())}
-                    found[row.start] = table, row._replace(cells=cells)
-        return found
+    def rows(self) -> dict[int, PhaseRow]:
+        return {row.start: row for row in phase_tables.rows(self.outline)}
 
     @cached_property
     def plan_items(self) -> dict[str, list[Item]]:
@@ -208,20 +205,25 @@ class Roadmap(Document):
         stated: dict[str, list[Mention]] = {}
         for mention in sorted([*self._headed(), *self._listed()], key=lambda mention: mention.start):
             stated.setdefault(ids.phase_key(self.outline[mention.id]), []).append(mention)
+        has_only_tables = not stated
         for row in self._tabled():
-            stated.get(ids.phase_key(self.outline[row.id]), []).append(row)
+            key = ids.phase_key(self.outline[row.id])
+            if key in stated or (has_only_tables and key[0].isdigit() and row.name.start < row.name.end):
+                stated.setdefault(key, []).append(row)
         # `Phase 10-12` in a list is a range. As a phase of milestone 10 it would have a heading.
         keys = (k for k in stated if not re.fullmatch(r"\d+-\d\d+", k) or any(m.kind == "heading" for m in stated[k]))
         return {key: self._entry(stated[key]) for key in sorted(keys, key=ids.in_order)}
 
     def _entry(self, mentions: list[Mention]) -> Entry:
         mentions = _of_present_phase(self.outline, mentions) if len(mentions) > 1 else mentions
-        named = (m for kind in ("heading", "item") for m in mentions if m.kind == kind and m.name.start < m.name.end)
+        named = (
+            m for kind in ("heading", "item", "row") for m in mentions if m.kind == kind and m.name.start < m.name.end
+        )
         entry = Entry(self, self.outline[mentions[0].id], self.outline[next(named, mentions[0]).name])
         entry.mentions = mentions
         if entry.in_backlog:
             return entry
-        region = next((m.region for m in mentions if m.region and m.kind != "row"), None)
+        region = next((m.region for m in mentions if m.region and not m.is_tabled), None)
         tabled = self.releases.by_key.get(releases.key(entry.cell("milestone").partition(" ")[0]))
         covering = [each for each in self._ranged if each.covers(entry.id)]
         milestone = (region and region.milestone) or tabled or next((m for m in covering if not m.shipped), None)
@@ -254,19 +256,15 @@ class Roadmap(Document):
             yield self._mention("item", named, item.start, min(item.end, limit))
 
     def _tabled(self) -> Iterator[Mention]:
-        for _, row in self.rows.values():
-            if (cell := row.cells.get("phase")) and (named := _ROW_ID.match(self.outline.shown, *cell)):
-                name = Span(
-                    named.end(), named.end() + len(_name(self.outline.shown[named.end() : cell.end].rstrip("*")))
-                )
-                milestone = self.releases.by_key.get(
-                    releases.key(self.outline[row.cells.get("milestone", Span(0, 0))].partition(" ")[0])
-                )
-                region = Region(row.start, row.end, milestone, folded=False) if milestone else None
-                yield Mention("row", named[1], Span(*named.span(2)), name, row.start, row.end, region)
+        for row in self.rows.values():
+            version = self.outline[row.cells.get("milestone", Span(0, 0))].partition(" ")[0]
+            milestone = self.releases.by_key.get(releases.key(version))
+            region = Region(row.start, row.end, milestone, folded=False) if milestone else None
+            yield Mention("row" if row.is_progress else "aside", row.lead, row.id, row.name, row.start, row.end, region)
 
     def _mention(self, kind: Literal["heading", "item"], named: re.Match[str], start: int, end: int) -> Mention:
         rest = named.string[named.end() : named.endpos]
+        rest = rest.partition("~~")[0] if "~~" in named["marks"] else rest
         if "**" in named["marks"] and not (named["closed"] or named["after"]) and "**" in rest:
             rest = rest.rpartition("**")[0] if kind == "heading" else rest.partition("**")[0]
         elif kind == "item":
@@ -281,8 +279,9 @@ def _name(written: str) -> str:
 
 def _of_present_phase(outline: Outline, mentions: list[Mention]) -> list[Mention]:
     """Numbers start again in a new milestone. A mention outside all milestones goes by its name."""
-    placed = {m.region.milestone: m for m in mentions if m.region and m.kind != "row"}
-    if not any(m.region and m.region.milestone.shipped for m in mentions) and len(placed) < 2:
+    placed = {m.region.milestone: m for m in mentions if m.region and not m.is_tabled}
+    is_contested = len(placed) > 1 or any(m.region and m.region.milestone.shipped for m in mentions)
+    if not is_contested or all(m.is_tabled for m in mentions):
         return mentions
 
     def owner(mention: Mention) -> Milestone | None:
@@ -294,13 +293,13 @@ def _of_present_phase(outline: Outline, mentions: list[Mention]) -> list[Mention
     ranked = sorted((each for each in placed if not each.shipped), key=lambda each: not each.active)
     ranked += (each for each in reversed(placed) if each.shipped)
     owners = [owner(mention) for mention in mentions]
-    is_new = any(each is None and m.kind != "row" for each, m in zip(owners, mentions, strict=True))
+    is_new = any(each is None and not m.is_tabled for each, m in zip(owners, mentions, strict=True))
     present = None if is_new else ranked[0]
     name = next(outline[m.name] for each, m in zip(owners, mentions, strict=True) if each is present)
     return [
         mention
         for each, mention in zip(owners, mentions, strict=True)
-        if each is present or (mention.kind == "row" and each not in placed and is_alike(name, outline[mention.name]))
+        if each is present or (mention.is_tabled and each not in placed and is_alike(name, outline[mention.name]))
     ]
 
 

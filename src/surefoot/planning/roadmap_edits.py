@@ -8,9 +8,9 @@ from surefoot.base import markdown
 from surefoot.base.outline import Span, after
 from surefoot.base.text import Edit, count
 from surefoot.planning.releases import Milestone
-from surefoot.planning.roadmap import Entry, Mention, Roadmap
+from surefoot.planning.roadmap import Entry, Mention, Roadmap, is_alike
 
-_COUNT = r"(?i)(?:\d++(?: ?/ ?\d++)?(?: plans?)?(?: complete| executed)?|TBD)$"
+_COUNT = r"(?i)(?:\d++(?: ?/ ?\d++)?(?: plans?)?(?: complete| executed)?|TBD)(?:$| [-—–(])"
 
 
 class NewPhase(NamedTuple):
@@ -29,15 +29,26 @@ def plans_done(roadmap: Roadmap, entry: Entry, done: Collection[str], undone: Co
         edits += _cells(entry, plans=f"{len(done)}/{total}")
     if (field := entry.fields.get("plans")) and re.match(_COUNT, roadmap.outline.value(field)):
         value = f"{len(done)}/{total} plans {'executed' if undone else 'complete'}" if done else count(total, "plan")
-        edits.append(roadmap.outline.setting(field, value))
+        edits.append(roadmap.outline.rewording(Span(field.start, field.end), value))
     return edits
+
+
+def with_boxes(roadmap: Roadmap, entry: Entry, plans: Mapping[str, str]) -> list[Edit]:
+    """A box for each plan that has none, under the phase's heading. `plans` has their file names by id."""
+    if not (entry.heading and (lines := [f"- [ ] {plans[p]}" for p in plans if roadmap.plan_box(entry, p) is None])):
+        return []
+    boxes = [item for item in roadmap.outline.top_items(entry.heading.start, entry.heading.end) if item.box is not None]
+    end = boxes[-1].end if boxes else _end_of(roadmap, entry.heading)
+    return [after(end, "\n".join(lines if boxes else ["", *lines]))]
 
 
 def completed(roadmap: Roadmap, entry: Entry, date: str) -> list[Edit]:
     edits = [edit for box in entry.boxes for edit in _marking(roadmap, box, True)]
     if not entry.row_is_done:
         edits += _cells(entry, status="Complete", completed=date)
-    if entry.heading and not (entry.item or entry.row or entry.ticked):
+    if (status := entry.fields.get("status")) and not entry.ticked:
+        edits.append(roadmap.outline.rewording(Span(status.start, status.end), "Complete"))
+    elif entry.heading and not (entry.item or entry.row or entry.ticked):
         edits += with_fields(roadmap, entry, {"Status": "Complete"})
     return edits
 
@@ -58,15 +69,27 @@ def _marking(roadmap: Roadmap, box: int | None, ticked: bool) -> list[Edit]:
 
 
 def _cells(entry: Entry, **values: str) -> list[Edit]:
-    return [Edit(*entry.cells[column], value) for column, value in values.items() if column in entry.cells]
+    return [
+        entry.roadmap.outline.rewording(entry.cells[column], value)
+        for column, value in values.items()
+        if column in entry.cells
+    ]
+
+
+def _is_about(entry: Entry, mention: Mention, *, named: bool = False) -> bool:
+    """A row in another table, such as one of risks, is the phase's own only if it bears its name."""
+    name = entry.roadmap.outline[mention.name]
+    if mention.kind == "aside":
+        return bool(name) and is_alike(name, entry.name)
+    return bool(name) or not (named and mention.is_tabled)
 
 
 def renamed(entry: Entry, name: str) -> list[Edit]:
     def edit(mention: Mention) -> Edit:
-        written = markdown.cell(name) if mention.kind == "row" else markdown.inline(name)
+        written = markdown.cell(name) if mention.is_tabled else markdown.inline(name)
         return Edit(*mention.name, (": " if mention.name.start == mention.id.end else "") + written)
 
-    return [edit(each) for each in entry.mentions if each.kind != "row" or each.name.start < each.name.end]
+    return [edit(each) for each in entry.mentions if _is_about(entry, each, named=True)]
 
 
 def with_fields(roadmap: Roadmap, entry: Entry, values: Mapping[str, str]) -> list[Edit]:
@@ -142,11 +165,13 @@ def _adding_row(
     rows = [entry.row for entry in roadmap.entries.values() if entry.row and not entry.in_backlog]
     if not (like := previous or max(rows, key=lambda row: row.start, default=None)):
         return
-    table, _ = roadmap.rows[like.start]
-    joint = roadmap.text[like.id.end : like.name.start].replace("*", "")
+    table, cell = roadmap.rows[like.start].table, roadmap.rows[like.start].cells["phase"]
+    joint, name = roadmap.text[like.id.end : like.name.start].replace("*", ""), markdown.cell(new.name)
+    has_both = cell.start <= like.id.start and like.name.start < like.name.end <= cell.end
     cells = {
-        "phase": f"{like.lead}{new.id}" + (joint + markdown.cell(new.name) if like.name.start < like.name.end else ""),
-        "name": markdown.cell(new.name),
+        "#": new.id,
+        "phase": name if "#" in table.columns else f"{like.lead}{new.id}" + (joint + name if has_both else ""),
+        "name": name,
         "milestone": milestone.version if milestone and not milestone.shipped else "-",
         "plans": "0/0",
         "status": "Not started",
@@ -156,7 +181,11 @@ def _adding_row(
 
 
 def removing(roadmap: Roadmap, entry: Entry) -> list[Edit]:
-    return [_cutting(roadmap, mention.start, _end_of(roadmap, mention)) for mention in entry.mentions]
+    return [
+        _cutting(roadmap, mention.start, _end_of(roadmap, mention))
+        for mention in entry.mentions
+        if _is_about(entry, mention)
+    ]
 
 
 def _end_of(roadmap: Roadmap, mention: Mention) -> int:
@@ -185,10 +214,10 @@ def shipping(
         edits.append(
             Edit(bullet.start, bullet.line_end, f"{bullet.indent}{bullet.bullet} ✅ **{title}** (shipped {date})")
         )
-    places = sorted((m for entry in entries for m in entry.mentions if m.kind != "row"), key=lambda m: m.start)
+    places = sorted((m for entry in entries for m in entry.mentions if not m.is_tabled), key=lambda m: m.start)
     if heading := milestone.heading:
         edits.append(Edit(heading.start, heading.body, folded))
-    else:
+    elif places:
         edits.append(after(roadmap.outline.line_end(len(roadmap.text[: places[0].start].rstrip())), f"\n{folded}"))
     spans: list[Span] = []
     for place in places:

@@ -70,6 +70,11 @@ def status_word(status: str) -> str:
     return next((word for word, pattern in _STATUSES.items() if re.fullmatch(pattern, plain)), status)
 
 
+def is_routine(status: str) -> bool:
+    """Whether it says no more than a tool would have written."""
+    return not status or (status_word(status) in _STATUSES and len(status.split()) < 7)
+
+
 def split_activity(activity: str) -> tuple[str, str]:
     """The date, and what was done."""
     found = re.match(r"(\d{4}-\d\d-\d\d\S*+)(?: ++[-—–]++ ++(.*))?$", activity)
@@ -138,14 +143,16 @@ class State(Document):
         total = found and (found[2] or self.value("total plans in phase"))
         return (int(found[1]), int(total)) if found and total and re.fullmatch("[0-9]{1,6}", total) else None
 
-    def counting_plans(self, plan: int, total: int) -> dict[str, str]:
-        """The values that put the counter at this plan, in the form that each field has."""
-        long, has_total = f"{plan} of {total}", bool(self.fields("total plans in phase"))
-        values = {
-            field.label: str(plan) if field.label == "current plan" and has_total else long
-            for field in self.fields("plan")
-        }
-        return values | {"total plans in phase": str(total)}
+    def counting_plans(self, plan: int, total: int, *, in_same_phase: bool = True) -> dict[str, str]:
+        """The values that put the counter at this plan. Each field keeps its form and its remarks."""
+        values = {"total plans in phase": str(total)}
+        for field in self.fields("plan"):
+            old = re.match(r"((?:[\d.]++-)?)(\d++)(?:( of |/)(\d++))?(.*)", self.outline.value(field))
+            of = f"{old[3]}{total:0{len(old[4]) if old[4][0] == '0' else 1}}" if old and old[3] else ""
+            of = of or ("" if self.fields("total plans in phase") else f" of {total}")
+            width = len(old[2]) if old and old[2][0] == "0" else 1
+            values[field.label] = f"{old[1]}{plan:0{width}}{of}{old[5]}" if old and in_same_phase else f"{plan}{of}"
+        return values
 
     def items(self, name: str) -> list[Item]:
         return self.outline.entries(section) if (section := self.section(name)) else []

@@ -1,7 +1,9 @@
 """VERIFICATION.md: a verdict on a phase. Anyone can write one, so it is a claim and never evidence."""
 
+import posixpath
 from collections.abc import Sequence
 
+from surefoot.base.disk import Disk
 from surefoot.base.markdown import code
 from surefoot.planning import frontmatter
 from surefoot.planning.document import Document
@@ -15,6 +17,19 @@ class Verification(Document):
         """`passed`, `gaps_found` or `human_needed`; else `missing` or `unknown`."""
         word = self.head.word("status").lower()
         return word if word in ("passed", "gaps_found", "human_needed") else "unknown" if word else "missing"
+
+    def is_stale(self, disk: Disk) -> bool:
+        """By GSD's fingerprint of the files that it covers, if it has one."""
+        if not (stated := self.head.word("covered_digest")):
+            return False
+        import hashlib
+
+        lines = []
+        for path in sorted({posixpath.normpath(name.replace("\\", "/")) for name in self.head.items("covered_files")}):
+            if not ((file := (disk.root / path).resolve()).is_relative_to(disk.root.resolve()) and file.is_file()):
+                return True
+            lines.append(f"{path}\n{hashlib.sha256(file.read_bytes()).hexdigest()}\n")
+        return stated != "v1:sha256:" + hashlib.sha256("".join(["v1\n", *lines]).encode()).hexdigest()
 
     @property
     def is_ours(self) -> bool:

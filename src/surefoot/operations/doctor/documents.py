@@ -85,6 +85,13 @@ def _position(project: Project) -> Iterator[Finding]:
     elif at and at.entry.ticked and state.status_word(document.fact("status")) in ("executing", "planning"):
         message = f"it has phase {at.id} in progress, and the roadmap has it complete"
         yield Finding(document.problem("stale-position", place, message, sync))
+    elif at and at.looks_finished and document.fact("status") == "executing":
+        message = f"it is executing phase {at.id}, whose verification has passed"
+        yield Finding(document.problem("stale-position", place, message, f"surefoot phase complete {at.id}", "note"))
+    total = (document.plan_counter or (0, 0))[1] or document.value("total plans in phase")
+    if at and at.counted and total and str(total) != str(len(at.counted)):
+        message = f"it counts {total} plans in phase {at.id}, and the disk has {len(at.counted)}"
+        yield Finding(document.problem("plan-counter", place, message, "correct the count", "note"))
     counts = progress.totals(project)
     stale = [e for e in progress.counting(document, counts) if document.text[e.start : e.end] != e.text]
     if stale and counts.total_phases:

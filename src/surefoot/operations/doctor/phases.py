@@ -67,6 +67,16 @@ def _tick(project: Project, phase: Phase) -> Iterator[Finding]:
                 "unticked-phase", place, message, f"surefoot phase complete {phase.id} --verify", "note"
             )
         )
+    for path in phase.misnamed_plans:
+        yield Finding(
+            Problem(
+                "misnamed-plan",
+                "it is not read as a plan",
+                path,
+                None,
+                f"name it like {ids.padded(phase.id)}-01-PLAN.md",
+            )
+        )
     paired = {summary.path for plan in phase.all_plans if (summary := phase.summary(plan))}
     for key, summary in phase.summaries.items():
         if summary.path not in paired and "-" in key:

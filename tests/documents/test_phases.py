@@ -72,6 +72,7 @@ def test_removal_of_executed_or_needed_work_takes_force(garden):
     assert garden.refusal("phase", "remove", "1")["code"] == "phase-has-work"
     garden.surefoot("phase", "remove", "1", "--force", "--keep-numbers")
     assert list(garden.phases()) == ["2", "3"]
+    assert "depends_on: []" in garden.read(".planning/phases/03-harvest/03-01-PLAN.md")
 
 
 def test_invented_work_does_not_complete_a_phase(garden):

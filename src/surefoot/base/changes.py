@@ -1,51 +1,21 @@
 """Changing many files as one. The whole change is on record before any file is touched, so it can be finished
 after a crash and taken back later."""
 
-import base64
 import contextlib
-import json
 import os
 import stat
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, NamedTuple
 
-from surefoot.base import run_lock
+from surefoot.base import change_records, run_lock
+from surefoot.base.change_records import FOLDER, Change, Node, Step
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.files import write_atomic
 from surefoot.base.repository import Repository
 
-VERSION = 1
-KEPT = 100
 _BRIEFLY, _PATIENCE = 3, 120
-
-
-class Node(NamedTuple):
-    kind: Literal["file", "link", "folder"]
-    data: bytes = b""
-    mode: int | None = None
-    modified: int | None = None
-    """Kept through a move, since GSD judges a verification stale by it."""
-
-
-FOLDER = Node("folder")
-
-
-class Step(NamedTuple):
-    path: str
-    before: Node | None
-    after: Node | None
-
-
-class Change(NamedTuple):
-    id: int
-    command: str
-    at: str
-    steps: Sequence[Step]
-    undoes: int = 0
-    """The change that this one takes back. Such a change cannot be taken back itself."""
 
 
 def node_at(path: Path) -> Node | None:
@@ -103,7 +73,7 @@ def locked(repo: Repository) -> Iterator[None]:
     """Hold the project's documents, with any interrupted change finished."""
     with lock(repo, "documents"):
         if repo.pending_change.exists():
-            _recover(repo, _load(repo.pending_change))
+            _recover(repo, change_records.load(repo.pending_change))
         yield
 
 
@@ -118,39 +88,15 @@ def make(repo: Repository, command: str, steps: Sequence[Step], *, undoes: int =
     if stale := next((step.path for step in steps if not same(node_at(repo.root / step.path), step.before)), None):
         message = "another program changed this file just now, so nothing was written"
         raise Refused("changed-meanwhile", message, "run the same command again", path=stale)
-    number = latest(repo) + 1
+    number = change_records.latest(repo) + 1
     change = Change(number, command, datetime.now(UTC).isoformat(timespec="seconds"), steps, undoes)
     try:
         (repo.checkout_store / "changes").mkdir(exist_ok=True)
-        write_atomic(repo.pending_change, _encode(change))
+        write_atomic(repo.pending_change, change_records.encode(change))
     except OSError as error:
         raise _not_written(error) from error
     _carry_out(repo, change)
     return number
-
-
-def _records(repo: Repository) -> dict[int, Path]:
-    """The latest first."""
-    named = ((path.name.partition(".")[0], path) for path in (repo.checkout_store / "changes").glob("*.json"))
-    return dict(sorted(((int(name), path) for name, path in named if name.isdecimal()), reverse=True))
-
-
-def latest(repo: Repository) -> int:
-    return max(_records(repo), default=0)
-
-
-def kept(repo: Repository) -> list[int]:
-    """The ids of the changes that can be taken back, the latest first."""
-    return [number for number, path in _records(repo).items() if path.stem.isdecimal()]
-
-
-def recorded(repo: Repository, number: int) -> Change:
-    return _load(_records(repo)[number])
-
-
-def since(repo: Repository, number: int) -> Iterator[Change]:
-    """The latest first. The caller holds the lock."""
-    return (_load(path) for each, path in _records(repo).items() if each > number)
 
 
 def _recover(repo: Repository, change: Change) -> None:
@@ -181,10 +127,7 @@ def _carry_out(repo: Repository, change: Change) -> None:
     except OSError as error:
         _take_back(repo, change)
         raise _not_written(error) from error
-    for age, (number, path) in enumerate(_records(repo).items(), 1):
-        if number == change.undoes or age >= KEPT:
-            path.unlink()
-    repo.pending_change.replace(repo.checkout_store / "changes" / f"{change.id}{'.undo' * bool(change.undoes)}.json")
+    change_records.keep(repo, change)
 
 
 def _draft(place: Path, number: int) -> Path:
@@ -237,29 +180,3 @@ def _not_written(error: OSError) -> Refused:
     where = f" in {Path(error.filename).parent}" if error.filename else ""
     message = f"cannot write{where}: {error.strerror}. Nothing was changed"
     return Refused("not-written", message, "make room or allow writing there, then run the same command")
-
-
-def _encode(change: Change) -> bytes:
-    """Each content once, so a file that only moves takes half the room."""
-    contents: dict[bytes, int] = {}
-    steps = [
-        [path, *(node and [node.kind, contents.setdefault(node.data, len(contents)), *node[2:]] for node in nodes)]
-        for path, nodes in ((step.path, step[1:]) for step in change.steps)
-    ]
-    encoded = [base64.b64encode(data).decode() for data in contents]
-    return json.dumps({"v": VERSION, **change._asdict(), "steps": steps, "contents": encoded}).encode()
-
-
-def _load(path: Path) -> Change:
-    try:
-        saved = json.loads(path.read_bytes())
-        if saved["v"] > VERSION:
-            raise BadInput("newer-change", "a later Surefoot recorded this change", "upgrade Surefoot", path=str(path))
-        contents = list(map(base64.b64decode, saved["contents"]))
-        steps = [
-            Step(name, *(node and Node(node[0], contents[node[1]], *node[2:]) for node in nodes))
-            for name, *nodes in saved["steps"]
-        ]
-        return Change(saved["id"], saved["command"], saved["at"], steps, saved["undoes"])
-    except (ValueError, LookupError, TypeError) as error:
-        raise BadInput("bad-change", "this record of a change is damaged", "delete it", path=str(path)) from error

@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from surefoot.base.changes import FOLDER, Step
+from surefoot.base.change_records import FOLDER, Step
 from surefoot.base.errors import BadInput
 from surefoot.base.git import Git, failure
 from surefoot.base.text import decode

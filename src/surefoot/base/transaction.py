@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from surefoot.base import changes
-from surefoot.base.changes import FOLDER, Node, Step
+from surefoot.base.change_records import FOLDER, Node, Step
 from surefoot.base.disk import LARGEST_DOCUMENT, Disk
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.repository import Repository

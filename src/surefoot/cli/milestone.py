@@ -6,7 +6,8 @@ from surefoot.base.text import count
 from surefoot.cli import editing, verifying
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output, problem_lines
-from surefoot.operations import milestone
+from surefoot.operations.milestone import archive, begin
+from surefoot.operations.milestone import audit as auditing
 from surefoot.planning.project import Draft, Project
 
 
@@ -25,7 +26,7 @@ def new(out: Output, version: str, words: tuple[str, ...], name: str) -> None:
     """Begin the next milestone, such as v2.0."""
     editing.change(
         out,
-        lambda draft: milestone.new(draft, version, name or " ".join(words)),
+        lambda draft: begin.new(draft, version, name or " ".join(words)),
         lambda begun: f'Began {begun.version}. Give it phases with: surefoot phase add "NAME"',
     )
 
@@ -36,7 +37,7 @@ def new(out: Output, version: str, words: tuple[str, ...], name: str) -> None:
 @click.pass_obj
 def audit(out: Output, version: str | None) -> int:
     """Say what stands between the milestone and its completion. Exits 1 unless it is ready."""
-    found = milestone.audit(Project(out.documents()), version)
+    found = auditing.audit(Project(out.documents()), version)
 
     def lines() -> Iterator[str]:
         yield from (f"Phase {phase}: {grade}" for phase, grade in found.phases.items())
@@ -59,16 +60,16 @@ def audit(out: Output, version: str | None) -> int:
 def complete(out: Output, version: str | None, name: str | None, verify: bool, force: bool) -> None:
     """Archive the milestone's roadmap, requirements and phases, given evidence that they are done."""
 
-    def work(draft: Draft) -> milestone.Archived:
+    def work(draft: Draft) -> archive.Archived:
         if verify and not out.dry_run:
-            milestone.close_verified(draft, version)
-        return milestone.finish(draft, version, name, force=force, assume_verified=verify and out.dry_run)
+            auditing.close_verified(draft, version)
+        return archive.finish(draft, version, name, force=force, assume_verified=verify and out.dry_run)
 
-    def say(done: milestone.Archived) -> Iterator[str]:
+    def say(done: archive.Archived) -> Iterator[str]:
         yield f"Shipped {done.version}: {count(len(done.phases), 'phase')}, {count(done.plans, 'plan')}"
         yield from (f"  Gap: {gap}" for gap in done.gaps)
 
     if verify:
         project = Project(out.documents())
-        verifying.verify(out, project, milestone.to_verify(project, version))
+        verifying.verify(out, project, auditing.to_verify(project, version))
     editing.change(out, work, say)

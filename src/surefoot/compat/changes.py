@@ -6,7 +6,8 @@ from surefoot.base.errors import Refused
 from surefoot.base.text import slug, today
 from surefoot.compat.call import Call, Json, Plain, parsed, usage
 from surefoot.compat.phases import ambiguity
-from surefoot.operations import complete, milestone, notes, phasing, removal
+from surefoot.operations import complete, notes, phasing, removal
+from surefoot.operations.milestone import archive
 from surefoot.planning import ids
 from surefoot.planning.project import Draft, name_of_folder
 
@@ -111,9 +112,9 @@ def milestone_complete(call: Call) -> Json:
         )
     name = name and " ".join([name, *more])
 
-    def work(draft: Draft) -> milestone.Archived:
+    def work(draft: Draft) -> archive.Archived:
         done, folder = (
-            milestone.finish(draft, version, name, force=force, tidy=False, move=not keep),
+            archive.finish(draft, version, name, force=force, tidy=False, move=not keep),
             f"{draft.folder}/quick",
         )
         moves = {

@@ -4,10 +4,10 @@ import re
 
 from surefoot.compat.call import Call, Json, Plain, usage
 from surefoot.planning import graph, ids
+from surefoot.planning.entry import Entry
 from surefoot.planning.phases import Phase
 from surefoot.planning.plan import Plan
 from surefoot.planning.project import Project, name_of_folder
-from surefoot.planning.roadmap import Entry
 
 _NEXT = {
     "passed": ("The verification passed.", ""),

@@ -5,11 +5,12 @@ import re
 from surefoot.base.text import today
 from surefoot.compat.call import Call, Json, Plain, usage
 from surefoot.compat.state_edits import editing
-from surefoot.operations import milestone, notes
+from surefoot.operations import notes
+from surefoot.operations.milestone import begin
 from surefoot.planning import ids, progress, state
+from surefoot.planning.entry import Entry
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft
-from surefoot.planning.roadmap import Entry
 
 _FIELDS = ("Phase", "Plan", "Status", "Last Activity", "Progress")
 
@@ -147,7 +148,7 @@ def state_rebuild(call: Call) -> Plain:
 
 def state_milestone_switch(call: Call) -> Json | Plain:
     def work(draft: Draft) -> Json:
-        milestone.switch(draft, version, name)
+        begin.switch(draft, version, name)
         return {"switched": True, "version": version, "name": name, "status": "planning"}
 
     version, name = call.value("--milestone") or "", call.value("--name") or "milestone"

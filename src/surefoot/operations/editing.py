@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
-from surefoot.base import changes, run_lock
+from surefoot.base import change_records, changes, run_lock
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.markdown import inline
 from surefoot.base.repository import Repository
@@ -59,8 +59,8 @@ def _label(command: str) -> str:
     return one_line(re.sub(rf"(set (?:{'|'.join(SECRET)}) ).*", r"\1****", command))
 
 
-def files(steps: list[changes.Step]) -> list[str]:
-    return [step.path for step in steps if changes.FOLDER not in step[1:]]
+def files(steps: list[change_records.Step]) -> list[str]:
+    return [step.path for step in steps if change_records.FOLDER not in step[1:]]
 
 
 def require_person(repo: Repository) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, Refused, listing
-from surefoot.base.text import closest
+from surefoot.base.text import closest, today
 from surefoot.operations.editing import require_text
 from surefoot.planning import progress, requirements, roadmap_edits, state
 from surefoot.planning.project import Draft
@@ -81,6 +81,14 @@ def sync(draft: Draft) -> None:
         edits = progress.moving(draft.state, left, progress.on_disk(left), counts, status, f"Moved to phase {left.id}")
         draft.edit(draft.state, edits)
     draft.edit(draft.state, progress.counting(draft.state, counts))
+
+
+def rest(draft: Draft, status: str, activity: str) -> None:
+    """The position between phases."""
+    fields = {"phase": "None", "current phase": "None", "plan": "Not started", "status": status}
+    head = dict.fromkeys(("current_phase", "current_phase_name", "current_plan", "stopped_at"))
+    draft.edit(draft.state, draft.state.setting(fields | {"last activity": f"{today()} — {activity}"}, head))
+    draft.edit(draft.state, progress.counting(draft.state, progress.totals(draft), always=True))
 
 
 class Marked(NamedTuple):

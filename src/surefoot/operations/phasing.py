@@ -73,18 +73,14 @@ def _next_number(project: Project, earlier: Sequence[Phase]) -> str:
         found = (parts for key in keys if not ids.in_backlog(key) and (parts := ids.parts(key)))
         return [int(parts.whole) for parts in found if parts.series == style.series]
 
-    like = next(
-        (phase for phase in reversed(earlier or project.phases) if ids.parts(phase.id) and not phase.in_backlog), None
-    )
-    style = (like and ids.parts(like.id)) or ids.Parts("", "1", "")
-    tabled = [project.roadmap.outline[row.id] for row in project.roadmap.rows.values() if row.is_progress]
-    live = numbers(
-        [*(p.key for p in project.phases if not p.shipped), *(key for key in tabled if not project.listed(key))]
-    )
-    past = numbers(
-        [*(p.key for p in project.phases if p.shipped), *(k for ks in project.archived_folders.values() for k in ks)]
-    )
-    past += [m.numbers[-1] for m in project.roadmap.milestones if m.shipped and m.numbers and style.series == "0"]
+    numbered = (ids.parts(phase.id) for phase in reversed(earlier or project.phases) if not phase.in_backlog)
+    style, roadmap = next(filter(None, numbered), ids.Parts("", "1", "")), project.roadmap
+    tabled = [roadmap.outline[row.id] for row in roadmap.rows.values() if row.is_progress]
+    live = numbers([phase.key for phase in project.phases if not (phase.shipped or phase.in_backlog)])
+    live += numbers([key for key in tabled if not project.listed(key)])
+    past = numbers([phase.key for phase in project.phases if phase.shipped])
+    past += numbers([key for keys in project.archived_folders.values() for key in keys])
+    past += [m.numbers[-1] for m in roadmap.milestones if m.shipped and m.numbers and style.series == "0"]
     started_again = min(numbers([phase.key for phase in earlier]), default=1 << 62) <= min(past, default=-1)
     on_disk = [number for number in numbers(list(project.live_folders)) if number < 1900]  # Not folders named by year.
     number = max([0, *live, *on_disk, *([] if started_again else past)]) + 1

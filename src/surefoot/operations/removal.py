@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from surefoot.base.errors import Refused, listing
-from surefoot.base.text import count
-from surefoot.operations import editing, facts, milestone, phasing
-from surefoot.planning import captures, ids, progress, renumber, roadmap_edits
+from surefoot.base.text import Edit, count
+from surefoot.operations import editing, facts, notes, phasing
+from surefoot.planning import captures, graph, ids, progress, renumber, roadmap_edits
 from surefoot.planning.document import Document
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft
-from surefoot.planning.renumber import Renumbering
+from surefoot.planning.references import References
 
 
 class Removed(NamedTuple):
@@ -36,16 +36,18 @@ def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool, past_
         raise Refused("ambiguous-phase", message, "move or rename all but one of them")
     if not force:
         _require_unused(draft, phase)
-    plan = renumber.plan(
-        draft, phase, keep_numbers=keep_numbers or not phase.entry.mentions, past_insertions=past_insertions
+    moves_others = phase.entry.mentions and not keep_numbers
+    plan = References(
+        draft, phase, renumber.shifts(draft, phase, past_insertions=past_insertions) if moves_others else {}
     )
     renumbered = {each.id: plan.phase(each.id) for each in draft.phases if each.key in plan.places}
     was_current = ids.phase_key(draft.state.fact("current_phase")) == phase.key
     was_counted = phase in draft.current
     successor, folder = progress.following(draft, phase), phase.folder
 
+    needs = {each.path: plan.in_dependencies(each, outside) for each, outside in graph.outside_of(draft).items()}
     draft.edit(draft.roadmap, roadmap_edits.removing(draft.roadmap, phase.entry))
-    _rewrite(draft, plan)
+    _rewrite(draft, plan, needs)
     if folder:
         draft.disk.remove(folder)
     folders = {old: new for old, new in plan.moves.items() if old.rpartition("/")[0] == draft.phases_folder}
@@ -61,7 +63,7 @@ def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool, past_
         )
         draft.edit(draft.state, edits)
     elif was_current:
-        milestone.rest(draft, "Ready to plan", "Removed a phase")
+        notes.rest(draft, "Ready to plan", "Removed a phase")
     elif was_counted:
         phasing.count_in(draft, -1)
     return Removed(phase.id, phase.name, folder, renumbered, plan.moves)
@@ -72,15 +74,12 @@ def _require_unused(draft: Draft, phase: Phase) -> None:
     if phase.summaries or phase.entry.ticked:
         what = f"has {count(len(phase.summaries), 'executed plan')}" if phase.summaries else "is ticked as complete"
         raise Refused("phase-has-work", f"phase {phase.id} {what}", remedy, path=phase.folder)
-    own = {ids.plan_key(plan.id) for plan in phase.all_plans if "-" in plan.id}
-    others = (
-        plan for other in draft.phases if own and other is not phase and not other.shipped for plan in other.counted
-    )
-    if waiting := [plan.id for plan in others if not own.isdisjoint(map(ids.plan_key, plan.depends_on or ()))]:
+    outside = graph.outside_of(draft).items()
+    if waiting := [plan.id for plan, needs in outside if any(each.phase is phase for each in needs)]:
         raise Refused("phase-is-needed", f"plans of phase {phase.id} are needed by {listing(waiting)}", remedy)
 
 
-def _rewrite(draft: Draft, plan: Renumbering) -> None:
+def _rewrite(draft: Draft, plan: References, needs: dict[str, list[Edit]]) -> None:
     edits = {
         draft.roadmap.path: plan.in_roadmap(draft.roadmap),
         draft.requirements.path: plan.in_requirements(draft.requirements),
@@ -91,10 +90,11 @@ def _rewrite(draft: Draft, plan: Renumbering) -> None:
         *(each for kind in captures.KINDS for each in captures.open_ones(draft.disk, kind)),
     ):
         edits[document.path] = plan.in_paths(document)
-    for folder in (path for paths in draft.live_folders.values() for path in paths if plan.names):
+    touches_plans = plan.folders or any(needs.values())
+    for folder in (path for paths in draft.live_folders.values() for path in paths if touches_plans):
         for name, is_folder in draft.disk.names(folder).items():
             if name.endswith(".md") and not is_folder and folder != plan.removed.folder:
                 document = Document.read(draft.disk, f"{folder}/{name}")
-                edits[document.path] = plan.in_phase_document(document)
+                edits[document.path] = plan.in_phase_document(document, needs.get(document.path, []))
     for path, its in edits.items():
         draft.disk.edit(path, its)

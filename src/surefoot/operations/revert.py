@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from surefoot.base import changes, difference, run_lock, trees
-from surefoot.base.changes import FOLDER
+from surefoot.base.change_records import FOLDER
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.files import write_atomic

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from surefoot.base import changes, difference
-from surefoot.base.changes import FOLDER, Change
+from surefoot.base import change_records, changes, difference
+from surefoot.base.change_records import FOLDER, Change
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.repository import Repository
 from surefoot.operations import editing
@@ -17,7 +17,7 @@ class Made(NamedTuple):
 
 
 def history(repo: Repository) -> list[Made]:
-    return [Made(*changes.recorded(repo, number)[:3]) for number in changes.kept(repo)]
+    return [Made(*change_records.recorded(repo, number)[:3]) for number in change_records.kept(repo)]
 
 
 def undo(repo: Repository, number: int | None, *, dry_run: bool) -> Changed[Made]:
@@ -37,11 +37,11 @@ def undo(repo: Repository, number: int | None, *, dry_run: bool) -> Changed[Made
 
 
 def _undoable(repo: Repository, number: int | None) -> Change:
-    if not (kept := changes.kept(repo)):
+    if not (kept := change_records.kept(repo)):
         raise Refused("nothing-to-undo", "there is no change to take back", "for landed work, use --plan or --phase")
     if number is not None and number not in kept:
         raise BadInput("unknown-change", f"there is no change {number}", "`surefoot undo --list` shows them")
-    change = changes.recorded(repo, number or kept[0])
+    change = change_records.recorded(repo, number or kept[0])
     paths = {step.path for step in change.steps}
     edited = [
         step.path for step in change.steps if not changes.same(changes.node_at(repo.root / step.path), step.after)

@@ -1,5 +1,6 @@
 """Which plan waits for which."""
 
+import contextlib
 import graphlib
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -17,6 +18,7 @@ class Outside(NamedTuple):
     dependant: Plan
     phase: Phase
     plan: Plan | None
+    written: str
 
 
 class Graph(NamedTuple):
@@ -75,12 +77,12 @@ def _outside(plan: Plan, written: str, phase: Phase, project: Project) -> list[O
     whole, owner = project.listed(written), project.find(written.rpartition("-")[0] or written)
     owner = owner or project.find(written.partition("-")[0])
     if whole and whole.key != phase.key:
-        return [Outside(plan, whole, None)]
+        return [Outside(plan, whole, None, written)]
     if owner is None or owner.key == phase.key:
         return None
     if owner.archived or (owner.entry.ticked and not owner.plans):
         return []
-    return [Outside(plan, owner, found)] if (found := plan_named(owner, written)) else None
+    return [Outside(plan, owner, found, written)] if (found := plan_named(owner, written)) else None
 
 
 def _unknown(plan: Plan, written: str, phase: Phase) -> BadInput:
@@ -91,6 +93,16 @@ def _unknown(plan: Plan, written: str, phase: Phase) -> BadInput:
         path=plan.path,
         line=plan.head.line("depends_on"),
     )
+
+
+def outside_of(project: Project) -> dict[Plan, list[Outside]]:
+    """Of every plan that has not shipped, as far as they can be read."""
+    found: dict[Plan, list[Outside]] = {}
+    for phase in (phase for phase in project.phases if not phase.shipped):
+        with contextlib.suppress(BadInput):
+            for each in survey(phase, project).outside:
+                found.setdefault(each.dependant, []).append(each)
+    return found
 
 
 def cycle_in(needs: Mapping[str, list[str]]) -> list[str]:

@@ -7,18 +7,14 @@ from functools import cached_property
 from surefoot.base import text
 from surefoot.base.disk import Disk
 from surefoot.base.errors import BadInput, listing
-from surefoot.planning import ids
+from surefoot.planning import file_names, ids
 from surefoot.planning.context import Context
+from surefoot.planning.entry import Entry
+from surefoot.planning.file_names import PlanFile
 from surefoot.planning.plan import Plan
-from surefoot.planning.roadmap import Entry
 from surefoot.planning.summary import Summary
 from surefoot.planning.uat import Uat
 from surefoot.planning.verification import Verification
-
-_FILE = re.compile(
-    r"((?:plans/)?)(?:((?:[A-Z]\w*+-)?\d[\w.-]*)-)?(PLAN|SUMMARY)(?:-(\d++|[A-Z])|-(\d++)-.*)?\.md",
-    re.I,
-)
 
 
 class Phase:
@@ -67,28 +63,20 @@ class Phase:
         return [f"{self.folder}/{name}" for name in names]
 
     @cached_property
-    def _by_plan(self) -> list[tuple[str, str, str]]:
-        """Each plan's and summary's kind, id and path."""
-        found = (name for name in map(_FILE.fullmatch, self.files) if name and (name[1] or not name[5]))
-        return [
-            (
-                name[3].upper(),
-                "-".join(filter(None, (name[2] or self.id, name[4] or name[5]))),
-                f"{self.folder}/{name[0]}",
-            )
-            for name in found
-        ]
+    def _plan_files(self) -> dict[str, PlanFile]:
+        """By path."""
+        found = (file_names.of_plan(name, self.id) for name in self.files)
+        return {f"{self.folder}/{each.name}": each for each in found if each}
 
     @property
     def misnamed_plans(self) -> list[str]:
-        read = {plan.path for plan in self.all_plans}
-        paths = (f"{self.folder}/{name}" for name in self.files if re.search(r"(?i)(?:^|-)PLAN-\d.*\.md$", name))
-        return [path for path in paths if path not in read]
+        paths = (f"{self.folder}/{name}" for name in self.files if file_names.looks_like_a_plan(name))
+        return [path for path in paths if path not in self._plan_files]
 
     @cached_property
     def all_plans(self) -> list[Plan]:
         """Whatever their frontmatter holds."""
-        return [Plan(self.disk.read(path), path, plan_id) for kind, plan_id, path in self._by_plan if kind == "PLAN"]
+        return [Plan(self.disk.read(path), path, f.plan) for path, f in self._plan_files.items() if not f.is_summary]
 
     @cached_property
     def plans_by_key(self) -> dict[str, Plan]:
@@ -108,8 +96,9 @@ class Phase:
     @cached_property
     def summaries(self) -> dict[str, Summary]:
         """By the key of the plan that each is named for."""
-        found = ((plan_id, path) for kind, plan_id, path in self._by_plan if kind == "SUMMARY")
-        return {ids.plan_key(plan_id): Summary.read(self.disk, path) for plan_id, path in found}
+        return {
+            ids.plan_key(f.plan): Summary.read(self.disk, path) for path, f in self._plan_files.items() if f.is_summary
+        }
 
     def summary(self, of: Plan) -> Summary | None:
         """The summary of `01-02-login-PLAN.md` may leave the last word out."""
@@ -120,7 +109,7 @@ class Phase:
 
     def summary_path(self, of: Plan) -> str:
         found = self.summary(of)
-        return found.path if found else re.sub(r"(?i)PLAN(?=(?:-\d+(?:-[^/]*)?|-[A-Z])?\.md$)", "SUMMARY", of.path)
+        return found.path if found else file_names.summary_for(of.path)
 
     def has_summary(self, of: Plan) -> bool:
         """Whether a SUMMARY.md says that the plan was carried out to its end."""
@@ -141,19 +130,14 @@ class Phase:
 
     @cached_property
     def context(self) -> Context:
-        path = next(
-            (path for path in self.paths("CONTEXT") if re.search(r"(?i)/([\d.A-Z]+-)?(\d+-)?CONTEXT\.md$", path)), None
-        )
+        path = next(filter(file_names.is_context, self.paths("CONTEXT")), None)
         return Context.read(self.disk, path) if path else Context(None)
 
     @cached_property
     def verification(self) -> Verification:
-        path = next(iter(self.paths("VERIFICATION")), None)
-        return (
-            Verification.read(self.disk, path)
-            if path
-            else Verification(None, f"{self.folder}/{ids.padded(self.id)}-VERIFICATION.md")
-        )
+        for path in self.paths("VERIFICATION"):
+            return Verification.read(self.disk, path)
+        return Verification(None, f"{self.folder}/{ids.padded(self.id)}-VERIFICATION.md")
 
     @cached_property
     def verdict(self) -> str:

@@ -14,11 +14,12 @@ from surefoot.config.layers import Config
 from surefoot.planning import ids, releases
 from surefoot.planning.charter import Charter
 from surefoot.planning.document import Document
+from surefoot.planning.entry import Entry, is_alike
 from surefoot.planning.milestones import Milestones
 from surefoot.planning.phases import Phase
 from surefoot.planning.releases import Milestone
 from surefoot.planning.requirements import Requirements
-from surefoot.planning.roadmap import Entry, Roadmap, is_alike
+from surefoot.planning.roadmap import Roadmap
 from surefoot.planning.state import State
 
 if TYPE_CHECKING:
@@ -69,12 +70,15 @@ class Project:
         chosen = self.roadmap.releases.by_key.get(releases.key(named))
         if named and not chosen:
             chosen = Milestone(named, self.state.head.word("milestone_name"))
-        if chosen and not (chosen.shipped or self.milestones.find(named)):
+        if chosen and not self.has_shipped(chosen):
             return chosen
-        unshipped = [each for each in listed if not (each.shipped or self.milestones.find(each.version))]
+        unshipped = [each for each in listed if not self.has_shipped(each)]
         later = [each for each in unshipped if ids.natural(each.version) > ids.natural(named)]
         latest = max(listed, key=lambda each: ids.natural(each.version), default=None)
         return next((each for each in later if each.active), None) or next(iter(later), None) or chosen or latest
+
+    def has_shipped(self, milestone: Milestone) -> bool:
+        return milestone.shipped or bool(self.milestones.find(milestone.version))
 
     def _by_key(self, parent: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}

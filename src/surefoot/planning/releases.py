@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from surefoot.base.outline import Item, Outline, Section
+from surefoot.base.workstreams import require_plain
 from surefoot.planning import ids
 
 VERSION = r"[vM][0-9]{1,4}+(?:\.[0-9]{1,4}+){0,3}(?:-(?:alpha|beta|rc)[.0-9]*+)?(?![\w.-]*\w)"
@@ -40,6 +41,11 @@ class Region(NamedTuple):
 def key(version: str) -> str:
     """What `v1`, `1.0` and `M1.0` have in common."""
     return version.strip().lstrip("vVM").removesuffix(".0").removesuffix(".0")
+
+
+def spelt(written: str) -> str:
+    """A version as it is used in headings and in the names of archives."""
+    return require_plain(f"v{written}" if written[:1].isdigit() else written, "milestone")
 
 
 class Releases:

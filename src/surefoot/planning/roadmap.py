@@ -4,11 +4,12 @@ import bisect
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from surefoot.base.outline import Field, Item, Outline, Section, Span
+from surefoot.base.outline import Item, Outline, Section, Span
 from surefoot.planning import ids, phase_tables, releases
 from surefoot.planning.document import Document
+from surefoot.planning.entry import Entry, Mention, is_alike
 from surefoot.planning.phase_tables import PhaseRow
 from surefoot.planning.releases import Milestone, Region, Releases
 
@@ -19,136 +20,6 @@ _NAMED = re.compile(
     re.I,
 )
 _PLAN_BOX = re.compile(r"[*_`\[]*+(?:Plan[ \t]++)?(\d[\w.]*+-[\w.-]*\w)", re.I)
-_PHASE_LIST = rf"(?:^|\bphases? )({ids.PHASE}(?:(?: ?, ?(?:and )?| and | & | \+ )(?:phase )?{ids.PHASE})*)(?!\w)"
-_DONE = re.compile(r"\W*+(?:complete|done|shipped)|\s*+✅", re.I)
-_SET_ASIDE = re.compile(r"(?i)deferred|^\W*+(?:cancel|skipped|superseded|dropped)")
-
-
-class Mention(NamedTuple):
-    """One place where a phase is stated."""
-
-    kind: Literal["heading", "item", "row", "aside"]
-    """An aside is a row in another table than that of progress."""
-    lead: str
-    """What stands before the id, such as `Phase `."""
-    id: Span
-    name: Span
-    start: int
-    end: int
-    region: Region | None
-
-    @property
-    def is_tabled(self) -> bool:
-        return self.kind in ("row", "aside")
-
-
-class Entry:
-    def __init__(self, roadmap: "Roadmap", phase_id: str, name: str = "") -> None:
-        self.id, self.name, self.key = phase_id, name, ids.phase_key(phase_id)
-        self.mentions: list[Mention] = []
-        self.milestone: Milestone | None = None
-        self.shipped = False
-        self.roadmap = roadmap
-
-    def _first(self, kind: str) -> Mention | None:
-        return next((mention for mention in self.mentions if mention.kind == kind), None)
-
-    @cached_property
-    def heading(self) -> Mention | None:
-        return self._first("heading")
-
-    @cached_property
-    def item(self) -> Mention | None:
-        return next((mention for mention in reversed(self.mentions) if mention.kind == "item"), None)
-
-    @cached_property
-    def row(self) -> Mention | None:
-        return next((mention for mention in reversed(self.mentions) if mention.kind == "row"), None)
-
-    @property
-    def boxes(self) -> list[int]:
-        return [self.roadmap.boxes[mention.start] for mention in self.mentions if mention.kind == "item"]
-
-    @property
-    def offset(self) -> int:
-        return (self.heading or self.mentions[0]).start if self.mentions else 0
-
-    @property
-    def cells(self) -> dict[str, Span]:
-        """Of its row in the progress table, by the first word of each column's title."""
-        return self.roadmap.rows[self.row.start].cells if self.row else {}
-
-    def cell(self, column: str) -> str:
-        return self.roadmap.outline[self.cells[column]] if column in self.cells else ""
-
-    @cached_property
-    def fields(self) -> dict[str, Field]:
-        return self.roadmap.outline.fields(self.heading.start, self.heading.end) if self.heading else {}
-
-    def field(self, *labels: str) -> Field | None:
-        found = next((self.fields[label] for label in labels if label in self.fields), None)
-        return found and self.heading and self.roadmap.outline.wrapped(found, self.heading.end)
-
-    def value(self, *labels: str) -> str:
-        return " ".join(self.roadmap.outline.value(self.field(*labels)).split())
-
-    @property
-    def section(self) -> str:
-        return self.roadmap.text[self.heading.start : self.heading.end].strip() if self.heading else ""
-
-    @property
-    def criteria(self) -> list[str]:
-        outline, field = self.roadmap.outline, self.field("success criteria")
-        if not (field and self.heading):
-            return []
-        items = outline.top_items(outline.line_end(field.start), self.heading.end)
-        gaps = zip([outline.line_end(field.start), *(item.end for item in items)], items, strict=False)
-        ends = (number for number, (end, item) in enumerate(gaps) if outline.shown[end : item.start].strip())
-        return [outline.words(item) for item in items[: next(ends, len(items))]]
-
-    @property
-    def needs(self) -> list[str]:
-        """The ids of the phases that it depends on. Remarks, in brackets or after the list, do not count."""
-        text = re.sub(rf"{ids.BRACKET} ", "Phase ", re.sub(r"\([^()]*+\)", "", self.value("depends on")[:5000]))
-        first, *later = re.split(r"[.;,] (?=[A-Za-z]++ [a-z]|Phase \S++ [a-z]{2}(?<!an))|[.;] | [-—–] ", text)
-        if re.match(r"(?i)\W*+(?:nothing|none)", first):
-            return []
-        text = ", ".join([first, *(each for each in later if re.fullmatch(rf"(?i)(?:and )?{_PHASE_LIST}\W*+", each))])
-        return list(
-            dict.fromkeys(
-                name for each in re.finditer(rf"(?i){_PHASE_LIST}", text) for name in re.findall(ids.PHASE, each[1])
-            )
-        )
-
-    @cached_property
-    def ticked(self) -> bool:
-        """A checkbox has the last word. Without one, the table, a `Status` line or a mark in the heading has."""
-        if self.is_struck:
-            return False
-        if self.item:
-            return self.roadmap.text[self.roadmap.boxes[self.item.start]] in "xX"
-        if self.row or not self.heading:
-            return bool(_DONE.match(self.cell("status")))
-        title = self.roadmap.text[self.heading.start : self.roadmap.outline.line_end(self.heading.start)]
-        return "✅" in title or bool(_DONE.match(self.value("status")))
-
-    @cached_property
-    def is_struck(self) -> bool:
-        return any("~~" in self.roadmap.text[m.start : m.id.start] for m in (self.item, self.heading) if m)
-
-    @property
-    def row_is_done(self) -> bool:
-        return bool(_DONE.match(self.cell("status")))
-
-    @cached_property
-    def deferred(self) -> bool:
-        """Struck out, set aside by its row, or left behind by a milestone that shipped without it."""
-        return not self.ticked and (self.shipped or self.is_struck or bool(_SET_ASIDE.search(self.cell("status"))))
-
-    @property
-    def in_backlog(self) -> bool:
-        tagged = (self.roadmap.text.startswith(" (BACKLOG)", mention.name.end) for mention in self.mentions)
-        return ids.in_backlog(self.id) or any(tagged)
 
 
 class Roadmap(Document):
@@ -223,21 +94,19 @@ class Roadmap(Document):
         entry.mentions = mentions
         if entry.in_backlog:
             return entry
-        region = next((m.region for m in mentions if m.region and not m.is_tabled), None)
-        tabled = self.releases.by_key.get(releases.key(entry.cell("milestone").partition(" ")[0]))
-        covering = [each for each in self._ranged if each.covers(entry.id)]
-        milestone = (region and region.milestone) or tabled or next((m for m in covering if not m.shipped), None)
-        if (
-            milestone
-            and milestone.shipped
-            and not (entry.ticked or (region and region.folded) or milestone in covering)
-        ):
-            return entry  # New work that was written below an old heading.
-        if not milestone and covering and entry.ticked:
-            milestone = covering[-1]
-        entry.milestone, entry.shipped = milestone, bool(milestone and milestone.shipped)
-        entry.ticked |= entry.shipped and not (entry.item or _SET_ASIDE.search(entry.cell("status")))
+        entry.join(self._milestone_of(entry))
         return entry
+
+    def _milestone_of(self, entry: Entry) -> Milestone | None:
+        """The one that it stands under, else the one in its row, else one whose range of numbers covers it."""
+        region = next((m.region for m in entry.mentions if m.region and not m.is_tabled), None)
+        covering = [each for each in self._ranged if each.covers(entry.id)]
+        named = region or (entry.row.region if entry.row else None)
+        if named is None:
+            unshipped = (each for each in covering if not each.shipped)
+            return next(unshipped, covering[-1] if covering and entry.ticked else None)
+        is_its_own = entry.ticked or named.folded or named.milestone in covering
+        return named.milestone if is_its_own or not named.milestone.shipped else None  # New work below an old heading.
 
     @cached_property
     def _ranged(self) -> list[Milestone]:
@@ -301,9 +170,3 @@ def _of_present_phase(outline: Outline, mentions: list[Mention]) -> list[Mention
         for each, mention in zip(owners, mentions, strict=True)
         if each is present or (mention.is_tabled and each not in placed and is_alike(name, outline[mention.name]))
     ]
-
-
-def is_alike(one: str, other: str) -> bool:
-    """Whether two names could be of one phase: half of the shorter one's words are in the other."""
-    words = [set(re.findall(r"[^\W_]+", name[:300].casefold())) for name in (one, other)]
-    return 2 * len(words[0] & words[1]) >= min(map(len, words))

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from surefoot.base import markdown
 from surefoot.base.outline import Span, after
 from surefoot.base.text import Edit, count
+from surefoot.planning.entry import Entry, Mention, is_alike
 from surefoot.planning.releases import Milestone
-from surefoot.planning.roadmap import Entry, Mention, Roadmap, is_alike
+from surefoot.planning.roadmap import Roadmap
 
 _COUNT = r"(?i)(?:\d++(?: ?/ ?\d++)?(?: plans?)?(?: complete| executed)?|TBD)(?:$| [-—–(])"
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from surefoot.base import changes
+from surefoot.base import change_records, changes
 from surefoot.base.errors import Refused
 from surefoot.base.repository import Repository
 
@@ -58,7 +58,7 @@ class Watch:
         self._lock = threading.RLock()
         self._seen: list[Disturbance] = []
         self._last = self._look()
-        self._last_earlier_change = changes.latest(repo)
+        self._last_earlier_change = change_records.latest(repo)
         self._branches = {*self._last.refs, "refs/stash"}
         self._own_output = {_inode(descriptor) for descriptor in (1, 2)}
 
@@ -138,7 +138,7 @@ class Watch:
         if ".surefoot-" in path and path.endswith(".tmp"):
             return True
         with changes.locked(self._repo):
-            made = changes.since(self._repo, self._last_earlier_change)
+            made = change_records.since(self._repo, self._last_earlier_change)
             step = next((step for change in made for step in change.steps if step.path == path), None)
             return bool(step and changes.same(step.after, changes.node_at(self._repo.root / path)))
 

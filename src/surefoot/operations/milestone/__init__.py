@@ -1,0 +1,1 @@
+"""Beginning, auditing and completing a milestone."""

@@ -1,9 +1,11 @@
+import gc
 import sys
 
 
 def main() -> None:
     """Prompts and scripts call `status` and `gsd-tools` in loops, so those start without loading click."""
     arguments = sys.argv[1:]
+    gc.set_threshold(200_000)  # Parsing leaves no garbage, and looking for some would take a third longer.
     try:
         if arguments[:1] == ["gsd-tools"]:
             from surefoot.compat.main import main as command
@@ -13,7 +15,9 @@ def main() -> None:
             from surefoot.cli.status_report import main as command
         else:
             from surefoot.cli.main import main as command
-        sys.exit(command(arguments))
+        code = command(arguments)
+        gc.freeze()  # Nor is there any need to search once more on the way out.
+        sys.exit(code)
     except KeyboardInterrupt:  # It can come while the command is still being imported.
         sys.exit(130)
 

@@ -81,7 +81,8 @@ class Frontmatter:
     def get(self, key: str) -> Any:
         """Text, or lists and dicts of text. An absent key is empty text."""
         self.require_readable()
-        pairs = self._pairs.get(_folded(key), ())
+        if not (pairs := self._pairs.get(_folded(key))):
+            return ""
         readings = [self._read(pair) for pair in pairs]
         for pair, reading in zip(pairs, readings, strict=True):
             if reading.value is None:
@@ -89,7 +90,7 @@ class Frontmatter:
                 raise BadInput(code, message, remedy, path=path, line=line)
             if reading.value != readings[0].value:
                 raise self.error(key, f"{key} is set twice, to different values", "remove one of them")
-        return readings[0].value if readings else ""
+        return readings[0].value
 
     def scalar(self, key: str) -> str:
         value = self.get(key)

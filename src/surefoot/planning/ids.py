@@ -46,6 +46,7 @@ def phase_key(written: str) -> str:
     return _unpadded(_LEAD.sub("", written.strip(), count=1))
 
 
+@lru_cache(maxsize=64)
 def plan_key(written: str) -> str:
     """What all spellings of one plan id have in common: `02-01-PLAN.md` and `2-1` give `2-1`."""
     key = written.strip().upper()

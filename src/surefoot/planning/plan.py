@@ -65,7 +65,7 @@ class Plan(Document):
 
     def require_valid(self) -> None:
         """Refuse a plan whose place in the order of work cannot be read."""
-        _ = self.wave, self.depends_on, self.files, self.requirements, self.superseded
+        _ = self.wave, self.depends_on, self.files, self.requirements
 
     @cached_property
     def wave(self) -> int:

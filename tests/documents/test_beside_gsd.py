@@ -89,7 +89,7 @@ state patch --Status Paused | state add-decision --summary x | state add-blocker
 state resolve-blocker --text x | state add-roadmap-evolution --phase 2 --note x | state prune
 state record-metric --phase 1 --plan 01 --duration 1m | state record-session --stopped-at x | state signal-waiting
 state signal-resume | state begin-phase --phase 3 | state planned-phase --phase 3 | state advance-plan
-state complete-phase | state update-progress | state sync | state rebuild
+state complete-phase 1 | state update-progress | state sync | state rebuild
 config-set workflow.require_evidence false | config-set-model-profile budget | agent-skills gsd-planner --json
 init phase-op 2 | init plan-phase 1 | init execute-phase 3 | init manager | init new-milestone | init todos
 init complete-milestone | frontmatter set {PLAN} --field wave --value 2 | frontmatter merge {PLAN} --data {{}}

@@ -36,7 +36,13 @@ def test_config_refuses_a_bad_key_or_value(garden, key, value, told):
 
 
 def test_key_to_a_service_is_never_shown(garden):
-    commands = ("config set brave_search secret-0123456789", "config list", "undo --list", "gsd-tools state load")
+    commands = (
+        "config set brave_search secret-0123456789",
+        "undo -n",
+        "config list",
+        "undo --list",
+        "gsd-tools state load",
+    )
     assert not any("secret" in garden.surefoot(*command.split()).text for command in commands)
     assert "secret-0123456789" in garden.read(".planning/config.json")
 

@@ -209,3 +209,48 @@ def test_first_commit_of_a_phase_makes_the_branch_that_the_config_asks_for(garde
     garden.write({".planning/phases/01-beds/01-CONTEXT.md": "x"})
     garden.gsd_tools("commit", "docs: context", "--files", ".planning/phases/01-beds/01-CONTEXT.md")
     assert garden.git("branch", "--show-current") == "gsd/phase-01-beds"
+
+
+PLANNED = "## 📋 v2.0 Orchard (Planned)\n\n### Phase {}: Trees\n**Requirements**: BED-03\n\n## Progress"
+
+
+def test_planned_milestone_can_be_begun_and_its_table_filled(garden):
+    garden.commit({".planning/ROADMAP.md": ROADMAP.replace("## Progress", PLANNED.format(4))})
+    garden.run()
+    garden.surefoot("milestone", "complete", "--force")
+    garden.surefoot("milestone", "new", "v2.0")
+    garden.surefoot("phase", "add", "Fruit")
+    roadmap = garden.read(".planning/ROADMAP.md")
+    assert "## 🚧 v2.0 Orchard (in progress)" in roadmap and roadmap.endswith(
+        "-|\n| 5. Fruit | 0/0 | Not started | - |\n"
+    )
+    assert garden.surefoot("state", "--json").json["milestone"] == "v2.0"
+
+
+def test_number_that_two_open_milestones_share_is_reported_and_not_edited(garden):
+    garden.commit({".planning/ROADMAP.md": ROADMAP.replace("## Progress", PLANNED.format(2))})
+    assert [each["code"] for each in garden.surefoot("doctor", "--json").json["problems"]] == ["duplicate-phase"]
+    assert garden.refusal("phase", "remove", "2")["code"] == "ambiguous-phase"
+    assert garden.surefoot("phase", "remove", "1", "--json").json["renumbered"] == {}
+
+
+def test_ledger_stays_out_of_git_when_documents_are_not_committed(garden):
+    garden.commit(CLAIM | {"01-01.txt": "", ".planning/config.json": '{"commit_docs": false}'})
+    garden.surefoot("phase", "complete", "1", "--verify")
+    assert garden.phases()["1"] == ("complete", "checked") and "ledger" not in garden.git("status", "--porcelain")
+
+
+def test_names_of_files_and_folders_may_be_in_another_case(garden):
+    for name in ("phases", "config.json", "ROADMAP.md"):
+        (garden.root / ".planning" / name).rename(garden.root / ".planning" / name.capitalize())
+    garden.surefoot("phase", "remove", "2")
+    assert garden.has(".planning/Phases/02-harvest/02-01-PLAN.md")
+    assert garden.surefoot("config", "set", "mode", "yolo", "--json").json["changed"] == [".planning/Config.json"]
+
+
+def test_folder_of_a_shipped_phase_is_not_taken_for_the_phase_that_has_its_number_now(project):
+    roadmap = "## ✅ v1.0 Old (Shipped)\n- [x] Phase 1: Beds\n\n## v2.0 New\n- [ ] Phase 1: Trees\n"
+    project.write(CLAIM | {".planning/ROADMAP.md": roadmap, ".planning/phases/01-beds/01-01-PLAN.md": plan("01")})
+    assert project.phases() == {"1": ("unplanned", None)}
+    project.surefoot("phase", "remove", "1")
+    assert project.has(".planning/phases/01-beds/01-01-SUMMARY.md")

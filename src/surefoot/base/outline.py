@@ -19,7 +19,8 @@ _FIELD = (
 _CELL = r"((?:\\.?|[^|\\]++)*)(\||$)"
 _NEW_BLOCK = r"[ \t]*+(?:$|[#|<>]|---|\*\*[^*]++(?:(?<=:)|\*\*[^:]{0,40}+:)|[A-Z][\w ]{0,24}+:)"
 _NOTHING = r"(?im)^(?:[-*+][ \t]++)?[*_(\[]{0,2}(?:none(?: yet| currently)?|no \w++ yet|n/a)[.*_)\]]{0,3}[ \t]*+$"
-_CLOSING = r"\n[ \t]*+(?:-{3,}+|\*{3,}+|_{3,}+)(?:\s*+(?<=\n)[*_][^*_ \n].*+)*\Z"
+_FOOTER = r"(?:\s*+(?<=\n)[*_][^*_ \n].*+)*\Z"
+_CLOSING = rf"\n(?:[ \t]*+(?:-{{3,}}+|\*{{3,}}+|_{{3,}}+)|[*_](?i:last updated|(?:roadmap )?created).*+){_FOOTER}"
 
 
 class Span(NamedTuple):
@@ -107,10 +108,17 @@ class Outline:
             ends[level:] = [heading.start()] * (7 - level)
         return found[::-1]
 
-    def section(self, pattern: str) -> Section | None:
+    def section(self, pattern: str, start: int = 0) -> Section | None:
         """The first below the title whose heading, without emoji and emphasis, is all that the pattern matches."""
         wanted = re.compile(rf"\W*+(?:{pattern})\W*+", re.I)
-        return next((s for s in self.sections if s.level > 1 and wanted.fullmatch(" ".join(s.title.split()))), None)
+        return next(
+            (
+                s
+                for s in self.sections
+                if s.level > 1 and s.start >= start and wanted.fullmatch(" ".join(s.title.split()))
+            ),
+            None,
+        )
 
     @cached_property
     def _section_starts(self) -> list[int]:

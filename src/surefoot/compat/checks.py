@@ -59,7 +59,7 @@ def _grouped(findings: list[Finding]) -> dict[str, list[Json]]:
 def validate_health(call: Call) -> Json:
     mended = call.change(doctor.repair) if call.flag("--repair") else []
     call.rest()
-    findings = _missing(call) + doctor.examine(call.project)
+    findings = _missing(call) + doctor.examine(call.project, thorough=False)
     errors, warnings, info = _grouped(findings).values()
     repairs = [{"action": each.problem.code, "success": True, "path": each.problem.path} for each in mended]
     return {
@@ -74,7 +74,7 @@ def validate_health(call: Call) -> Json:
 
 def validate_consistency(call: Call) -> Json:
     lacking = [each for each in _missing(call) if each.problem.code != "no-project"]
-    errors, warnings, _ = _grouped(lacking + doctor.examine(call.project)).values()
+    errors, warnings, _ = _grouped(lacking + doctor.examine(call.project, thorough=False)).values()
     return {"passed": not errors, "errors": errors, "warnings": warnings, "warning_count": len(warnings)}
 
 

@@ -1,5 +1,7 @@
 """`init`: all that one of GSD's workflows asks for at its start."""
 
+import re
+
 from surefoot.base.text import slug, timestamp, today
 from surefoot.compat import git, phases, roadmap
 from surefoot.compat.call import Call, Json
@@ -38,6 +40,13 @@ def _common(call: Call, **agents: str) -> Json:
     }
 
 
+def _requirement_ids(phase: Phase) -> list[str]:
+    line = phase.entry.value("requirements")
+    listed = [word.strip(" []") for word in line.split(",")]
+    is_plain = all(re.fullmatch(r"(?!.*\.\.)[\w.-]++", word) for word in listed) and line.upper() not in ("TBD", "NONE")
+    return listed if is_plain else requirements.named_in(line)
+
+
 def _about(call: Call) -> tuple[Phase | None, Json]:
     phase = call.project.find(next((word for word in call.words if not word.startswith("--")), ""))
     if phase is None:
@@ -64,7 +73,7 @@ def _about(call: Call) -> tuple[Phase | None, Json]:
         "phase_name": words if phase.folder else phase.name,
         "phase_slug": words,
         "padded_phase": ids.padded(phase.id),
-        "phase_req_ids": ", ".join(requirements.named_in(phase.entry.value("requirements"))) or None,
+        "phase_req_ids": ", ".join(_requirement_ids(phase)) or None,
         "phase_status": roadmap.status_label(phase),
         **{f"has_{kind}": bool(found) for kind, found in paths.items()},
         **{f"{kind}_path": call.absolute(found[0]) for kind, found in paths.items() if found},

@@ -76,9 +76,16 @@ def state_advance_plan(call: Call) -> Plain:
         if not (counter or on_disk):
             return {"error": "STATE.md has no plan counter such as `Plan: 1 of 3`, and the phase has no plans"}
         current, total = counter or (done, on_disk)
-        is_stale = bool(on_disk) and (current >= total or done > current or on_disk > total)
+        is_stale = bool(on_disk) and (
+            current >= total or done > current or on_disk > total or bool(at and at.looks_finished)
+        )
         current, total = (done, on_disk) if is_stale else (current, total)
         is_last, following, previous = current >= total, min(current + 1, total), counter[0] if counter else done
+        if not is_last and following <= previous:
+            draft.edit(
+                document, document.setting(document.counting_plans(following, total), {"current_plan": str(following)})
+            )
+            return {"advanced": False, "reason": "plans_outstanding", "current_plan": following, "total_plans": total}
         status = "Phase complete — ready for verification" if is_last else "Ready to execute"
         fields = document.counting_plans(following, total)
         fields |= {"status": status} if state.is_routine(document.value("status")) else {}
@@ -103,6 +110,8 @@ def state_complete_phase(call: Call) -> Plain:
 
     def work(draft: Draft) -> Json:
         at = draft.require(written or draft.state.fact("current_phase"))
+        if left := progress.on_disk(at).undone:
+            return {"error": f"phase {at.id} has plans without a summary: {', '.join(left)}"}
         if (current := draft.listed(draft.state.fact("current_phase"))) and current is not at and at.entry.ticked:
             return {"updated": [], "phase": at.id, "idempotent": True}
         return {

@@ -91,6 +91,8 @@ _UNTYPED = f"""
 model_overrides model_policy model_profile_overrides granularities dynamic_routing effort fast_mode review plan_review
 phase_commit_docs claude_md_assembly code_quality ship executor planner statusline learnings manager graphify mempalace
 capabilities security refactor external_job claude_orchestration gates safety hooks.commit_types
+parallelization.plan_level parallelization.task_level parallelization.skip_checkpoints
+parallelization.min_plans_for_parallel
 hooks.context_warning_threshold hooks.context_critical_threshold workflow.code_review_depth_overrides
 workflow.specless_probe_fallback workflow.cross_ai_timeout workflow.test_gate_timeout
 """.split()
@@ -131,7 +133,8 @@ def typed(key: str, written: str, default: object) -> Any:
         json.dumps(value, allow_nan=False)
     except (ValueError, RecursionError):
         return written
-    return written if json_text.is_too_deep(value) else value
+    loses_a_digit = isinstance(value, float) and str(value) != written and not isinstance(default, int)
+    return written if loses_a_digit or json_text.is_too_deep(value) else value
 
 
 def objection(key: str, value: object, default: object) -> str | None:
@@ -149,6 +152,12 @@ def require_shape(key: str) -> list[str]:
     if len(parts) > 8 or "__proto__" in parts or not all(re.fullmatch(r"[\w*:.-]+", part) for part in parts):
         raise BadInput("unknown-key", f"{key!r} cannot be a key", "a key looks like workflow.research")
     return parts
+
+
+def without_secrets(text: str) -> str:
+    """For a command line, or the diff of a config."""
+    names = "|".join(SECRET)
+    return re.sub(rf'(set (?:{names}) )\S+|("(?:{names})": ?")[^"\n]*', r"\1\2****", text)
 
 
 def masked(key: str, value: object) -> object:

@@ -36,9 +36,9 @@ class Value(NamedTuple):
 class Config:
     def __init__(self, disk: Disk, workstream: str | None) -> None:
         self._disk = disk
-        self.path = f"{workstreams.folder(workstream)}/config.json"
+        self.path = disk.find(workstreams.folder(workstream), "config.json")
         """The file that a change goes to."""
-        texts = {path: disk.read(path) for path in (self.path, PATH)}
+        texts = {path: disk.read(path) for path in (self.path, disk.find(PLANNING, "config.json"))}
         self.layers = {path: json_text.parse(text, path) for path, text in texts.items() if text is not None}
 
     def __getitem__(self, key: str) -> Any:

@@ -96,9 +96,10 @@ class Ledger:
             f"{self.folder}/{path.name}": path.read_bytes() for path in (repo.root / self.folder).glob("*.jsonl")
         }
         segments |= {path: data for path, data in (drafted or {}).items() if path.startswith(f"{self.folder}/")}
-        published = [event for path, data in segments.items() for event in decode(data, path)]
-        self.published = {event.id for event in published}
-        """The events that are in the checkout's files."""
+        filed = {path: decode(data, path) for path, data in segments.items()}
+        published = [event for events in filed.values() for event in events]
+        self.published = {e.id for path, events in filed.items() if not path.endswith(".local.jsonl") for e in events}
+        """The events that are in the checkout's files, apart from those that git ignores."""
         self.events: list[Event] = []
         self._extend(in_order([*published, *self._read_journal()]))
 

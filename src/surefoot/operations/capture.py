@@ -31,6 +31,7 @@ def _write(draft: Draft, kind: str, stem: str, head: dict[str, object], title: s
     names = (stem if number == 1 else f"{stem}-{number}" for number in itertools.count(1))
     folders = (KINDS[kind].folder, DONE_TODOS)
     name = next(name for name in names if not any(draft.disk.exists(f"{folder}/{name}.md") for folder in folders))
+    head |= {"slug": name} if "slug" in head else {}
     draft.write(path := f"{KINDS[kind].folder}/{name}.md", f"{frontmatter.render(head)}\n{body}\n")
     return Captured(kind, name, title, path)
 
@@ -44,7 +45,12 @@ def todo(draft: Draft, text: str, area: str) -> Captured:
 def note(draft: Draft, text: str) -> Captured:
     title, text = _parts(text)
     return _write(
-        draft, "note", f"{today()}-{slug(title) or 'note'}", {"date": today(), "promoted": False}, title, text
+        draft,
+        "note",
+        f"{today()}-{slug(title) or 'note'}",
+        {"date": today(), "title": title, "promoted": False},
+        title,
+        text,
     )
 
 

@@ -40,7 +40,8 @@ def set_value(draft: Draft, key: str, written: str) -> Setting:
             f"it is now {json.dumps(config[key], ensure_ascii=False)}",
         )
     was_usable = _fault(draft) is None
-    put(draft, config.path, {key: value})
+    outranks = key == "planning.commit_docs" and "commit_docs" in config.merged
+    put(draft, config.path, {key: value} | ({"commit_docs": value} if outranks else {}))
     if was_usable and (fault := _fault(draft)):
         raise BadInput("bad-value", fault.message, fault.help)
     return Setting(key, keys.masked(key, value), previous and keys.masked(key, previous.value), config.path)

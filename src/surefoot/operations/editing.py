@@ -1,7 +1,6 @@
 """Every change to documents: lock, read, edit, and replace all files or none."""
 
 import os
-import re
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
@@ -11,7 +10,7 @@ from surefoot.base.markdown import inline
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
 from surefoot.base.transaction import Transaction
-from surefoot.config.keys import SECRET
+from surefoot.config.keys import without_secrets
 from surefoot.planning.project import Draft
 
 _Result = TypeVar("_Result")
@@ -35,7 +34,7 @@ def change(
 
         draft = Draft(repo, Transaction(repo))
         result = work(draft)
-        return Changed(result, files(draft.disk.steps), diff=difference.of(draft.disk.steps))
+        return Changed(result, files(draft.disk.steps), diff=without_secrets(difference.of(draft.disk.steps)))
     require_person(repo)
     with changes.locked(repo):
         if repo.pending_landing.exists():  # Whoever lands holds the lock, so this one was killed.
@@ -46,17 +45,16 @@ def change(
             draft = Draft(repo, Transaction(repo))
             result, steps = work(draft), draft.disk.steps
             try:
-                return Changed(result, files(steps), changes.make(repo, _label(command), steps) if steps else None)
+                return Changed(
+                    result,
+                    files(steps),
+                    changes.make(repo, one_line(without_secrets(command)), steps) if steps else None,
+                )
             except Refused as refusal:
                 # An editor, or GSD, does not take our lock.
                 if refusal.code != "changed-meanwhile" or not tries_left:
                     raise
     raise AssertionError
-
-
-def _label(command: str) -> str:
-    """A key to a service is not for `undo --list` to show."""
-    return one_line(re.sub(rf"(set (?:{'|'.join(SECRET)}) ).*", r"\1****", command))
 
 
 def files(steps: list[change_records.Step]) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration, load_all
 from surefoot.engine.standing import PhaseStanding
+from surefoot.evidence import places
 from surefoot.evidence.events import Fact, Moved
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft, Project
@@ -23,7 +24,11 @@ def standings(project: Project, phases: Iterable[Phase]) -> list[PhaseStanding]:
 
 def record(draft: Draft, iteration: Iteration, fact: Fact) -> None:
     """As part of the change, so that the fact and the documents come and go together."""
-    draft.disk.write(*iteration.segment(fact, whole=bool(draft.config["commit_docs"])))
+    path, segment = iteration.segment(fact, whole=bool(draft.config["commit_docs"]))
+    if not draft.config["commit_docs"]:
+        path = path.removesuffix(".jsonl") + ".local.jsonl"
+        draft.disk.write(f"{places.FOLDER}/.gitignore", b"/.gitignore\n*.local.jsonl\n")
+    draft.disk.write(path, segment)
 
 
 def follow(draft: Draft, folders: Mapping[str, str], plans: Mapping[str, str] | None = None) -> None:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from surefoot.base.disk import PLANNING
 from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.repository import Repository
 from surefoot.config import detect, settings
@@ -25,15 +26,14 @@ def init(repo: Repository) -> Configured:
         found = {"checks": commands.checks} if commands.checks else {}
         if commands.setup and current.setup is None:
             found["setup"] = commands.setup
-    before = read_if_present(repo.root / settings.PATH)
+    path = repo.disk.find(PLANNING, "config.json")
+    before = read_if_present(repo.root / path)
     written = bool(found) or before is None
     if written:
         known = before in (None, read_if_present(settings.generated_copy(repo)))
-        is_ours = known or settings.PATH not in repo.git.dirty_paths()
-        editing.change(repo, "surefoot init", lambda draft: configure.put(draft, settings.PATH, found))
+        is_ours = known or path not in repo.git.dirty_paths()
+        editing.change(repo, "surefoot init", lambda draft: configure.put(draft, path, found))
         if is_ours:
-            write_atomic(settings.generated_copy(repo), (repo.root / settings.PATH).read_bytes())
+            write_atomic(settings.generated_copy(repo), (repo.root / path).read_bytes())
         current = settings.load(repo)
-    return Configured(
-        settings.PATH, {name: check.run for name, check in current.project_checks.items()}, current.setup, written
-    )
+    return Configured(path, {name: check.run for name, check in current.project_checks.items()}, current.setup, written)

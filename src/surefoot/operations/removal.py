@@ -34,6 +34,9 @@ def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool, past_
             f"phase {phase.id} has more than one folder, so which to remove is ambiguous: {listing(phase.folders)}"
         )
         raise Refused("ambiguous-phase", message, "move or rename all but one of them")
+    if phase.entry.rivals:
+        message = f"another milestone has a phase {phase.id} too, so what refers to which is ambiguous"
+        raise Refused("ambiguous-phase", message, "renumber one of them by hand; `surefoot doctor` shows where")
     if not force:
         _require_unused(draft, phase)
     moves_others = phase.entry.mentions and not keep_numbers
@@ -89,7 +92,7 @@ def _rewrite(draft: Draft, plan: References, needs: dict[str, list[Edit]]) -> No
         draft.charter,
         *(each for kind in captures.KINDS for each in captures.open_ones(draft.disk, kind)),
     ):
-        edits[document.path] = plan.in_paths(document)
+        edits[document.path] = plan.in_capture(document)
     touches_plans = plan.folders or any(needs.values())
     for folder in (path for paths in draft.live_folders.values() for path in paths if touches_plans):
         for name, is_folder in draft.disk.names(folder).items():

@@ -6,6 +6,7 @@ from surefoot.base import change_records, changes, difference
 from surefoot.base.change_records import FOLDER, Change
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.repository import Repository
+from surefoot.config.keys import without_secrets
 from surefoot.operations import editing
 from surefoot.operations.editing import Changed
 
@@ -25,7 +26,7 @@ def undo(repo: Repository, number: int | None, *, dry_run: bool) -> Changed[Made
     if dry_run:
         change = _undoable(repo, number)
         steps = changes.reversed_steps(change.steps)
-        return Changed(Made(*change[:3]), editing.files(steps), diff=difference.of(steps))
+        return Changed(Made(*change[:3]), editing.files(steps), diff=without_secrets(difference.of(steps)))
     editing.require_person(repo)
     with changes.locked(repo):
         change = _undoable(repo, number)

@@ -41,6 +41,10 @@ class Entry:
     def __init__(self, roadmap: "Roadmap", phase_id: str, name: str = "") -> None:
         self.id, self.name, self.key = phase_id, name, ids.phase_key(phase_id)
         self.mentions: list[Mention] = []
+        self.rivals: list[Mention] = []
+        """Of another phase with the same number, in a milestone that has not shipped either."""
+        self.namesakes: list[str] = []
+        """The names of shipped phases that had its number."""
         self.milestone: Milestone | None = None
         self.shipped = False
         self.roadmap = roadmap
@@ -122,7 +126,7 @@ class Entry:
         if self.row or not self.heading:
             return bool(_DONE.match(self.cell("status")))
         title = self.roadmap.text[self.heading.start : self.roadmap.outline.line_end(self.heading.start)]
-        return "✅" in title or bool(_DONE.match(self.value("status")))
+        return ("✅" in title and not self.in_backlog) or bool(_DONE.match(self.value("status")))
 
     @cached_property
     def is_struck(self) -> bool:

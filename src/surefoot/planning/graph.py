@@ -63,7 +63,7 @@ def survey(phase: Phase, project: Project) -> Graph:
 
 def plan_named(phase: Phase, written: str) -> Plan | None:
     """`02-01` may be written `2-1`, `01` or `02-01-PLAN.md`, and its file may carry a slug."""
-    key = ids.plan_key(written)
+    key = ids.plan_key(written.rpartition("/")[2])
     for wanted in (key, f"{phase.key}-{key}", ids.phase_key(key)):
         if exact := phase.plans_by_key.get(wanted):
             return exact

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from typing import NamedTuple
 
 from surefoot.base.text import Edit, timestamp, today
-from surefoot.planning import ids, requirements, roadmap_edits
+from surefoot.planning import ids, roadmap_edits
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft, Project
 from surefoot.planning.requirements import Requirement, Requirements
@@ -97,7 +97,9 @@ def updates(project: Project, phase: Phase, now: Standing, activity: str) -> Upd
         if now.complete:
             status = "All phases complete" if at is phase else status_at(at)
         edits = moving(state, at, now if at is phase else on_disk(at), counts, status, activity)
-        return edits + (state.setting({"stopped at": f"Phase {phase.id} complete"}) if now.complete else [])
+        if now.complete or state.value("stopped at") == f"Phase {phase.id} complete":
+            edits += state.setting({"stopped at": f"Phase {phase.id} complete" if now.complete else activity})
+        return edits
 
     found: Updates = {project.roadmap.path: in_roadmap, project.state.path: in_state}
     return found | ({project.requirements.path: in_requirements} if now.complete else {})
@@ -113,22 +115,17 @@ def apply(draft: Draft, changes: Updates) -> list[str]:
 
 
 def assigned(phase: Phase, document: Requirements) -> list[Requirement]:
-    named = (document.by_id.get(name.upper()) for name in requirements.named_in(phase.entry.value("requirements")))
-    return list(dict.fromkeys([*filter(None, named), *document.by_phase.get(phase.key, ())]))
+    traced = () if phase.entry.rivals else document.by_phase.get(phase.key, ())
+    return list(dict.fromkeys([*document.named_by(phase.entry.value("requirements")), *traced]))
 
 
 def met_by(project: Project, phase: Phase, document: Requirements) -> list[Requirement]:
     """Its requirements, apart from those that are set aside or that an unfinished phase shares."""
     others = [each for each in project.current if each.key != phase.key and not is_over(each)]
     keys = {each.key for each in others}
-    shared = {name.upper() for each in others for name in requirements.named_in(each.entry.value("requirements"))}
-    return [
-        each
-        for each in assigned(phase, document)
-        if each.status != "deferred"
-        and each.id.upper() not in shared
-        and keys.isdisjoint(map(ids.phase_key, each.phases))
-    ]
+    shared = {each for other in others for each in document.named_by(other.entry.value("requirements"))}
+    own = (each for each in assigned(phase, document) if each.status != "deferred" and each not in shared)
+    return [each for each in own if keys.isdisjoint(map(ids.phase_key, each.phases))]
 
 
 def moving(state: State, at: Phase, now: Standing, counts: Totals, status: str, activity: str) -> list[Edit]:
@@ -185,4 +182,4 @@ def counting_on(state: State, more: int) -> list[Edit]:
     places += [(r" of ([0-9]{1,9})", field.start, min(field.end, field.start + 24)) for field in state.fields("phase")]
     places += [(r"([0-9]{1,9})", field.start, field.end) for field in state.fields("total phases")]
     found = (re.compile(pattern).search(state.text, start, end) for pattern, start, end in places)
-    return [Edit(*each.span(1), str(max(int(each[1]) + more, 0))) for each in found if each]
+    return [Edit(*each.span(1), str(max(int(each[1]) + more, 0))) for each in found if each and int(each[1])]

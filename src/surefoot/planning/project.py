@@ -33,7 +33,7 @@ class Project:
         self.repo, self.disk = repo, disk or repo.disk
         self.workstream = workstreams.select(self.disk, repo.workstream)
         self.folder = workstreams.folder(self.workstream)
-        self.phases_folder, self.archive = f"{self.folder}/phases", f"{self.folder}/milestones"
+        self.phases_folder, self.archive = (self.disk.find(self.folder, name) for name in ("phases", "milestones"))
 
     def _read(self, kind: type[_Document], name: str, *, shared: bool = False) -> _Document:
         path = self.disk.find(self.folder, name)
@@ -104,8 +104,9 @@ class Project:
         return [self._phase(entry) for entry in self.roadmap.entries.values()]
 
     def _phase(self, entry: Entry) -> Phase:
-        if (live := self.live_folders.get(entry.key)) or not (entry.ticked or entry.shipped):
-            return Phase(self.disk, entry, live or [])
+        live = [path for path in self.live_folders.get(entry.key, ()) if not _is_left_over(path, entry)]
+        if live or not (entry.ticked or entry.shipped):
+            return Phase(self.disk, entry, live)
         own = entry.milestone and releases.key(entry.milestone.version)
         found = [
             path
@@ -155,7 +156,9 @@ class Project:
         if phase := self.listed(written):
             return phase
         self.require_workstream()
-        known = f"its phases are {listing([phase.id for phase in self.current or self.phases], 12)}"
+        known = (
+            f"its phases are {listing([phase.id for phase in self.phases if not phase.shipped] or ['all shipped'], 12)}"
+        )
         remedy = known if self.phases else f"add a heading such as `### Phase {written}: Name` to it"
         raise BadInput("unknown-phase", f"the roadmap has no phase {written}", remedy, path=self.roadmap.path)
 
@@ -194,6 +197,12 @@ class Draft(Project):
         for name, member in vars(Project).items():
             if isinstance(member, cached_property):
                 vars(self).pop(name, None)
+
+
+def _is_left_over(folder: str, entry: Entry) -> bool:
+    """Whether the folder is that of a shipped phase with the same number, and was never archived."""
+    words = name_of_folder(folder)[1] if entry.namesakes else ""
+    return any(is_alike(slug(name), words) for name in entry.namesakes[:20]) and not is_alike(slug(entry.name), words)
 
 
 def name_of_folder(path: str) -> tuple[str, str]:

@@ -33,6 +33,11 @@ class References(Renumbering):
         versions = [each.version for each in self.project.roadmap.milestones if each.shipped]
         return set(map(releases.key, versions + [each.version for each in self.project.milestones.shipped]))
 
+    @cached_property
+    def _unshipped(self) -> set[str]:
+        present = filter(None, [*self.project.roadmap.milestones, self.project.milestone])
+        return {releases.key(each.version) for each in present} - self._shipped
+
     def in_roadmap(self, roadmap: Roadmap) -> list[Edit]:
         edits = []
         for entry in roadmap.entries.values():
@@ -45,6 +50,8 @@ class References(Renumbering):
         for found in re.finditer(rf"(?i)order\W{{1,6}}({_SEQUENCE})", roadmap.outline.shown):
             kept = [self.phase(each) for each in re.findall(_ID, found[1]) if ids.phase_key(each) != self.removed.key]
             edits.append(Edit(*found.span(1), (" → " if "→" in found[1] else " -> ").join(kept)))
+        names = (m.name for entry in roadmap.entries.values() for m in entry.mentions if m.kind != "aside")
+        edits += [Edit(*name, roadmap.text[name.start : name.end]) for name in names]  # "Phase 3 trials" is a name.
         return _first_come(edits, [each for each in self.in_prose(roadmap) if not roadmap.is_history(each.start)])
 
     def _unneeded(self, entry: Entry, field: Field) -> list[Edit]:
@@ -86,14 +93,24 @@ class References(Renumbering):
         edits, outline = [], document.outline
         for found in re.finditer(_REFERENCE, outline.shown):
             span = Span(*found.span(1 if found[1] else 2))
-            edits += self._ids(document, span)
-            if found[2] and self.places and ids.phase_key(found[2]) == self.removed.key:
-                edits.append(Edit(*span, f"{found[2]} (removed)"))
+            version = re.search(rf"({releases.VERSION}) $", outline.shown[max(found.start() - 20, 0) : found.start()])
+            if not version or releases.key(version[1]) in self._unshipped:
+                edits += self._ids(document, span) + self._removed(document, span, rf"(?<![\w.–-])({_ID})(?![–-])")
+        edits += self._removed(document, Span(0, len(document.text)), r"\b[Pp]lan (([0-9][0-9A-Z.]*+)-[0-9]++)")
         named = [edit for edit in self._names(document, 0, len(document.text)) if document.text[edit.start - 1] != "/"]
         versions = re.finditer(rf"\b{releases.VERSION}", outline.shown)
         history = {outline.line_of(each.start()) for each in versions if releases.key(each[0]) in self._shipped}
         edits = [edit for edit in _first_come(edits, named) if outline.line_of(edit.start) not in history]
         return _first_come(edits, self.in_paths(document))
+
+    def _removed(self, document: Document, span: Span, pattern: str) -> list[Edit]:
+        """Marks what names the removed phase, whose number is now another's. The pattern's last group is its id."""
+        found = re.compile(pattern).finditer(document.outline.shown, *span) if self.places else ()
+        gone = (each for each in found if ids.phase_key(each.groups()[-1]) == self.removed.key)
+        return [Edit(*each.span(1), f"{each[1]} (removed)") for each in gone]
+
+    def in_capture(self, document: Document) -> list[Edit]:
+        return self.in_paths(document) + self._ids(document, Span(*document.head.span("resolves_phase")))
 
     def in_dependencies(self, plan: Plan, outside: Sequence[Outside]) -> list[Edit]:
         """A dependency on the removed phase goes, or it would come to mean the phase that takes its number."""
@@ -106,9 +123,11 @@ class References(Renumbering):
         return plan.head.updating({"depends_on": renamed})
 
     def in_phase_document(self, document: Document, first: list[Edit]) -> list[Edit]:
-        """Its ids in the frontmatter, and paths. Its commands, and what it says of "Phase 3", stay as written."""
+        """Its ids in the frontmatter and title, and paths. Its commands and its prose stay as written."""
         head = document.head
         edits = self._ids(document, Span(*head.span("phase"))) if ids.parts(head.word("phase")) else []
+        title = re.compile(rf"\s*+# Phase ({_ID})").match(document.text, head.end)
+        edits += self._ids(document, Span(*title.span(1))) if title else []
         for key in ("phase", "plan", "depends_on", "requires", "affects"):
             edits += self._names(document, *head.span(key), however_padded=key == "depends_on")
         return _first_come(_first_come(first, edits), self.in_paths(document))

@@ -15,6 +15,8 @@ _LEADING = re.compile(rf"[\W_]*+(?:[Mm]ilestone\W++)?({VERSION})(?!\W*+Phase [0-
 _RANGE = r"(?i)\bPhases? ([0-9]{1,9})[.0-9]*+(?: ?[-–—] ?([0-9]{1,9}))?"
 _SHIPPED = r"(?i)✅|(?<!not )\b(?:shipped|archived)\b|[-–—(] ?(?:completed?|closed)\b(?! [a-z])"
 _ACTIVE = r"(?i)🚧|🔄|\bin progress\b|\((?:active|current)\b"
+_REMARK = r"(?i:phases?\b|shipped|complete|closed|verified|archived|in progress|planned|active|current|not started|\d)"
+_AFTER_NAME = rf"\*\*|[\]<✅🚧📋]|(?:\(| [-–—·] )(?={_REMARK})"
 _FOLD = r"(?im)^[ \t]*+(?:<details\b[^<>]*+>(?:\s*+<summary>(.*+))?|(</details>))"
 
 
@@ -64,7 +66,7 @@ class Releases:
     def _note(self, text: str, *, ticked: bool = False) -> Milestone | None:
         if not (found := _LEADING.match(text[:500])):
             return None
-        name = re.split(r"\*\*|[\](<✅🚧📋]| [-–—·] (?=Phase|\d|(?i:shipped|complete))", found[2].lstrip(" :—–-"))[0]
+        name = re.split(_AFTER_NAME, found[2].lstrip(" :—–-"))[0]
         milestone = self.by_key.setdefault(key(found[1]), Milestone("v" + found[1][1:], name.strip()))
         milestone.name = milestone.name or name.strip()
         remarks = text[:500].replace(name.strip(), "", 1)

@@ -34,6 +34,8 @@ def shifts(project: Project, removed: Phase, *, past_insertions: bool) -> dict[s
             found[key] = place
     if staying and not past_insertions:
         return {}  # 2.1 still stands on the number 2, and 3 would come before it if it took that number.
+    if any(entry.rivals for key, entry in project.roadmap.entries.items() if key in found):
+        return {}
     held = {*project.roadmap.entries, *project.live_folders} - {*found, removed.key}
     return found if held.isdisjoint(lowered(key, place) for key in found) else {}
 

@@ -26,7 +26,9 @@ TEMPLATE = """\
 |-------------|-------|--------|
 """
 
-_LEADING = re.compile(rf"[*_`\[]*+({ID})(?![\w-])[*_`\]]*+[ \t:.—–-]*+[*_]*+[ \t]*+", re.I)
+_ODD_ID = r"(?<=\*\*)(?=[^\s*]{0,40}[0-9]|(?-i:[A-Z]++-[A-Z]))\w[\w.-]{0,40}+(?=:?\*\*)"
+"""`2FA-01`, `AUTH-LOGIN` or `1.1`, which only bold type marks as ids."""
+_LEADING = re.compile(rf"[*_`\[]*+({ID}|{_ODD_ID})(?![\w-])[*_`\]]*+[ \t:.—–-]*+[*_]*+[ \t]*+", re.I)
 _RANGE = (
     r"(?<![\w-])([A-Z][A-Z0-9-]{0,40}-)([0-9]{1,4}) ?(?:\.\.\.?|…|–|—| - | through | to ) ?(?:\1)?([0-9]{1,4})(?!\w)"
 )
@@ -44,6 +46,10 @@ def named_in(text: str) -> list[str]:
 
     text = re.sub(_RANGE, spelt_out, re.sub(r"\([^()]*+\)", "", text[:20000]))
     return list(dict.fromkeys(re.findall(rf"(?<![\w-])(?:{ID})(?![\w-])", text)))
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w(?:[\w.-]*\w)?", re.sub(r"\([^()]*+\)", "", text[:20000]).upper())
 
 
 class Requirement:
@@ -110,9 +116,16 @@ class Requirements(Document):
                     each.category, each.is_for_later = section.title, item.start < later_until
         for table in self.tables:
             for trace in (Trace(self, table, row) for row in table.rows):
-                for name in named_in(outline.cell(trace.row, table.column("req", "id"))):
+                cell = outline.cell(trace.row, table.column("req", "id"))
+                for name in [word for word in _words(cell)[:1] if word in found and len(cell.split()) == 1] or named_in(
+                    cell
+                ):
                     found.setdefault(name.upper(), Requirement(name, trace.row.start)).rows.append(trace)
         return found
+
+    def named_by(self, text: str) -> list[Requirement]:
+        """Those that a line names, whatever the form of their ids."""
+        return list(dict.fromkeys(self.by_id[name] for name in (*named_in(text), *_words(text)) if name in self.by_id))
 
     @cached_property
     def by_phase(self) -> dict[str, list[Requirement]]:
@@ -128,7 +141,8 @@ class Requirements(Document):
         def traces(table: Table) -> bool:
             cells = (self.outline.cell(row, table.column("req", "id")) for row in table.rows)
             return bool(table.column("req", "id") and table.column("status", "phase")) and (
-                not table.rows or any(map(named_in, cells))
+                not table.rows
+                or any(named_in(cell) or re.fullmatch(r"(?!\d+$)\S*[-_.\d]\S*", cell[:60]) for cell in cells)
             )
 
         return list(filter(traces, self.outline.tables))

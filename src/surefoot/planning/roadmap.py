@@ -14,11 +14,13 @@ from surefoot.planning.phase_tables import PhaseRow
 from surefoot.planning.releases import Milestone, Region, Releases
 
 _NAMED = re.compile(
-    rf"(?P<marks>[^\w\[]*+_*+)(?P<lead>{ids.BRACKET}[ \t]++(?:Phase[ \t]++)?|Phase[ \t]++)"
+    rf"(?P<marks>[^\w\[]*+_*+(?:\[(?=Phase))?)"
+    rf"(?P<lead>{ids.BRACKET}[ \t]++(?:Phase[ \t]++)?|(?:\[[\w.-]{{1,20}}\] )?Phase[ \t]++)"
     rf"(?P<id>{ids.PHASE}|{ids.WORD}(?=[*_]*+:))(?P<closed>[*_]*+)(?:[ \t]*+\([^()]*+\))?"
     r"(?:[ \t]*+[:：·—–]|[ \t]++-|\.[ \t]|[ \t]*+$)(?P<after>\*\*|__)?[ \t]*+",
     re.I,
 )
+_SHARED_TITLE = r"(?i)\W*+(?:progress(?: table)?|backlog)\W*+"
 _PLAN_BOX = re.compile(r"[*_`\[]*+(?:Plan[ \t]++)?(\d[\w.]*+-[\w.-]*\w)", re.I)
 
 
@@ -64,7 +66,7 @@ class Roadmap(Document):
     def plan_box(self, entry: Entry, plan: str) -> int | None:
         items, own = self.plan_items.get(ids.plan_key(plan), [])[-20:], filter(None, (entry.heading, entry.item))
         near = [item for each in own for item in items if each.start < item.start < each.end]
-        near = near or [item for item in items if not self.is_history(item.start)]
+        near = near or [item for item in items if not (entry.rivals or self.is_history(item.start))]
         return near[-1].box if near else None
 
     def is_history(self, offset: int) -> bool:
@@ -79,19 +81,30 @@ class Roadmap(Document):
         has_only_tables = not stated
         for row in self._tabled():
             key = ids.phase_key(self.outline[row.id])
-            if key in stated or (has_only_tables and key[0].isdigit() and row.name.start < row.name.end):
+            name = self.outline[row.name]
+            if not (
+                self.rows[row.start].is_titled
+                or (name and key in stated and is_alike(name, self.outline[stated[key][0].name]))
+            ):
+                continue
+            if key in stated or (has_only_tables and key[0].isdigit() and name):
                 stated.setdefault(key, []).append(row)
         # `Phase 10-12` in a list is a range. As a phase of milestone 10 it would have a heading.
         keys = (k for k in stated if not re.fullmatch(r"\d+-\d\d+", k) or any(m.kind == "heading" for m in stated[k]))
         return {key: self._entry(stated[key]) for key in sorted(keys, key=ids.in_order)}
 
     def _entry(self, mentions: list[Mention]) -> Entry:
-        mentions = _of_present_phase(self.outline, mentions) if len(mentions) > 1 else mentions
+        stated, mentions = mentions, _of_present_phase(self.outline, mentions) if len(mentions) > 1 else mentions
         named = (
             m for kind in ("heading", "item", "row") for m in mentions if m.kind == kind and m.name.start < m.name.end
         )
         entry = Entry(self, self.outline[mentions[0].id], self.outline[next(named, mentions[0]).name])
-        entry.mentions = mentions
+        entry.mentions, own = mentions, {mention.start for mention in mentions}
+        for other in (m for m in stated if m.start not in own and not m.is_tabled):
+            if other.region and other.region.milestone.shipped:
+                entry.namesakes.append(self.outline[other.name])
+            else:
+                entry.rivals.append(other)
         if entry.in_backlog:
             return entry
         entry.join(self._milestone_of(entry))
@@ -113,10 +126,23 @@ class Roadmap(Document):
         return [milestone for milestone in self.milestones if milestone.numbers][-200:]
 
     def _headed(self) -> Iterator[Mention]:
-        edges = sorted([*self.releases.edges, *(section.start for section, _ in self._headings), len(self.text)])
+        edges = sorted(
+            [*self.releases.edges, *self._shared_parts(), *(s.start for s, _ in self._headings), len(self.text)]
+        )
         for section, named in self._headings:
             end = min(section.end, edges[bisect.bisect_right(edges, section.start)])
             yield self._mention("heading", named, section.start, end)
+
+    def _shared_parts(self) -> Iterator[int]:
+        """Where text about the whole roadmap begins, though by its level it would be part of the phase above."""
+        yield from (s.start for s in self.outline.sections if re.fullmatch(_SHARED_TITLE, s.title))
+        for table in phase_tables.of_progress(self.outline):
+            label = re.compile(r"(?m)^\*\*[^*\n]++\*\*:?\s*+\Z").search(
+                self.outline.shown, max(table.start - 200, 0), table.start
+            )
+            yield label.start() if label else table.start
+        if "\n===" in self.text:
+            yield from (title.start() for title in re.finditer(r"(?m)^\w.*+\n={3,}+$", self.outline.shown))
 
     def _listed(self) -> Iterator[Mention]:
         boxed = (item for item in self._items if item.box is not None)
@@ -133,7 +159,8 @@ class Roadmap(Document):
 
     def _mention(self, kind: Literal["heading", "item"], named: re.Match[str], start: int, end: int) -> Mention:
         rest = named.string[named.end() : named.endpos]
-        rest = rest.partition("~~")[0] if "~~" in named["marks"] else rest
+        for opener, closer in (("~~", "~~"), ("[", "](")):
+            rest = rest.partition(closer)[0] if opener in named["marks"] else rest
         if "**" in named["marks"] and not (named["closed"] or named["after"]) and "**" in rest:
             rest = rest.rpartition("**")[0] if kind == "heading" else rest.partition("**")[0]
         elif kind == "item":

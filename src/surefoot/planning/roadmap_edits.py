@@ -7,6 +7,7 @@ from typing import NamedTuple
 from surefoot.base import markdown
 from surefoot.base.outline import Span, after
 from surefoot.base.text import Edit, count
+from surefoot.planning import phase_tables
 from surefoot.planning.entry import Entry, Mention, is_alike
 from surefoot.planning.releases import Milestone
 from surefoot.planning.roadmap import Roadmap
@@ -164,21 +165,26 @@ def _adding_row(
     roadmap: Roadmap, new: NewPhase, previous: Mention | None, milestone: Milestone | None
 ) -> Iterator[Edit]:
     rows = [entry.row for entry in roadmap.entries.values() if entry.row and not entry.in_backlog]
-    if not (like := previous or max(rows, key=lambda row: row.start, default=None)):
+    like, name = previous or max(rows, key=lambda row: row.start, default=None), markdown.cell(new.name)
+    if like:
+        table, cell = roadmap.rows[like.start].table, roadmap.rows[like.start].cells["phase"]
+        joint = roadmap.text[like.id.end : like.name.start].replace("*", "")
+        has_both = cell.start <= like.id.start and like.name.start < like.name.end <= cell.end
+        title = f"{like.lead}{new.id}" + (joint + name if has_both else "")
+    elif empty := [table for table in phase_tables.of_progress(roadmap.outline) if not table.rows]:
+        table, title = empty[-1], new.id if empty[-1].column("name") else f"{new.id}. {name}"
+    else:
         return
-    table, cell = roadmap.rows[like.start].table, roadmap.rows[like.start].cells["phase"]
-    joint, name = roadmap.text[like.id.end : like.name.start].replace("*", ""), markdown.cell(new.name)
-    has_both = cell.start <= like.id.start and like.name.start < like.name.end <= cell.end
     cells = {
         "#": new.id,
-        "phase": name if "#" in table.columns else f"{like.lead}{new.id}" + (joint + name if has_both else ""),
+        "phase": name if "#" in table.columns else title,
         "name": name,
         "milestone": milestone.version if milestone and not milestone.shipped else "-",
         "plans": "0/0",
         "status": "Not started",
     }
     line = f"| {' | '.join(cells.get(column.partition(' ')[0], '-') for column in table.columns)} |"
-    yield after(like.end if previous else table.end, line)
+    yield after(previous.end if previous else table.end, line)
 
 
 def removing(roadmap: Roadmap, entry: Entry) -> list[Edit]:
@@ -197,31 +203,48 @@ def with_milestone(roadmap: Roadmap, version: str, name: str) -> list[Edit]:
     title = markdown.inline(f"{version} {name}")
     bullets = [each.bullet for each in roadmap.milestones if each.bullet]
     edits = [after(bullet.end, f"{bullet.bullet} 🚧 **{title}** (in progress)") for bullet in bullets[-1:]]
-    return [*edits, _before_the_tail(roadmap, f"## 🚧 {title} (In Progress)")]
+    return [*edits, _before_the_tail(roadmap, f"## 🚧 {title}")]
+
+
+def beginning(roadmap: Roadmap, milestone: Milestone) -> list[Edit]:
+    """For one that the roadmap has as planned."""
+    lines = [
+        (each.start, roadmap.outline.line_end(each.start)) for each in (milestone.heading, milestone.bullet) if each
+    ]
+    marks = (
+        mark for line in lines for mark in re.compile(r"(?i)📋|(?<=\()planned(?=\))").finditer(roadmap.text, *line)
+    )
+    return [Edit(*mark.span(), "🚧" if mark[0] == "📋" else "in progress") for mark in marks]
 
 
 def shipping(
     roadmap: Roadmap, milestone: Milestone, entries: Sequence[Entry], done: Collection[str], date: str
 ) -> list[Edit]:
     """The milestone's phases give way to one folded list; the archive has the rest."""
+    outline, edits = roadmap.outline, []
     title = markdown.inline(f"{milestone.version} {milestone.name}")
-    lines = [
-        f"- [{'x' if entry.ticked or entry.id in done else ' '}] Phase {entry.id}: {markdown.inline(entry.name)}"
-        for entry in entries
-    ]
-    folded = "\n".join(["<details>", f"<summary>✅ {title} - SHIPPED {date}</summary>", "", *lines, "", "</details>"])
-    edits = []
-    if bullet := milestone.bullet:
-        edits.append(
-            Edit(bullet.start, bullet.line_end, f"{bullet.indent}{bullet.bullet} ✅ **{title}** (shipped {date})")
-        )
     places = sorted((m for entry in entries for m in entry.mentions if not m.is_tabled), key=lambda m: m.start)
+
+    def folded(introduction: str = "") -> str:
+        boxes = ((" x"[entry.ticked or entry.id in done], entry) for entry in entries)
+        items = "\n".join(f"- [{mark}] Phase {entry.id}: {markdown.inline(entry.name)}" for mark, entry in boxes)
+        summary = f"<details>\n<summary>✅ {title.replace('<', '&lt;')} - SHIPPED {date}</summary>"
+        return "\n\n".join(filter(None, (summary, introduction, items, "</details>")))
+
+    if bullet := milestone.bullet:
+        span = re.search(r" [-–—] Phases? [\d.–-]++", roadmap.text[bullet.start : bullet.line_end])
+        numbers = f" - Phases {entries[0].id}-{entries[-1].id}" if span else ""
+        line = f"{bullet.indent}{bullet.bullet} ✅ **{title}**{numbers} (shipped {date})"
+        edits.append(Edit(bullet.start, bullet.line_end, line))
     if heading := milestone.heading:
-        edits.append(Edit(heading.start, heading.body, folded))
+        limit = min([outline.own_end(heading), *(place.start for place in places if place.start > heading.start)])
+        end = outline.content_end(heading.body, limit) if places else heading.body
+        edits.append(Edit(heading.start, end, folded(roadmap.text[heading.body : end].strip())))
     elif places:
-        edits.append(after(roadmap.outline.line_end(len(roadmap.text[: places[0].start].rstrip())), f"\n{folded}"))
+        edits.append(after(outline.line_end(len(roadmap.text[: places[0].start].rstrip())), f"\n{folded()}"))
     spans: list[Span] = []
-    for place in places:
+    # GSD counts every finished row towards the milestone in hand, so those of this one go too.
+    for place in sorted([*places, *(entry.row for entry in entries if entry.row and places)], key=lambda m: m.start):
         joins = spans and not roadmap.text[spans[-1].end : place.start].strip()
         spans.append(Span(spans.pop().start if joins else place.start, _end_of(roadmap, place)))
     return edits + [_cutting(roadmap, *span) for span in spans]

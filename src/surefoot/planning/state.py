@@ -1,5 +1,6 @@
 """STATE.md: the position, decisions and blockers that people and GSD read. Status is never taken from it."""
 
+import itertools
 import re
 from collections.abc import Mapping
 from functools import cached_property
@@ -83,20 +84,24 @@ def split_activity(activity: str) -> tuple[str, str]:
 
 def split_phase(phase: str) -> tuple[str, str]:
     """`2 of 5 (Search)` gives the id and the name."""
-    named = re.match(rf"(?i)[*_]*+(?:phase )?({ids.PHASE})(?![\w-])[*_]*+(?: of \d++)? *+(.*)", phase)
-    if not named:
+    if not (named := re.match(rf"(?i)[*_]*+(?:phase )?({ids.PHASE})(?![\w-])[*_]*+(?: of \d++)?[*_ ]*+(.*)", phase)):
         return "", ""
-    rest = named[2]
-    name = (
-        rest[1 : rest.rfind(")")] if rest.startswith("(") and ")" in rest else rest.lstrip("—–-: ").partition(" — ")[0]
-    )
-    name = name.partition(") — ")[0]
-    return named[1], "" if re.match(r"(?i)(?:complete|executing|ready)\b", name) and not rest.startswith("(") else name
+    if named[2].startswith("("):
+        depths = itertools.accumulate((character == "(") - (character == ")") for character in named[2])
+        return named[1], named[2][1 : next((end for end, depth in enumerate(depths) if not depth), len(named[2]))]
+    name = re.split(r" — | \([^()]*+\)$", named[2].lstrip("—–-: "))[0]
+    return named[1], "" if re.match(r"(?i)(?:complete|executing|ready)\b", name) else name
 
 
 class State(Document):
     def section(self, name: str) -> Section | None:
-        return self.outline.section(_TITLES.get(name) or re.escape(" ".join(name.split())))
+        """The live one, where an older one of the same name stands before the accumulated context."""
+        pattern, context = (
+            _TITLES.get(name) or re.escape(" ".join(name.split())),
+            self.outline.section("accumulated context"),
+        )
+        within = self.outline.section(pattern, context.start) if context and name in (DECISIONS, BLOCKERS) else None
+        return within if within and context and within.start < context.end else self.outline.section(pattern)
 
     @cached_property
     def _fields(self) -> dict[str, Field]:
@@ -158,7 +163,7 @@ class State(Document):
         return self.outline.entries(section) if (section := self.section(name)) else []
 
     def entries(self, name: str) -> list[str]:
-        return [self.outline.words(item) for item in self.items(name)]
+        return [self.outline.words(i._replace(text_start=i.box - 1) if i.box else i) for i in self.items(name)]
 
     def setting(self, values: Mapping[str, str], head: Mapping[str, object] | None = None) -> list[Edit]:
         """The edits for those of the fields that it has, and for the keys of the frontmatter that repeat them."""

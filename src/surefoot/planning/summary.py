@@ -18,8 +18,14 @@ class Summary(Document):
 
     @property
     def one_liner(self) -> str:
-        """The first bold line that is no label, unless the frontmatter gives one."""
-        lines = re.finditer(r"(?im)^\*\*(?:one-liner:\*\*(.++)|([^*\n]++)(?<!:)\*\*[ \t]*+$)", self.outline.shown)
+        """The first bold line under the title that is no label, unless a key or a section gives one."""
+        outline = self.outline
+        if section := outline.section("one-liner"):
+            return outline.shown[section.body : section.end].strip().partition("\n")[0]
+        end = next((section.start for section in outline.sections if section.level > 1), len(self.text))
+        lines = re.compile(r"(?im)^\*\*(?:one-liner:\*\*(.++)|([^*\n]++)(?<!:)\*\*[ \t]*+$)").finditer(
+            outline.shown, 0, end
+        )
         return self.head.word("one-liner") or next(((line[1] or line[2]).strip() for line in lines), "")
 
 

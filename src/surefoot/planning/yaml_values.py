@@ -13,6 +13,7 @@ _SIMPLE = rf" *+(?:({_WORD})|\[ *+((?:{_WORD} *+(?:, *+{_WORD} *+)*)?)\])[ \n]*+
 _LINE = r"(?m)^( *+(?:- ++)*(?:[\w-]++: ++)?)(\S.*+)"
 _ITEM = r"""(?:^|,)\s*+("[^"]*+"(?=\s*+(?:,|$))|'[^']*+'(?=\s*+(?:,|$))|[^,]++)"""
 _CLOSERS = {"[": "]", "{": "}", '"': '"', "'": "'"}
+_PLAIN = r"(?:[^\W\d_]|[0-9]++-(?=[a-z]))[\w./,'?!-]*+(?: [\w./,'?!()-]++)*|\d{4}-\d\d-\d\d(?:T[\d:.]++Z)?"
 _SPECIAL = r"(?i)y|n|yes|no|on|off|true|false|null"
 
 _simple = re.compile(_SIMPLE).fullmatch
@@ -126,5 +127,5 @@ def written(value: object, indent: str = "") -> str:
         return "".join(f"\n{inner}- {written(item, inner).lstrip()}" for item in value)
     if not isinstance(value, str):
         return f" {json.dumps(value)}"
-    plain = re.fullmatch(r"(?:[^\W\d_]|[0-9]++-(?=[a-z]))[\w./-]*+(?: [\w./()-]++)*|\d{4}-\d\d-\d\d", value)
+    plain = re.fullmatch(_PLAIN, value)
     return f" {value if plain and not re.fullmatch(_SPECIAL, value) else quoted(value)}"

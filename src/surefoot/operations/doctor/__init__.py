@@ -10,13 +10,14 @@ from surefoot.planning.project import Draft, Project
 _ORDER = ("error", "warning", "note")
 
 
-def examine(project: Project) -> list[Finding]:
-    """The gravest first, and each once."""
-    found = {finding.problem: finding for finding in _findings(project)}
+def examine(project: Project, *, thorough: bool = True) -> list[Finding]:
+    """The gravest first, and each once. Unless `thorough`, plans are searched only for the common YAML faults."""
+    found = {finding.problem: finding for finding in _findings(project, thorough)}
     return sorted(found.values(), key=lambda finding: _ORDER.index(finding.problem.severity))
 
 
-def _findings(project: Project) -> Iterator[Finding]:
+def _findings(project: Project, thorough: bool) -> Iterator[Finding]:
+    yield from guarded(phases.each_phase, project, thorough)
     for check in (*documents.CHECKS, *phases.CHECKS):
         yield from guarded(check, project)
 

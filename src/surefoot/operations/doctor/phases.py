@@ -12,19 +12,17 @@ from surefoot.planning.plan import Plan
 from surefoot.planning.project import Project
 
 
-def _each_phase(project: Project) -> Iterator[Finding]:
+def each_phase(project: Project, thorough: bool) -> Iterator[Finding]:
+    def frontmatter(_: Project, phase: Phase) -> Iterator[Finding]:
+        for document in (*phase.all_plans, *phase.summaries.values(), phase.verification, *phase.uats):
+            yield from map(Finding, document.head.problems(thorough=thorough))
+
     for phase in (phase for phase in project.phases if not phase.archived):
-        checks = (_frontmatter,) if phase.shipped else (_frontmatter, _order, _mentions, _tick, _plan_boxes, _row)
-        for check in checks:
+        for check in (frontmatter,) if phase.shipped else (frontmatter, _order, _mentions, _tick, _plan_boxes, _row):
             for problem, repair in guarded(check, project, phase):
                 # What is wrong in a finished phase can no longer stop any work.
                 is_past = problem.severity == "error" and (phase.entry.ticked or phase.shipped)
                 yield Finding(problem._replace(severity="warning") if is_past else problem, repair)
-
-
-def _frontmatter(_: Project, phase: Phase) -> Iterator[Finding]:
-    for document in (*phase.all_plans, *phase.summaries.values(), phase.verification, *phase.uats):
-        yield from map(Finding, document.head.problems())
 
 
 def _order(project: Project, phase: Phase) -> Iterator[Finding]:
@@ -36,6 +34,9 @@ def _mentions(project: Project, phase: Phase) -> Iterator[Finding]:
     for again in [mention for mention in entry.mentions if mention.kind == "heading"][1:]:
         message = f"phase {phase.id} has a heading already, on line {roadmap.outline.line_of(entry.offset)}"
         yield Finding(roadmap.problem("duplicate-phase", again.start, message, "join the two, or renumber one"))
+    for rival in entry.rivals[:1]:
+        message = f"phase {phase.id} is {phase.name} already, so this one is not read until that has shipped"
+        yield Finding(roadmap.problem("duplicate-phase", rival.start, message, "renumber one of them"))
     if not (entry.heading or entry.ticked or phase.in_backlog):
         remedy = f"add `### Phase {phase.id}: {phase.name}` with its goal"
         yield Finding(
@@ -186,4 +187,4 @@ def _orphans(project: Project) -> Iterator[Finding]:
             )
 
 
-CHECKS = (_each_phase, _cycles, _orphans)
+CHECKS = (_cycles, _orphans)

@@ -65,3 +65,14 @@ def test_broken_manifest_is_named(project):
     project.write({"package.json": "{"})
     assert "package.json" in project.surefoot("init", expect=2).err
     assert not project.has(".planning")
+
+
+def test_init_can_be_tried_and_taken_back_but_not_where_a_task_did_it(project):
+    project.commit({"Makefile": "test:\n\ttrue\n"})
+    assert '+    "test": "make test"' in project.surefoot("init", "--dry-run").out and not project.has(".planning")
+    project.surefoot("init")
+    project.surefoot("undo")
+    assert not project.has(".planning")
+    project.agent("touch made")
+    project.do()
+    assert project.refusal("undo")["code"] == "nothing-to-undo"

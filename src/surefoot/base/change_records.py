@@ -71,6 +71,11 @@ def keep(repo: Repository, change: Change) -> None:
     repo.pending_change.replace(repo.checkout_store / "changes" / f"{change.id}{'.undo' * bool(change.undoes)}.json")
 
 
+def seal(repo: Repository, number: int) -> None:
+    """Put a change beyond the reach of `undo`."""
+    (path := _records(repo)[number]).rename(path.with_suffix(".sealed.json"))
+
+
 def encode(change: Change) -> bytes:
     """Each content once, so a file that only moves takes half the room."""
     contents: dict[bytes, int] = {}

@@ -2,19 +2,18 @@ from collections.abc import Iterator
 
 import click
 
-from surefoot.cli.options import common_options
+from surefoot.cli import editing
 from surefoot.cli.output import Output
 from surefoot.operations.init import Configured, init
 
 
 @click.command("init")
 @click.option("--yes", "-y", is_flag=True, expose_value=False, hidden=True)
-@common_options
-@click.pass_obj
+@editing.options
 def command(out: Output) -> None:
     """Find the project's test, lint and set-up commands, and write the config."""
-    config = init(out.repository())
-    out.result(config, lines(config))
+    config = init(out.repository(), dry_run=out.dry_run)
+    out.result(config, [config.diff.rstrip()] if config.diff else lines(config))
 
 
 def lines(config: Configured) -> Iterator[str]:

@@ -150,7 +150,8 @@ class Session:
         if self.settings.checks is None and (
             self.settings.workflow.use_worktrees or not (self.repo.root / settings.PATH).exists()
         ):
-            self.display.configured(init.init(self.repo))
+            # An `undo` after the run must not take away the config, which the user never asked for.
+            self.display.configured(init.init(self.repo, undoable=False))
             self.settings = settings.load(self.repo)
         return host
 

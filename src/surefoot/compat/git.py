@@ -29,7 +29,7 @@ def _why_not(call: Call, paths: list[str]) -> str | None:
     own = [value for phase, value in by_phase.items() if ids.phase_key(phase) in keys]
     if False in own:
         return "skipped_commit_docs_phase_false"
-    if not own and config["commit_docs"] in (False, "false"):
+    if not (own or config.commits_docs):
         return "skipped_commit_docs_false"
     return None if call.repo.commits_planning() else "skipped_gitignored"
 

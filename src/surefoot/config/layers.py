@@ -77,6 +77,10 @@ class Config:
         self.require_known(key)
         return Value(key, self.default(key), DEFAULT)
 
+    @property
+    def commits_docs(self) -> bool:
+        return self["commit_docs"] not in (False, "false")
+
     def default(self, key: str) -> Any:
         return keys.DEFAULTS[key] if key in keys.DEFAULTS else self.declared.get(key)
 

@@ -66,11 +66,6 @@ class Settings(Struct, frozen=True):
         return [path for pattern in self.copy_files for path in root.glob(pattern.rstrip("/"))]
 
     @property
-    def commits_docs(self) -> bool:
-        """GSD accepts the switch at the top level and under `planning`."""
-        return self.planning.commit_docs if self.commit_docs is None else self.commit_docs
-
-    @property
     def jobs(self) -> int:
         chosen = self.parallelization
         chosen = Parallelization(enabled=chosen) if isinstance(chosen, bool) else chosen

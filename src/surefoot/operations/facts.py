@@ -24,8 +24,8 @@ def standings(project: Project, phases: Iterable[Phase]) -> list[PhaseStanding]:
 
 def record(draft: Draft, iteration: Iteration, fact: Fact) -> None:
     """As part of the change, so that the fact and the documents come and go together."""
-    path, segment = iteration.segment(fact, whole=bool(draft.config["commit_docs"]))
-    if not draft.config["commit_docs"]:
+    path, segment = iteration.segment(fact, whole=draft.config.commits_docs)
+    if not draft.config.commits_docs:
         path = path.removesuffix(".jsonl") + ".local.jsonl"
         draft.disk.write(f"{places.FOLDER}/.gitignore", b"/.gitignore\n*.local.jsonl\n")
     draft.disk.write(path, segment)

@@ -99,7 +99,7 @@ def _require_unneeded(draft: Draft, plans: Sequence[Plan]) -> None:
         order, by_id = graph.survey(phase, draft), {plan.id: plan for plan in phase.plans}
         for plan in (plan for plan in phase.summarised if plan.path not in paths):
             needed = [by_id[name] for name in order.needs[plan.id]]
-            needed += [p for o in order.outside if o.dependant is plan for p in ([o.plan] if o.plan else o.phase.plans)]
+            needed += [p for o in order.outside if o.dependant is plan for p in o.plans]
             standing_on += [plan.id] if any(each.path in paths for each in needed) else []
     if standing_on:
         message = f"{listing(standing_on)} landed on top of this work, and depends on it"
@@ -176,7 +176,7 @@ def _reopen(draft: Draft, now: PhaseStanding, plans: Sequence[Plan]) -> None:
 def _documents(draft: Draft, tip: str) -> tuple[dict[str, trees.Entry | None], list[LocalEdit]]:
     """What goes into the commit, and what changes on disk alone because git does not have it as it is."""
     git = draft.repo.git
-    commits_docs = draft.config["commit_docs"] and draft.repo.commits_planning()
+    commits_docs = draft.config.commits_docs and draft.repo.commits_planning()
     clean = set(trees.paths(git, tip, PLANNING)) - set(git.dirty_paths(untracked=False))
     in_commit, local = {}, []
     for path, before, after in (step for step in draft.disk.steps if FOLDER not in step[1:]):

@@ -74,10 +74,12 @@ def opened(repo: Repository, options: Options, display: Display) -> Iterator["Se
 class Session:
     def __init__(self, repo: Repository, options: Options, display: Display, locks: contextlib.ExitStack) -> None:
         # Switching to another workstream must not take a run along.
-        repo = repo._replace(workstream=Project(repo).workstream)
+        project = Project(repo)
+        repo = repo._replace(workstream=project.workstream)
         self.repo, self.options, self.display, self._locks = repo, options, display, locks
         self.branch = repo.require_branch()
         self.settings = settings.load(repo)
+        self._commits_docs = project.config.commits_docs and repo.commits_planning()
         self.iterations = load_all(repo)
         self.phases: list[report.PhaseReport] = []
         self.plans: list[report.PlanReport] = []
@@ -125,7 +127,7 @@ class Session:
             hooks=Hooks.of(self.repo),
             budget=self.options.budget,
             jobs=(self.options.jobs or self.settings.jobs) if use_worktrees else 1,
-            commit_docs=self._commits_docs(),
+            commit_docs=self._commits_docs,
             earlier_passes={key: receipt for passes in others for key, receipt in passes.items()},
             notify=notify,
         )
@@ -143,7 +145,7 @@ class Session:
         if not self.settings.workflow.use_worktrees:
             in_place.require_clean(self.repo)
         project = Project(self.repo)
-        rendered = (project.roadmap.path, project.state.path) if renders_progress and self._commits_docs() else ()
+        rendered = (project.roadmap.path, project.state.path) if renders_progress and self._commits_docs else ()
         if dirty := [path for path in self.repo.git.dirty_paths(untracked=False) if path in rendered]:
             message = f"Surefoot records progress in {listing(dirty)}, where you have uncommitted changes"
             raise Refused("collision", message, "commit or stash them, then run the same command")
@@ -183,9 +185,6 @@ class Session:
         error = self.error.as_json() if self.error else None
         totals = budget.calls, round(budget.seconds, 2), budget.spent.tokens, budget.spent.cost_usd
         return report.Report(report.outcome(code), self.phases, self.plans, self.questions, *totals, error), code
-
-    def _commits_docs(self) -> bool:
-        return self.settings.commits_docs and self.repo.commits_planning()
 
 
 @dataclass(frozen=True)

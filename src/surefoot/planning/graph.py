@@ -20,6 +20,10 @@ class Outside(NamedTuple):
     plan: Plan | None
     written: str
 
+    @property
+    def plans(self) -> list[Plan]:
+        return [self.plan] if self.plan else self.phase.plans
+
 
 class Graph(NamedTuple):
     needs: dict[str, list[str]]

@@ -1,14 +1,11 @@
 """Closing the gap that a removed phase leaves. This is what each id, file and folder becomes."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from surefoot.planning import ids
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
-from surefoot.planning.roadmap import Roadmap
-
-_PLAN = r"[*_`\[]*+(?:Plan )?([0-9][\w.]*+-(?:[\w-]*-PLAN\.md|(?:0[0-9]-)?[0-9]++))"
 
 
 def shifts(project: Project, removed: Phase, *, past_insertions: bool) -> dict[str, int]:
@@ -79,7 +76,7 @@ class Renumbering:
         return written if place is None else lowered(written, place, two_digits=padded)
 
     def _note_plans(self, phase: Phase) -> None:
-        for name in (*(plan.id for plan in phase.all_plans), *_boxed_plans(self.project.roadmap, phase)):
+        for name in (*(plan.id for plan in phase.all_plans), *self.project.roadmap.plans_under(phase.entry)):
             if "-" in name:
                 new = self.plans[ids.plan_key(name)] = _renamed(name, phase.key, self.places[phase.key])
                 self.names |= {name + ending: new + ending for ending in ("", "-PLAN", "-PLAN.md", "-SUMMARY.md")}
@@ -94,13 +91,6 @@ class Renumbering:
             for file in self.project.disk.names(home):
                 if (new := _renamed(file, phase.key, place)) != file:
                     self.moves[f"{home}/{file}"], self.names[file] = f"{home}/{new}", new
-
-
-def _boxed_plans(roadmap: Roadmap, phase: Phase) -> Iterator[str]:
-    """Those that only the roadmap may know."""
-    items = (item for mention in phase.entry.mentions for item in roadmap.outline.items(mention.start, mention.end))
-    found = (re.match(_PLAN, roadmap.outline.shown[item.text_start : item.line_end]) for item in items)
-    return (each[1] for each in found if each)
 
 
 def _renamed(name: str, key: str, place: int) -> str:

@@ -69,6 +69,12 @@ class Roadmap(Document):
         near = near or [item for item in items if not (entry.rivals or self.is_history(item.start))]
         return near[-1].box if near else None
 
+    def plans_under(self, entry: Entry) -> list[str]:
+        """The plans that have a box in the phase's own text, as they are written there."""
+        items = (item for mention in entry.mentions for item in self.outline.items(mention.start, mention.end))
+        named = (_PLAN_BOX.match(self.outline.shown, item.text_start, item.line_end) for item in items)
+        return [each[1] for each in named if each]
+
     def is_history(self, offset: int) -> bool:
         return bool((region := self.releases.region_at(offset)) and region.milestone.shipped)
 

@@ -149,9 +149,7 @@ def _cycles(project: Project) -> Iterator[Finding]:
         try:
             order = graph.survey(phase, project)
             for outside in order.outside:
-                order.needs[outside.dependant.id] += [
-                    p.id for p in ([outside.plan] if outside.plan else outside.phase.plans)
-                ]
+                order.needs[outside.dependant.id] += [plan.id for plan in outside.plans]
         except BadInput:
             continue  # `_order` has told of it.
         across |= order.needs

@@ -152,3 +152,10 @@ def test_commit_that_a_hook_refuses_leaves_the_index_as_it_was(garden):
     assert garden.git("status", "--porcelain") == "?? .planning/new.md"
     garden.gsd_tools("config-set", "commit_docs", "false")
     assert garden.gsd_tools("commit", "docs: x").json["reason"] == "skipped_commit_docs_false"
+
+
+def test_register_of_defects_is_counted_and_never_taken_for_empty(garden):
+    garden.write({".planning/WINDOWS.md": '````json\n[{"status": "open"}, {"status": "fixed"}]\n````\n'})
+    assert garden.gsd_tools("windows", "status", "--pick", "ledger.open_count").out == "1"
+    garden.write({".planning/WINDOWS.md": "```json\n{}\n```\n"})
+    assert "WINDOWS.md" in garden.gsd_tools("windows", "status", expect=1).err

@@ -254,3 +254,10 @@ def test_folder_of_a_shipped_phase_is_not_taken_for_the_phase_that_has_its_numbe
     assert project.phases() == {"1": ("unplanned", None)}
     project.surefoot("phase", "remove", "1")
     assert project.has(".planning/phases/01-beds/01-01-SUMMARY.md")
+
+
+def test_removal_stops_at_a_dependency_that_it_cannot_read(garden):
+    garden.write({".planning/phases/03-harvest/03-01-PLAN.md": plan("03-harvest", '["01-01"')})
+    assert "03-01-PLAN.md:4" in garden.refusal("phase", "remove", "1", "--force", expect=2)["message"]
+    garden.surefoot("phase", "remove", "3")
+    assert list(garden.phases()) == ["1", "2"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from surefoot.base.disk import PLANNING
+from surefoot.base.errors import BadInput
 from surefoot.base.text import one_line, timestamp
 from surefoot.compat.call import Call, Json, Plain, parsed
 from surefoot.planning import captures, ids
@@ -91,8 +92,9 @@ def windows_status(call: Call) -> Json:
     """GSD's register of small known defects, which keeps its entries in a JSON block."""
     document = Document.read(call.repo.disk, f"{PLANNING}/WINDOWS.md")
     block = document.text.rpartition("```json\n")[2].rpartition("```")[0].rstrip("`") if document.exists else "[]"
-    listed = parsed(block, document.path)
-    entries = [entry for entry in listed if isinstance(entry, dict)] if isinstance(listed, list) else []
+    entries = parsed(block, document.path)
+    if not (isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries)):
+        raise BadInput("bad-register", "its JSON is not a list of entries", "restore it from git", path=document.path)
     counts = {
         f"{status}_count": sum(entry.get("status") == status for entry in entries)
         for status in ("open", "waived", "fixed")

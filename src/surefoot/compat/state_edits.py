@@ -66,6 +66,8 @@ def state_resolve_blocker(call: Call) -> Json | Plain:
         try:
             notes.resolve(draft, text)
         except BadInput as error:
+            if error.code != "which-blocker":
+                raise
             return {"resolved": False, "reason": error.message}
         return {"resolved": True, "blocker": text}
 

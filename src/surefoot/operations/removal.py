@@ -48,7 +48,7 @@ def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool, past_
     was_counted = phase in draft.current
     successor, folder = progress.following(draft, phase), phase.folder
 
-    needs = {each.path: plan.in_dependencies(each, outside) for each, outside in graph.outside_of(draft).items()}
+    needs = {each.path: plan.in_dependencies(each, outside) for each, outside in graph.outside_of(draft, phase).items()}
     draft.edit(draft.roadmap, roadmap_edits.removing(draft.roadmap, phase.entry))
     _rewrite(draft, plan, needs)
     if folder:
@@ -77,7 +77,7 @@ def _require_unused(draft: Draft, phase: Phase) -> None:
     if phase.summaries or phase.entry.ticked:
         what = f"has {count(len(phase.summaries), 'executed plan')}" if phase.summaries else "is ticked as complete"
         raise Refused("phase-has-work", f"phase {phase.id} {what}", remedy, path=phase.folder)
-    outside = graph.outside_of(draft).items()
+    outside = graph.outside_of(draft, phase).items()
     if waiting := [plan.id for plan, needs in outside if any(each.phase is phase for each in needs)]:
         raise Refused("phase-is-needed", f"plans of phase {phase.id} are needed by {listing(waiting)}", remedy)
 

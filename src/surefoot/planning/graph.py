@@ -1,6 +1,5 @@
 """Which plan waits for which."""
 
-import contextlib
 import graphlib
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -99,13 +98,16 @@ def _unknown(plan: Plan, written: str, phase: Phase) -> BadInput:
     )
 
 
-def outside_of(project: Project) -> dict[Plan, list[Outside]]:
-    """Of every plan that has not shipped, as far as they can be read."""
+def outside_of(project: Project, removed: Phase) -> dict[Plan, list[Outside]]:
+    """Of the plans of the other phases. One that cannot be read is an error, unless its phase is over."""
     found: dict[Plan, list[Outside]] = {}
-    for phase in (phase for phase in project.phases if not phase.shipped):
-        with contextlib.suppress(BadInput):
+    for phase in (phase for phase in project.phases if phase is not removed and not phase.shipped):
+        try:
             for each in survey(phase, project).outside:
                 found.setdefault(each.dependant, []).append(each)
+        except BadInput:
+            if not phase.entry.ticked:
+                raise
     return found
 
 

@@ -5,7 +5,7 @@ from surefoot.base.text import one_line
 from surefoot.cli import editing
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
-from surefoot.operations import notes
+from surefoot.operations import requirement_changes
 from surefoot.planning.project import Draft, Project
 
 
@@ -42,7 +42,9 @@ def list_(out: Output) -> None:
 def add(out: Output, name: str, text: str, phase: str | None) -> None:
     """Add a requirement. An ID without a number, such as AUTH, gets the next one."""
     editing.change(
-        out, lambda d: {"id": notes.add_requirement(d, name, text, phase).id}, lambda new: f"Added {new['id']}"
+        out,
+        lambda d: {"id": requirement_changes.add_requirement(d, name, text, phase).id},
+        lambda new: f"Added {new['id']}",
     )
 
 
@@ -50,8 +52,8 @@ def _mark(out: Output, written: tuple[str, ...], *, done: bool) -> None:
     names = " ".join(written).replace(",", " ").split()
 
     def work(draft: Draft) -> dict[str, list[str]]:
-        notes.require_markable(draft, names, done=done)
-        return {"marked": notes.mark(draft, names, done=done).changed}
+        requirement_changes.require_markable(draft, names, done=done)
+        return {"marked": requirement_changes.mark(draft, names, done=done).changed}
 
     editing.change(out, work, lambda _: f"{'Complete' if done else 'Pending'}: {listing(names, 12)}")
 

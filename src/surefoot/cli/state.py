@@ -5,7 +5,7 @@ import click
 from surefoot.cli import editing
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
-from surefoot.operations import notes
+from surefoot.operations import state_changes
 from surefoot.planning import progress, state
 from surefoot.planning.project import Project
 
@@ -47,7 +47,7 @@ def _show(out: Output) -> None:
 @editing.options
 def decision(out: Output, text: str, phase: str | None, why: str | None) -> None:
     """Record a decision."""
-    editing.change(out, lambda draft: notes.decide(draft, text, phase, why), "Decided: {}".format)
+    editing.change(out, lambda draft: state_changes.decide(draft, text, phase, why), "Decided: {}".format)
 
 
 @command.command()
@@ -55,7 +55,7 @@ def decision(out: Output, text: str, phase: str | None, why: str | None) -> None
 @editing.options
 def blocker(out: Output, text: str) -> None:
     """Record a blocker."""
-    editing.change(out, lambda draft: notes.add_entry(draft, state.BLOCKERS, text), "Blocker: {}".format)
+    editing.change(out, lambda draft: state_changes.add_entry(draft, state.BLOCKERS, text), "Blocker: {}".format)
 
 
 @command.command()
@@ -63,7 +63,7 @@ def blocker(out: Output, text: str) -> None:
 @editing.options
 def resolve(out: Output, words: str) -> None:
     """Remove the blocker that has these words."""
-    editing.change(out, lambda draft: notes.resolve(draft, words), "Resolved: {}".format)
+    editing.change(out, lambda draft: state_changes.resolve(draft, words), "Resolved: {}".format)
 
 
 @command.command("set")
@@ -72,11 +72,11 @@ def resolve(out: Output, words: str) -> None:
 @editing.options
 def set_(out: Output, field: str, value: str) -> None:
     """Set a field, such as Status or "Stopped at"."""
-    editing.change(out, lambda draft: notes.set_field(draft, field, value), lambda new: f"{field}: {new}")
+    editing.change(out, lambda draft: state_changes.set_field(draft, field, value), lambda new: f"{field}: {new}")
 
 
 @command.command()
 @editing.options
 def sync(out: Output) -> None:
     """Bring the position and the counters into line with the roadmap and the disk."""
-    editing.change(out, notes.sync, lambda _: "The state agrees with the disk")
+    editing.change(out, state_changes.sync, lambda _: "The state agrees with the disk")

@@ -6,7 +6,7 @@ from surefoot.base.errors import Refused
 from surefoot.base.text import slug, today
 from surefoot.compat.call import Call, Json, Plain, parsed, usage
 from surefoot.compat.phases import ambiguity
-from surefoot.operations import complete, notes, phasing, removal
+from surefoot.operations import complete, phasing, removal, requirement_changes
 from surefoot.operations.milestone import archive
 from surefoot.planning import ids
 from surefoot.planning.project import Draft, name_of_folder
@@ -160,7 +160,7 @@ def requirements_mark_complete(call: Call) -> Plain:
     def work(draft: Draft) -> Json:
         if not draft.requirements.exists:
             return {"updated": False, "reason": "REQUIREMENTS.md not found", "ids": names, "marked_complete": []}
-        marked, found = notes.mark(draft, names, done=True), draft.requirements.by_id
+        marked, found = requirement_changes.mark(draft, names, done=True), draft.requirements.by_id
         deferred = [name for name in marked.unchanged if found[name.upper()].status == "deferred"]
         untraced = [name for name in marked.changed if draft.requirements.tables and not found[name.upper()].rows]
         return {

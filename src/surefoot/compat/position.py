@@ -5,7 +5,7 @@ import re
 from surefoot.base.text import today
 from surefoot.compat.call import Call, Json, Plain, usage
 from surefoot.compat.state_edits import editing
-from surefoot.operations import notes
+from surefoot.operations import state_changes
 from surefoot.operations.milestone import begin
 from surefoot.planning import ids, progress, state
 from surefoot.planning.entry import Entry
@@ -137,7 +137,7 @@ def state_update_progress(call: Call) -> Plain:
 
 def _synced(draft: Draft) -> list[str]:
     before = draft.state.text.splitlines()
-    notes.sync(draft)
+    state_changes.sync(draft)
     return [f"{old} -> {new}" for old, new in zip(before, draft.state.text.splitlines(), strict=False) if old != new]
 
 

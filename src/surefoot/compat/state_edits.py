@@ -10,7 +10,7 @@ from surefoot.base.outline import after
 from surefoot.base.text import timestamp, today
 from surefoot.compat.call import Call, Json, Plain, bare, parsed, usage
 from surefoot.compat.state import NO_STATE
-from surefoot.operations import notes
+from surefoot.operations import state_changes
 from surefoot.planning import ids, state
 from surefoot.planning.document import Document
 from surefoot.planning.project import Draft
@@ -25,7 +25,7 @@ def editing(call: Call, work: Callable[[Draft], Json]) -> Plain:
 
 def state_update(call: Call) -> Plain:
     def work(draft: Draft) -> Json:
-        missing = notes.set_fields(draft, {label: " ".join(value)})
+        missing = state_changes.set_fields(draft, {label: " ".join(value)})
         reason = {"reason": f'Field "{label}" not found in STATE.md'} if missing else {}
         return {"updated": not missing, **reason, "preserved": []}
 
@@ -35,7 +35,7 @@ def state_update(call: Call) -> Plain:
 
 def state_patch(call: Call) -> Plain:
     def work(draft: Draft) -> Json:
-        failed = notes.set_fields(draft, values)
+        failed = state_changes.set_fields(draft, values)
         return {"updated": [label for label in values if label not in failed], "failed": failed}
 
     words, call.words = call.words, []
@@ -52,19 +52,21 @@ def state_add_decision(call: Call) -> Json | Plain:
     phase, summary, why = call.value("--phase"), call.text("--summary"), call.text("--rationale")
     if not (summary and summary.strip()):
         return {"error": "summary required"}
-    return editing(call, lambda draft: {"added": True, "decision": f"- {notes.decide(draft, summary, phase, why)}"})
+    return editing(
+        call, lambda draft: {"added": True, "decision": f"- {state_changes.decide(draft, summary, phase, why)}"}
+    )
 
 
 def state_add_blocker(call: Call) -> Json | Plain:
     if not (text := (call.text("--text") or " ".join(call.rest())).strip()):
         return {"error": "text required"}
-    return editing(call, lambda draft: {"added": True, "blocker": notes.add_entry(draft, state.BLOCKERS, text)})
+    return editing(call, lambda draft: {"added": True, "blocker": state_changes.add_entry(draft, state.BLOCKERS, text)})
 
 
 def state_resolve_blocker(call: Call) -> Json | Plain:
     def work(draft: Draft) -> Json:
         try:
-            notes.resolve(draft, text)
+            state_changes.resolve(draft, text)
         except BadInput as error:
             if error.code != "which-blocker":
                 raise
@@ -79,7 +81,7 @@ def state_add_roadmap_evolution(call: Call) -> Json | Plain:
     def work(draft: Draft) -> Json:
         if entry in draft.state.entries(state.EVOLUTION):
             return {"added": False, "reason": "duplicate", "entry": f"- {entry}"}
-        return {"added": True, "entry": f"- {notes.add_entry(draft, state.EVOLUTION, entry)}"}
+        return {"added": True, "entry": f"- {state_changes.add_entry(draft, state.EVOLUTION, entry)}"}
 
     phase, action, following = call.value("--phase") or "?", call.value("--action") or "changed", call.value("--after")
     note, urgent = " ".join((call.text("--note") or "").split()), call.flag("--urgent")

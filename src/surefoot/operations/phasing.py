@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.text import slug
-from surefoot.operations import notes
+from surefoot.operations import requirement_changes
 from surefoot.operations.editing import require_text
 from surefoot.planning import graph, ids, progress, requirements, roadmap_edits
 from surefoot.planning.phases import Phase
@@ -127,7 +127,7 @@ def count_in(draft: Draft, more: int) -> None:
 def _trace(draft: Draft, phase: Phase) -> None:
     """Bring the traceability table into line with the requirements that the phase names."""
     names = requirements.named_in(phase.entry.value("requirements"))
-    wanted = [notes.require_requirement(draft, name) for name in names if draft.requirements.by_id]
+    wanted = [requirement_changes.require_requirement(draft, name) for name in names if draft.requirements.by_id]
     draft.edit(draft.requirements, draft.requirements.tracing(phase.id, wanted))
 
 

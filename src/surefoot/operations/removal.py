@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from surefoot.base.errors import Refused, listing
 from surefoot.base.text import Edit, count
-from surefoot.operations import editing, facts, notes, phasing
+from surefoot.operations import editing, facts, phasing, state_changes
 from surefoot.planning import captures, graph, ids, progress, renumber, roadmap_edits
 from surefoot.planning.document import Document
 from surefoot.planning.phases import Phase
@@ -66,7 +66,7 @@ def remove(draft: Draft, written: str, *, force: bool, keep_numbers: bool, past_
         )
         draft.edit(draft.state, edits)
     elif was_current:
-        notes.rest(draft, "Ready to plan", "Removed a phase")
+        state_changes.rest(draft, "Ready to plan", "Removed a phase")
     elif was_counted:
         phasing.count_in(draft, -1)
     return Removed(phase.id, phase.name, folder, renumbered, plan.moves)

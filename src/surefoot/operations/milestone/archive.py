@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.text import count, today
-from surefoot.operations import editing, facts, notes
+from surefoot.operations import editing, facts, state_changes
 from surefoot.operations.milestone.audit import Audit, audit, phases_of
 from surefoot.planning import releases, roadmap_edits
 from surefoot.planning.phases import Phase
@@ -63,7 +63,7 @@ def finish(
         draft.disk.edit(draft.requirements.path, draft.requirements.removing(met))
         draft.disk.edit(draft.roadmap.path, fold)
     draft.refresh()
-    notes.rest(draft, f"{version} milestone complete", f"Completed milestone {version}")
+    state_changes.rest(draft, f"{version} milestone complete", f"Completed milestone {version}")
     return done
 
 

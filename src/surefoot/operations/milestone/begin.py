@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, Refused, listing
-from surefoot.operations import notes
+from surefoot.operations import state_changes
 from surefoot.planning import releases, roadmap_edits, state
 from surefoot.planning.project import Draft
 from surefoot.planning.releases import Milestone
@@ -46,4 +46,4 @@ def switch(draft: Draft, version: str, name: str) -> None:
     if not draft.state.exists:
         draft.write(draft.state.path, state.TEMPLATE)
     draft.edit(draft.state, draft.state.head.setting({"milestone": version, "milestone_name": name}))
-    notes.rest(draft, "Ready to plan", f"Began milestone {version}")
+    state_changes.rest(draft, "Ready to plan", f"Began milestone {version}")

@@ -155,3 +155,31 @@ def test_repair_brings_renderings_into_line_and_never_ticks_a_phase(garden):
         "| 1. Beds | 1/1 | In progress | - |\n",
     ]
     assert garden.has(".planning/STATE.md") and [each["code"] for each in left] == ["unticked-phase"]
+
+
+def test_phase_list_gives_goals_dependencies_and_the_backlog(garden):
+    garden.surefoot("capture", "backlog", "Pond")
+    *_, harvest, pond = garden.surefoot("phase", "list", "--json").json["phases"]
+    assert (harvest["status"], harvest["depends_on"], harvest["milestone"]) == ("planned", ["2"], "v1.0")
+    assert (len(harvest["plans"]), pond["goal"], pond["backlog"]) == (2, "Pond", True)
+    assert "0/2   Harvest" in garden.surefoot("phase", "list").out
+
+
+def test_sync_moves_the_position_off_a_ticked_phase(garden):
+    garden.write({".planning/ROADMAP.md": ROADMAP.replace("[ ] **Phase 1", "[x] **Phase 1")})
+    garden.surefoot("state", "sync")
+    assert "Phase: 2 of 3 (Sowing)\nPlan: Not started\nStatus: Ready to plan\n" in garden.read(".planning/STATE.md")
+
+
+def test_workstream_is_switched_listed_and_archived(garden):
+    garden.surefoot("workstream", "create", "orchard")
+    garden.surefoot("workstream", "switch", "default")
+    assert garden.surefoot("workstream").out == "* default  0 of 3 phases\n  orchard  0 of 0 phases\n"
+    archive = garden.surefoot("workstream", "complete", "orchard", "--json").json["path"]
+    assert garden.has(f"{archive}/STATE.md") and not garden.has(".planning/workstreams/orchard")
+
+
+def test_config_list_has_what_is_set_and_the_defaults(garden):
+    garden.surefoot("config", "set", "mode", "yolo")
+    lines = garden.surefoot("config", "list").out.splitlines()
+    assert {"mode = yolo  (.planning/config.json)", "commit_docs = true  (default)"} < set(lines)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from surefoot.base.errors import BadInput
 from surefoot.base.text import Edit, apply, printable
 
 _OPENER = r"(?m)^[ \t]*+(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,})|(?P<comment><!--)|`[^`\n]++`"
@@ -55,6 +56,12 @@ def line_of(text: str, offset: int) -> int:
 def inline(text: str) -> str:
     """A person's words on one line, unable to open a comment."""
     return " ".join(printable(" ".join(text.split())).split()).replace("<!--", r"<\!--")
+
+
+def require_text(text: str, what: str) -> str:
+    if not inline(text):
+        raise BadInput("empty-text", f"the {what} is empty", f"give the {what} in quotes")
+    return text.encode(errors="replace").decode().strip()
 
 
 def cell(text: str) -> str:

@@ -6,8 +6,9 @@ from surefoot.base.text import count
 from surefoot.cli import editing, verifying
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output, problem_lines
-from surefoot.operations.milestone import archive, begin
+from surefoot.operations.milestone import archive
 from surefoot.operations.milestone import audit as auditing
+from surefoot.planning.amend import new_milestone
 from surefoot.planning.project import Draft, Project
 
 
@@ -26,7 +27,7 @@ def new(out: Output, version: str, words: tuple[str, ...], name: str) -> None:
     """Begin the next milestone, such as v2.0."""
     editing.change(
         out,
-        lambda draft: begin.new(draft, version, name or " ".join(words)),
+        lambda draft: new_milestone.begin(draft, version, name or " ".join(words)),
         lambda begun: f'Began {begun.version}. Give it phases with: surefoot phase add "NAME"',
     )
 

@@ -7,7 +7,8 @@ from surefoot.base.errors import listing
 from surefoot.cli import editing, verifying
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
-from surefoot.operations import complete, phasing, removal, status
+from surefoot.operations import complete, removal, status
+from surefoot.planning.amend import phasing
 from surefoot.planning.project import Draft, Project
 
 

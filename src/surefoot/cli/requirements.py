@@ -5,7 +5,7 @@ from surefoot.base.text import one_line
 from surefoot.cli import editing
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
-from surefoot.operations import requirement_changes
+from surefoot.planning.amend import requirement_changes
 from surefoot.planning.project import Draft, Project
 
 

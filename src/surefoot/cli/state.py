@@ -5,8 +5,8 @@ import click
 from surefoot.cli import editing
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
-from surefoot.operations import state_changes
 from surefoot.planning import progress, state
+from surefoot.planning.amend import state_changes
 from surefoot.planning.project import Project
 
 

@@ -6,9 +6,10 @@ from surefoot.base.errors import Refused
 from surefoot.base.text import slug, today
 from surefoot.compat.call import Call, Json, Plain, parsed, usage
 from surefoot.compat.phases import ambiguity
-from surefoot.operations import complete, phasing, removal, requirement_changes
+from surefoot.operations import complete, removal
 from surefoot.operations.milestone import archive
 from surefoot.planning import ids
+from surefoot.planning.amend import phasing, requirement_changes
 from surefoot.planning.project import Draft, name_of_folder
 
 

@@ -161,7 +161,7 @@ def phase_list_plans(call: Call) -> Json:
 
 
 def phase_next_decimal(call: Call) -> Plain:
-    from surefoot.operations import phasing
+    from surefoot.planning.amend import phasing
 
     base = ids.padded(call.rest("a phase")[0])
     following, existing = phasing.next_decimal(call.project, base), phasing.decimals(call.project, base)

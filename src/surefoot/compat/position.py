@@ -5,9 +5,8 @@ import re
 from surefoot.base.text import today
 from surefoot.compat.call import Call, Json, Plain, usage
 from surefoot.compat.state_edits import editing
-from surefoot.operations import state_changes
-from surefoot.operations.milestone import begin
 from surefoot.planning import ids, progress, state
+from surefoot.planning.amend import new_milestone, state_changes
 from surefoot.planning.entry import Entry
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft
@@ -157,7 +156,7 @@ def state_rebuild(call: Call) -> Plain:
 
 def state_milestone_switch(call: Call) -> Json | Plain:
     def work(draft: Draft) -> Json:
-        begin.switch(draft, version, name)
+        new_milestone.switch(draft, version, name)
         return {"switched": True, "version": version, "name": name, "status": "planning"}
 
     version, name = call.value("--milestone") or "", call.value("--name") or "milestone"

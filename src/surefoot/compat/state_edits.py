@@ -10,8 +10,8 @@ from surefoot.base.outline import after
 from surefoot.base.text import timestamp, today
 from surefoot.compat.call import Call, Json, Plain, bare, parsed, usage
 from surefoot.compat.state import NO_STATE
-from surefoot.operations import state_changes
 from surefoot.planning import ids, state
+from surefoot.planning.amend import state_changes
 from surefoot.planning.document import Document
 from surefoot.planning.project import Draft
 

@@ -5,11 +5,10 @@ import re
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, listing
-from surefoot.base.markdown import inline
+from surefoot.base.markdown import inline, require_text
 from surefoot.base.text import one_line, printable, slug, timestamp, today
-from surefoot.operations import phasing
-from surefoot.operations.editing import require_text
 from surefoot.planning import captures, frontmatter
+from surefoot.planning.amend import phasing
 from surefoot.planning.captures import DONE_TODOS, KINDS
 from surefoot.planning.project import Draft, Project
 

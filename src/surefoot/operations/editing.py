@@ -5,8 +5,7 @@ from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
 from surefoot.base import change_records, changes, run_lock
-from surefoot.base.errors import BadInput, Refused
-from surefoot.base.markdown import inline
+from surefoot.base.errors import Refused
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
 from surefoot.base.transaction import Transaction
@@ -72,9 +71,3 @@ def require_idle(repo: Repository) -> None:
     if running := run_lock.holder(repo):
         message = f"`{running.command}` (pid {running.pid}) is running in this checkout"
         raise Refused("already-running", message, "wait for it, or stop it with Ctrl-C")
-
-
-def require_text(text: str, what: str) -> str:
-    if not inline(text):
-        raise BadInput("empty-text", f"the {what} is empty", f"give the {what} in quotes")
-    return text.encode(errors="replace").decode().strip()

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from surefoot.base.errors import Refused, listing
 from surefoot.base.text import Edit, count
-from surefoot.operations import editing, facts, phasing, state_changes
+from surefoot.operations import editing, facts
 from surefoot.planning import captures, graph, ids, progress, renumber, roadmap_edits
+from surefoot.planning.amend import phasing, state_changes
 from surefoot.planning.document import Document
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft

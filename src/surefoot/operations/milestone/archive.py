@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.text import count, today
-from surefoot.operations import editing, facts, state_changes
+from surefoot.operations import editing, facts
 from surefoot.operations.milestone.audit import Audit, audit, phases_of
 from surefoot.planning import releases, roadmap_edits
+from surefoot.planning.amend import state_changes
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft
 

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, Refused, listing
-from surefoot.operations import state_changes
 from surefoot.planning import releases, roadmap_edits, state
+from surefoot.planning.amend import state_changes
 from surefoot.planning.project import Draft
 from surefoot.planning.releases import Milestone
 
@@ -15,7 +15,7 @@ class Begun(NamedTuple):
     name: str
 
 
-def new(draft: Draft, version: str, name: str) -> Begun:
+def begin(draft: Draft, version: str, name: str) -> Begun:
     draft.require_workstream()
     version, name = releases.spelt(version), " ".join(name.split())
     if not re.fullmatch(releases.VERSION, version):

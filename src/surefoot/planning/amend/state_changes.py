@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from surefoot.base.errors import BadInput, listing
+from surefoot.base.markdown import require_text
 from surefoot.base.text import closest, today
-from surefoot.operations.editing import require_text
 from surefoot.planning import progress, state
 from surefoot.planning.project import Draft
 

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, Refused
+from surefoot.base.markdown import require_text
 from surefoot.base.text import slug
-from surefoot.operations import requirement_changes
-from surefoot.operations.editing import require_text
 from surefoot.planning import graph, ids, progress, requirements, roadmap_edits
+from surefoot.planning.amend import requirement_changes
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft, Project
 from surefoot.planning.roadmap_edits import NewPhase

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, Refused
+from surefoot.base.markdown import require_text
 from surefoot.base.text import closest
-from surefoot.operations.editing import require_text
 from surefoot.planning import requirements, roadmap_edits
 from surefoot.planning.project import Draft
 from surefoot.planning.requirements import Requirement, Requirements

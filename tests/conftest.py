@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import tally
+from tests.support.crew import Crew
 from tests.support.garden import FILES
 from tests.support.project import Project
 
@@ -40,6 +42,20 @@ def garden(project):
     project.commit(FILES)
     project.agent('echo done > "$PLAN.txt"')
     return project
+
+
+@pytest.fixture
+def crew(project):
+    """An empty repository, and scripted agents who take the idea of a tally to merged code."""
+    return Crew(project)
+
+
+@pytest.fixture
+def roadmapped(crew):
+    """The tally with its roadmap, a little code, and no research or model checker unless a test asks for them."""
+    crew.project.write(tally.DOCUMENTS)
+    crew.project.configure(checks={"test": "true"}, workflow={"research": False, "plan_check": False})
+    return crew
 
 
 @pytest.fixture(scope="session")

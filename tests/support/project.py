@@ -139,7 +139,8 @@ class Project:
         (self.root / ".git/hooks" / name).chmod(0o755)
 
     def start(self, *args, **options):
-        argv = [*self.program, *args, *(self.agent_flags if args and args[0] in ("do", "run") else ())]
+        calls_agents = args[:1] and (args[0] in ("do", "run", "new", "map", "discuss", "plan") or "--idea" in args)
+        argv = [*self.program, *args, *(self.agent_flags if calls_agents else ())]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(argv, env=self.env, start_new_session=True, **{"cwd": self.root} | pipes | options)
 

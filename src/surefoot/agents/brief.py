@@ -1,12 +1,26 @@
-"""All that an agent is told for a step."""
+"""All that an agent is told for a step: the role's prompt, then material, within a budget of bytes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 import jinja2
 
-from surefoot.agents.roles import Role
+from surefoot.agents.roles import ROLES, Role
 from surefoot.base import markdown
+from surefoot.base.disk import PLANNING, Disk
+from surefoot.base.errors import BadInput, listing
+from surefoot.base.text import slug
+from surefoot.config.layers import Config
+from surefoot.workspace.interface import SCRATCH
+
+PROMPTS = f"{PLANNING}/prompts"
+OUTBOX, RESULT, ENVIRONMENT = f"{SCRATCH}/outbox", f"{SCRATCH}/result.json", f"{SCRATCH}/env"
+
+_BUDGET, _RICH_BUDGET, _RICH_WINDOW = 64_000, 256_000, 500_000
+_FRAME = 250
+"""More than the heading, the note and the fences around one piece of material."""
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("surefoot", "prompts"),
@@ -18,27 +32,114 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters |= {"fenced": markdown.fenced, "code": markdown.code}
 
 
+class Material(NamedTuple):
+    title: str
+    text: str
+    need: Literal["essential", "useful", "extra"] = "useful"
+    """The essential is cut only if nothing else is left to drop. The extra is shown only to a large window."""
+    source: str = ""
+    """Who wrote it, unless that is the person in charge. Such text is marked as data."""
+
+    @property
+    def size(self) -> int:
+        return len(self.text.encode(errors="replace"))
+
+    @property
+    def file(self) -> str:
+        return f"{SCRATCH}/material/{slug(self.title)}.md"
+
+
+class HouseRules(NamedTuple):
+    """What a project says about briefs."""
+
+    budget: int = _BUDGET
+    is_rich: bool = False
+    prompts: Mapping[str, str] = {}
+    """By file name."""
+
+    @classmethod
+    def of(cls, disk: Disk, config: Config) -> "HouseRules":
+        window = str(config["context_window"])
+        is_rich = window.isdecimal() and int(window) >= _RICH_WINDOW
+        known = {name for role in (*ROLES, "all") for name in (f"{role}.md", f"{role}.extra.md")} - {"all.md"}
+        names = [
+            name for name in disk.names(PROMPTS) if name.endswith(".md") and name[0] != "." and name != "README.md"
+        ]
+        if odd := next((name for name in names if name not in known), None):
+            remedy = f"name it ROLE.md, ROLE.extra.md or all.extra.md; the roles are {listing(list(ROLES), 30)}"
+            raise BadInput("unknown-role", "this prompt is for no role", remedy, path=f"{PROMPTS}/{odd}")
+        prompts = {name: (disk.read(f"{PROMPTS}/{name}") or "").strip() for name in names}
+        return cls(config["agents.brief_bytes"] or (_RICH_BUDGET if is_rich else _BUDGET), is_rich, prompts)
+
+
+class Rendered(NamedTuple):
+    text: str
+    files: dict[str, str]
+    """What was left out or cut, by its path in the step's directory."""
+
+
 @dataclass(frozen=True)
 class Brief:
-    directory: str
-    checkout: str | None
-    """The user's checkout, if the text names it."""
-    plan: str | None
-    """The plan's id; None for a quick task."""
-    text: str
-    decisions: str
-    now: Sequence[str]
-    """The tasks for this step, where checkpoints divide the plan."""
-    more_follows: bool
-    checks: Sequence[str]
-    already_red: Sequence[str]
-    answers: Sequence[tuple[str, str]]
-    earlier_commits: Sequence[str]
-    interrupted: bool
-    failure: str
-    left_out: str
-    feedback: str
-    conflicting_patch: str
+    facts: Mapping[str, object] = field(default_factory=dict)
+    """For the role's template."""
+    background: Sequence[Material] = ()
+    """What many steps share. It comes early, where a model's cache can find it."""
+    material: Sequence[Material] = ()
 
-    def render(self, role: Role) -> str:
-        return _TEMPLATES.get_template(f"roles/{role.name}.md").render(vars(self))
+    def extended(self, facts: Mapping[str, object], material: Sequence[Material]) -> "Brief":
+        return Brief({**self.facts, **facts}, self.background, [*self.material, *material])
+
+    def render(self, role: Role, rules: HouseRules, directory: Path, *, handed_out: bool = False) -> Rendered:
+        pieces = [piece for piece in (*self.material, *self.background) if piece.text.strip()]
+
+        def text(shown: Mapping[Material, str]) -> str:
+            return _template(role).render(
+                **self.facts,
+                **_frame(role, rules, handed_out),
+                directory=str(directory),
+                background=[(piece, shown[piece]) for piece in self.background if piece in shown],
+                material=[(piece, shown[piece]) for piece in self.material if piece in shown],
+                left_out=[piece for piece in pieces if shown.get(piece) != piece.text],
+            )
+
+        shown = _fitted(pieces, rules.budget - len(text({}).encode(errors="replace")), is_rich=rules.is_rich)
+        return Rendered(text(shown), {piece.file: piece.text for piece in pieces if shown.get(piece) != piece.text})
+
+
+def prompt(role: Role, rules: HouseRules) -> str:
+    """The start of the role's briefs, which is the same for every step."""
+    template = _template(role)
+    return template.render(**_frame(role, rules, handed_out=False), directory=None)
+
+
+def _template(role: Role) -> jinja2.Template:
+    return _TEMPLATES.get_template(f"roles/{role.name}.md")
+
+
+def _frame(role: Role, rules: HouseRules, handed_out: bool) -> dict[str, object]:
+    extras = (rules.prompts.get(name) for name in ("all.extra.md", f"{role.name}.extra.md"))
+    return {
+        "own_guidance": rules.prompts.get(f"{role.name}.md"),
+        "extra_guidance": "\n\n".join(filter(None, extras)),
+        "handed_out": handed_out,
+        "outbox": OUTBOX,
+        "result_file": RESULT,
+        "environment_file": ENVIRONMENT,
+    }
+
+
+def _fitted(pieces: Sequence[Material], room: int, *, is_rich: bool) -> dict[Material, str]:
+    """The essential pieces share the room, the smallest first. Then the others come whole or not at all."""
+    shown: dict[Material, str] = {}
+    essential = sorted((piece for piece in pieces if piece.need == "essential"), key=lambda piece: piece.size)
+    for left, piece in zip(range(len(essential), 0, -1), essential, strict=True):
+        if (share := room // left - _FRAME) > 0:
+            start = piece.text.encode(errors="replace")[:share].decode(errors="ignore")
+            shown[piece] = piece.text if piece.size <= share else start
+            room -= min(piece.size, share) + _FRAME
+    for need in ("useful", "extra") if is_rich else ("useful",):
+        for piece in pieces:
+            if piece.need == need and piece.size + _FRAME <= room:
+                shown[piece] = piece.text
+                room -= piece.size + _FRAME
+    return shown

@@ -1,21 +1,25 @@
 """One call of an agent: start it, bound it, and make out how it ended."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from surefoot.agents import hosts
+from surefoot.agents.brief import OUTBOX, Rendered
 from surefoot.agents.hosts.protocol import Grant, Host, Transcript
-from surefoot.agents.roles import Result, Role
+from surefoot.agents.results import Result
+from surefoot.agents.roles import Role
 from surefoot.base import process
 from surefoot.base.files import remove
 from surefoot.base.text import duration, one_line, printable
+from surefoot.config.models import Route
 from surefoot.evidence.events import FailureKind, Usage
 from surefoot.workspace import watch
 from surefoot.workspace.interface import SCRATCH, Workspace
 
 BRIEF = "brief.md"
+_STEP_FILE = f"{SCRATCH}/step.json"
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,7 @@ class Reply:
     problem: tuple[FailureKind, str] | None = None
     stopped: bool = False
     """Cut short through no fault of the agent's."""
+    result: Result | None = None
 
 
 @dataclass(frozen=True)
@@ -35,18 +40,34 @@ class Call:
     step: str
     plan: str
     attempt: int
-    brief: str
+    brief: Rendered
     grant: Grant
+    route: Route
     deadline: float
     logs: Path
 
+    def lay_out(self, workspace: Workspace, outbox: Mapping[str, bytes]) -> None:
+        """Write the brief, and all that it points to."""
+        (self.logs / BRIEF).write_text(self.brief.text, encoding="utf-8", errors="replace")
+        remove(workspace.path / SCRATCH)
+        (workspace.path / OUTBOX).mkdir(parents=True)
+        fields = {"id": self.step, "role": self.role.name, "plan": self.plan, "attempt": self.attempt}
+        about = {"outbox": str(workspace.path / OUTBOX), "model": self.route.model, "tier": self.route.tier}
+        texts = {
+            f"{SCRATCH}/.gitignore": "*\n",
+            _STEP_FILE: json.dumps(fields | about | {"schema": self.role.schema()}),
+        }
+        files = {path: text.encode(errors="replace") for path, text in (texts | self.brief.files).items()}
+        for path, data in (files | {f"{OUTBOX}/{name}": data for name, data in outbox.items()}).items():
+            (workspace.path / path).parent.mkdir(exist_ok=True)
+            (workspace.path / path).write_bytes(data)
+
     def make(self, host: Host, workspace: Workspace, should_stop: Callable[[Transcript], bool]) -> Reply:
-        (self.logs / BRIEF).write_text(self.brief, encoding="utf-8", errors="replace")
         env = host.environment(workspace.environment()) | watch.label(self.step)
-        env |= {"SUREFOOT_ROLE": self.role.name, "SUREFOOT_STEP": str(self._write_step_file(workspace))}
+        env |= {"SUREFOOT_ROLE": self.role.name, "SUREFOOT_STEP": str(workspace.path / _STEP_FILE)}
         transcript = hosts.TRANSCRIPTS[host.name]()
         ended = process.run(
-            host.argv(self.grant),
+            host.argv(self.grant, self.route.model),
             cwd=workspace.path,
             env=env,
             limits=process.Limits(self.deadline, lambda: bool(transcript.halt) or should_stop(transcript)),
@@ -57,16 +78,6 @@ class Call:
             hunt=True,
         )
         return self._reply(host, transcript, ended)
-
-    def _write_step_file(self, workspace: Workspace) -> Path:
-        scratch = workspace.path / SCRATCH
-        remove(scratch)
-        (outbox := scratch / "outbox").mkdir(parents=True)
-        (scratch / ".gitignore").write_text("*\n")
-        fields = {"id": self.step, "role": self.role.name, "plan": self.plan, "attempt": self.attempt}
-        file = scratch / "step.json"
-        file.write_text(json.dumps(fields | {"outbox": str(outbox), "schema": self.role.schema()}))
-        return file
 
     def _reply(self, host: Host, transcript: Transcript, ended: process.Exit) -> Reply:
         stdout, stderr = hosts.output(self.logs)
@@ -87,17 +98,20 @@ class Call:
             return _reported(transcript, result, ended.seconds)
         else:
             problem = result
-        reason = f"the agent gave no result, as {problem}"
-        return Reply(transcript, transcript.usage, ended.seconds, problem=("agent", reason))
+        return _failed(transcript, problem, ended.seconds)
 
 
-def from_logs(role: Role, host: str, logs: Path) -> Reply:
-    """The reply of a call that was cut short. If it had printed its result, it need not be paid for again."""
+def from_logs(role: Role, host: str, logs: Path, *, ended: bool = False) -> Reply:
+    """Unless it `ended`, the call was cut short. If it had printed its result, it need not be paid for again."""
     transcript = hosts.replay(host, logs)
     result = role.read(transcript.answer)
     if isinstance(result, Result):
         return _reported(transcript, result, 0)
-    return Reply(transcript, transcript.usage, stopped=True)
+    return _failed(transcript, result, 0) if ended else Reply(transcript, transcript.usage, stopped=True)
+
+
+def _failed(transcript: Transcript, problem: str, seconds: float) -> Reply:
+    return Reply(transcript, transcript.usage, seconds, problem=("agent", f"the agent gave no result, as {problem}"))
 
 
 def _reported(transcript: Transcript, result: Result, seconds: float) -> Reply:
@@ -105,5 +119,6 @@ def _reported(transcript: Transcript, result: Result, seconds: float) -> Reply:
     if usage == Usage() and (own := result.usage):
         usage = Usage(own.input_tokens, own.cost_usd) + Usage(own.output_tokens)
     summary = printable(result.summary).strip()[:2000]
-    question = one_line(summary or result.status, 1000)
-    return Reply(transcript, usage, seconds, summary, None if result.status == "done" else ("blocked", question))
+    kind: FailureKind = "too-big" if result.status == "needs_plan" else "blocked"
+    problem = None if result.status == "done" else (kind, one_line(summary or result.status, 1000))
+    return Reply(transcript, usage, seconds, summary, problem, result=result)

@@ -1,9 +1,12 @@
-"""The commands that an executor needs: git within its worktree, and whatever runs the set-up and the checks."""
+"""The commands that an agent needs. For an executor: git in its worktree, and what runs the set-up and the checks."""
 
 import re
 from collections.abc import Iterable
 
 from surefoot.base import shell
+
+READING = tuple(f"git {verb}" for verb in ("diff", "grep", "log", "ls-files", "show"))
+"""For roles that write documents."""
 
 _GIT = ("add", "commit", "diff", "log", "mv", "restore", "rm", "show", "status")
 _LAUNCHERS = re.compile(

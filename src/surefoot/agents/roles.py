@@ -4,36 +4,27 @@ import json
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import msgspec
 
+from surefoot.agents import results
+from surefoot.agents.results import Result
 from surefoot.base.disk import PLANNING
 
 _RESERVED = re.compile(
-    r"(?i)(?:workstreams/[^/]+/)?(?:ledger/.*|config\.json|state\.json|(?:ROADMAP|STATE)\.md)"
+    r"(?i)(?:workstreams/[^/]+/)?(?:(?:ledger|prompts)/.*|config\.json|state\.json|(?:ROADMAP|STATE)\.md)"
     r"|(?:.*/)?(?:[^/]*-)?(?:PLAN|SUMMARY)(?:-\w+)?\.md|(?:.*/)?(?:[^/]*-)?(?:VERIFICATION|UAT)\.md"
 )
 _OBJECT_START = re.compile(r'\{\s*"')
 _MOST_STARTS = 2000
 
 
-class ReportedUsage(msgspec.Struct):
-    input_tokens: Annotated[int, msgspec.Meta(ge=0)] | None = None
-    output_tokens: Annotated[int, msgspec.Meta(ge=0)] | None = None
-    cost_usd: Annotated[float, msgspec.Meta(ge=0)] | None = None
-
-
-class Result(msgspec.Struct):
-    status: Literal["done", "blocked", "needs_context"]
-    summary: str = ""
-    usage: ReportedUsage | None = None
-
-
 @dataclass(frozen=True)
 class Role:
     name: str
-    result: type[Result]
+    result: type[Result] = Result
+    web: bool = False
 
     def schema(self) -> dict[str, Any]:
         schema = msgspec.json.schema(self.result)
@@ -59,7 +50,25 @@ class Role:
             return f"its JSON result is not valid: {error}"
 
 
-EXECUTOR = Role("executor", Result)
+EXECUTOR = Role("executor")
+ROLES = {
+    role.name: role
+    for role in (
+        Role("mapper"),
+        Role("interviewer", results.Questions),
+        Role("researcher", web=True),
+        Role("synthesizer"),
+        Role("roadmapper", results.Outline),
+        Role("advisor", results.Discussion),
+        Role("analyst", results.Assumptions),
+        Role("ui-designer"),
+        Role("phase-researcher", results.Questions, web=True),
+        Role("planner", results.Planned),
+        Role("architect", results.Framing),
+        Role("plan-checker", results.Critique),
+        EXECUTOR,
+    )
+}
 
 
 def last_json_object(text: str) -> dict[str, Any] | None:

@@ -100,3 +100,7 @@ def load(path: Path) -> Change:
         return Change(saved["id"], saved["command"], saved["at"], steps, saved["undoes"])
     except (ValueError, LookupError, TypeError) as error:
         raise BadInput("bad-change", "this record of a change is damaged", "delete it", path=str(path)) from error
+
+
+def of_files(steps: Sequence[Step]) -> list[Step]:
+    return [step for step in steps if FOLDER not in step[1:]]

@@ -11,6 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Literal
 
+import psutil
+
 from surefoot.base import reaper
 
 KEPT_HEAD = 2 << 20
@@ -126,6 +128,29 @@ def run(
         if pump.error:
             raise pump.error
     return Exit(child.wait(), time.monotonic() - started, cut)
+
+
+def detach(argv: Sequence[str], *, cwd: Path, stdout: IO[bytes], stderr: IO[bytes]) -> subprocess.Popen[bytes]:
+    """Start a program that outlives this one and its terminal."""
+    flags = getattr(subprocess, "DETACHED_PROCESS", 0)
+    return subprocess.Popen(
+        argv,
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        stdout=stdout,
+        stderr=stderr,
+        start_new_session=True,
+        creationflags=flags,
+    )
+
+
+def is_alive(pid: int, born: float) -> bool:
+    """Ids are reused, so the time of birth must fit too."""
+    try:
+        found = psutil.Process(pid)
+        return abs(found.create_time() - born) < 2 and found.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
 
 
 def _outlasts(thread: threading.Thread, seconds: float) -> bool:

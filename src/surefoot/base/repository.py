@@ -109,6 +109,10 @@ class Repository(NamedTuple):
     def pending_landing(self) -> Path:
         return self.checkout_store / "landing.json"
 
+    @property
+    def pause_request(self) -> Path:
+        return self.checkout_store / "paused"
+
     def has_own_planning_link(self) -> bool:
         """A linked `.planning` that git does not track was put there by the user, and not by whoever they cloned."""
         return self.is_checkout and not self.git.out("ls-files", "--", PLANNING)
@@ -149,6 +153,9 @@ class Repository(NamedTuple):
                 "this repository has no commits yet, so there is nothing to build on",
                 'make a first commit: git commit --allow-empty -m "Start"',
             )
+        self.require_identity()
+
+    def require_identity(self) -> None:
         strict = ("-c", "user.useConfigOnly=true")
         if any(self.git.run(*strict, "var", f"GIT_{role}_IDENT").returncode for role in ("AUTHOR", "COMMITTER")):
             raise Refused(

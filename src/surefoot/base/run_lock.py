@@ -29,14 +29,9 @@ def holder(repo: Repository) -> Holder | None:
     recorded = _recorded(repo)
     if recorded is None:
         return None
-    import psutil
+    from surefoot.base import process
 
-    try:
-        process = psutil.Process(recorded.pid)
-        alive = abs(process.create_time() - recorded.born) < 2 and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return None
-    return recorded if alive else None
+    return recorded if process.is_alive(recorded.pid, recorded.born) else None
 
 
 def is_above(repo: Repository) -> bool:

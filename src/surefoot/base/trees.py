@@ -84,8 +84,9 @@ def read(git: Git, names: Sequence[str]) -> list[bytes | None]:
     return blobs
 
 
-def blob(git: Git, data: bytes, mode: str = "100644") -> Entry:
-    return Entry(mode, git.out("hash-object", "-w", "--stdin", stdin=data))
+def blob(git: Git, data: bytes, mode: str = "100644", *, like: str | None = None) -> Entry:
+    """`like` is the path of a file whose line ends and filters apply, as they would in `git add`."""
+    return Entry(mode, git.out("hash-object", "-w", "--stdin", *([f"--path={like}"] if like else []), stdin=data))
 
 
 def edited(git: Git, tree: str, entries: Mapping[str, Entry | None]) -> str:

@@ -51,6 +51,21 @@ def list_(out: Output, everything: bool) -> None:
     out.result({"values": values}, (f"{key} = {_shown(value)}  ({origin})" for key, value, origin in values))
 
 
+@command.command()
+@click.option("--host", metavar="NAME", help="As it would be with this host.")
+@common_options
+@click.pass_obj
+def models(out: Output, host: str | None) -> None:
+    """Show each role's host, tier and model, and the key that decides it."""
+    from surefoot.operations import roles
+
+    found = roles.models(out.documents(), host)
+    rows = [(role, host, str(tier or "-"), model or "(the host's own)", key) for role, host, tier, model, key in found]
+    rows.insert(0, ("role", "host", "tier", "model", "from"))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    out.result({"roles": found}, ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows))
+
+
 @command.command("set", context_settings={"ignore_unknown_options": True})
 @click.argument("key")
 @click.argument("value")

@@ -21,6 +21,6 @@ def command(out: Output) -> int:
         )
         click.echo(f'$ surefoot do "{demo.TASK}"\n', err=True)
         out.directory = project
-        code = carry_out(out, "demo", lambda session: do(session, demo.TASK), agent_command=demo.AGENT)
+        code = carry_out(out, ["do", demo.TASK], lambda session: do(session, demo.TASK), agent_command=demo.AGENT)
     click.echo(f"\nLook around: cd {project}; git log; surefoot log", err=True)
     return code

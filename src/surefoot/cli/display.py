@@ -65,7 +65,12 @@ class Lines:
                     self._line(fact.step, f"discarded its changes to {listing(fact.discarded)}")
             case events.Judged(failure=events.Failure() as failure):
                 self._line(fact.plan, f"not merged: {failure.reason}")
-            case events.Asked(plan=str(plan)):
+            case events.Vetted() if blocking := [each for each in fact.findings if each.blocks]:
+                more = f" (and {len(blocking) - 1} more)" if blocking[1:] else ""
+                self._line(fact.job, f"sent back by {blocking[0].by}: {one_line(blocking[0].claim, 300)}{more}")
+            case events.Installed():
+                self._line(fact.stage, f"wrote {count(sum(path.endswith('.md') for path in fact.paths), 'document')}")
+            case events.Asked(plan=str(plan), stage=""):
                 self._line(plan, "waiting for you")
             case events.Landed():
                 self._line(fact.plan, f"landed, {fact.grade}")
@@ -75,11 +80,15 @@ class Lines:
             return None
         click.echo(printable("\n" + "\n".join(output.question_lines(question))), err=True)
         options = {option.name.lower(): option for option in question.options}
+        has_default = question.kind in ("choice", "ui-spec") and question.recommended
+        enter = f"Enter for {question.recommended}, or `later`" if has_default else "Enter for later"
         while True:
-            reply = click.prompt("Choice and any note (Enter for later)", default="", show_default=False, err=True)
-            choice, _, note = reply.strip().partition(" ")
-            if not choice:
+            reply = click.prompt(f"Choice and any note ({enter})", default="", show_default=False, err=True).strip()
+            choice, _, note = (reply or has_default or "later").partition(" ")
+            if choice == "later" and not note and choice not in options:
                 return None
+            if question.kind == "choice" and choice.lower() not in options and (note or not choice.isdecimal()):
+                return "other", reply
             if option := options.get(choice.lower()):
                 while option.needs_note and not note.strip():
                     note = click.prompt("Your note", err=True)
@@ -95,6 +104,8 @@ def _ending(fact: events.AgentFinished) -> str:
     spent = f"({duration(fact.seconds)}, {fact.usage})"
     if fact.stopped:
         return f"stopped {spent}"
+    if fact.failure and fact.failure.kind == "too-big":
+        return f"wants a plan {spent}: {fact.failure.reason}"
     if fact.failure:
         return f"{'asks' if fact.failure.kind == 'blocked' else 'failed'} {spent}: {fact.failure.reason}"
     return f"says done {spent}: {one_line(fact.summary, 100)}".rstrip(": ")

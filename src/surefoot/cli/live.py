@@ -1,4 +1,4 @@
-"""At a terminal: a table of the plans, kept current below the lines that scroll by."""
+"""At a terminal: a table of the plans or jobs, kept current below the lines that scroll by."""
 
 import contextlib
 import time
@@ -9,15 +9,18 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from surefoot.authoring import jobs
 from surefoot.base.text import duration, printable
 from surefoot.cli import output
 from surefoot.cli.display import Lines
 from surefoot.engine import steps
 from surefoot.engine.run import Run
 from surefoot.engine.units import Unit
+from surefoot.evidence.events import Usage
 from surefoot.operations.overview import Question
 
-_Lasting = steps.Build | steps.Judge | steps.Land | steps.Recover
+_Lasting = steps.Write | steps.Build | steps.Judge | steps.Land | steps.Recover
+_Row = tuple[Text, Usage, str]
 _ACTIVITIES: dict[type, str] = {steps.Judge: "checking", steps.Land: "landing", steps.Recover: "recovering"}
 
 
@@ -46,7 +49,11 @@ class LiveTable(Lines):
 
     def show(self, running: Collection[steps.Step]) -> None:
         super().show(running)
-        busy: dict[str | None, steps.Step] = {step.plan: step for step in running if isinstance(step, _Lasting)}
+        busy: dict[str | None, steps.Step] = {
+            step.job if isinstance(step, steps.Write) else step.plan: step
+            for step in running
+            if isinstance(step, _Lasting)
+        }
         now = time.monotonic()
         for plan in {*self._busy, *busy}:
             self._spans[plan] = self._spans.get(plan, (now, now))[0], now
@@ -63,28 +70,32 @@ class LiveTable(Lines):
     def _table(self, run: Run) -> Table:
         caption = Text(f"{duration(run.budget.seconds)}, {run.budget.spent}", style="dim")
         table = Table(box=None, caption=caption, caption_justify="left", header_style="dim", pad_edge=False)
-        for name in ("plan", "state", "time", "cost"):
+        for name in ("job" if run.until else "plan", "state", "time", "cost"):
             table.add_column(name, no_wrap=True)
         table.add_column("", no_wrap=True, max_width=max(10, self._console.width - 60))
-        # On a screen too small for all, the plans that are moving come first.
-        shown = sorted(run.units.values(), key=lambda unit: unit.id not in self._busy)[
-            : max(self._console.height - 4, 1)
-        ]
-        for unit in (unit for unit in run.units.values() if unit in shown):
-            first, last = self._spans.get(unit.id, (0, 0))
-            seconds = (time.monotonic() if unit.id in self._busy else last) - first
-            usage = run.history.plans[unit.id].usage
-            cost = (
-                f"${usage.cost_usd:.2f}"
-                if usage.cost_usd is not None
-                else f"{usage.tokens:,} tok"
-                if usage.tokens
-                else ""
-            )
-            table.add_row(
-                Text(unit.id), self._state(run, unit), duration(seconds) if first else "", cost, Text(unit.title, "dim")
-            )
+        with run.iteration.lock:
+            rows = self._jobs(run) if run.until else self._plans(run)
+        # On a screen too small for all, those that are moving come first.
+        shown = sorted(rows, key=lambda name: name not in self._busy)[: max(self._console.height - 4, 1)]
+        for name, (state, usage, title) in ((name, row) for name, row in rows.items() if name in shown):
+            first, last = self._spans.get(name, (0, 0))
+            seconds = (time.monotonic() if name in self._busy else last) - first
+            tokens = f"{usage.tokens:,} tok" if usage.tokens else ""
+            cost = tokens if usage.cost_usd is None else f"${usage.cost_usd:.2f}"
+            table.add_row(Text(name), state, duration(seconds) if first else "", cost, Text(title, "dim"))
         return table
+
+    def _plans(self, run: Run) -> dict[str, _Row]:
+        return {u.id: (self._state(run, u), run.history.plans[u.id].usage, u.title) for u in run.units.values()}
+
+    def _jobs(self, run: Run) -> dict[str, _Row]:
+        rows = {}
+        for name, job in (pair for each in run.history.rounds.values() for pair in each.jobs.items()):
+            state = Text("pending", "dim") if job.todo else Text("done", "green")
+            if isinstance(step := self._busy.get(name), steps.Write):
+                state = Text(f"writing, attempt {step.attempt}", "cyan")
+            rows[name] = state, sum((call.usage for call in run.history.job_calls[name]), Usage()), jobs.role_of(name)
+        return rows
 
     def _state(self, run: Run, unit: Unit) -> Text:
         now, step = run.history.plans[unit.id].now, self._busy.get(unit.id)

@@ -11,7 +11,8 @@ from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 
 _COMMANDS = (
-    *("do", "run", "status", "answer", "log", "init", "demo"),
+    *("do", "new", "map", "discuss", "plan", "run", "status", "answer", "next", "submit", "pause", "resume"),
+    *("log", "brief", "init", "demo"),
     *("phase", "milestone", "requirements", "state", "capture", "workstream", "config", "stats", "doctor", "undo"),
     "gsd-tools",
 )
@@ -33,9 +34,12 @@ class _LazyGroup(click.Group):
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="surefoot", message="surefoot %(version)s")
+@click.option("--hand-out", is_flag=True, hidden=True)
 @common_options
-def _surefoot() -> None:
-    """Take a task or a planned phase through coding agents to merged, verified commits."""
+@click.pass_obj
+def _surefoot(out: Output, hand_out: bool) -> None:
+    """Take an idea, a task or a roadmap through coding agents to merged, verified commits."""
+    out.hands_out = hand_out
 
 
 def _invoke(arguments: Sequence[str], out: Output) -> int | None:

@@ -1,11 +1,14 @@
 from collections.abc import Iterator
+from typing import Any
 
 import click
 
 from surefoot.base.text import count
 from surefoot.cli import editing, verifying
+from surefoot.cli.new import idea_options, work_out
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output, problem_lines
+from surefoot.cli.running import agent_options
 from surefoot.operations.milestone import archive
 from surefoot.operations.milestone import audit as auditing
 from surefoot.planning.amend import new_milestone
@@ -22,14 +25,29 @@ def command() -> None:
 @click.argument("version")
 @click.argument("words", metavar="[NAME]", nargs=-1)
 @click.option("--name", default="", hidden=True)
+@click.option("--idea", metavar="TEXT", help="Work it out as `surefoot new` does, into requirements and phases.")
+@idea_options
+@agent_options
 @editing.options
-def new(out: Output, version: str, words: tuple[str, ...], name: str) -> None:
-    """Begin the next milestone, such as v2.0."""
+def new(out: Output, /, version: str, words: tuple[str, ...], name: str, idea: str | None, **flags: Any) -> int | None:
+    """Begin the next milestone, such as v2.0: empty, or from an idea.
+
+    \b
+      surefoot milestone new v2.0 Sharing --idea "flatmates see one ledger"
+    """
+    name = name or " ".join(words)
+    if idea is not None or flags["source"] is not None:
+        if out.dry_run:
+            raise click.UsageError("--dry-run cannot show what agents would write; you approve that before it is")
+        return work_out(out, idea, (version, name), **flags)
+    if any(flags.values()) or out.hands_out:
+        raise click.UsageError("agents work a milestone out only from --idea or --from")
     editing.change(
         out,
-        lambda draft: new_milestone.begin(draft, version, name or " ".join(words)),
-        lambda begun: f'Began {begun.version}. Give it phases with: surefoot phase add "NAME"',
+        lambda draft: new_milestone.begin(draft, version, name),
+        lambda begun: f'Began {begun.version}. Give it phases with: surefoot new "IDEA", or surefoot phase add "NAME"',
     )
+    return None
 
 
 @command.command()

@@ -1,8 +1,9 @@
 """The options that every command takes: `--json`, `-C` and `--ws`."""
 
+import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import click
 
@@ -27,3 +28,8 @@ def common_options(function: _Function) -> _Function:
     return click.option(
         "-C", metavar="DIR", type=folder, expose_value=False, callback=change_directory, help="Work in DIR."
     )(function)
+
+
+def stacked(*options: Callable[[Any], Any]) -> Callable[[_Function], _Function]:
+    """One decorator for several, which `--help` lists in this order."""
+    return lambda function: functools.reduce(lambda inner, option: option(inner), reversed(options), function)

@@ -23,6 +23,8 @@ class Output:
         self.directory = Path()
         self.workstream: str | None = None
         self.dry_run = False
+        self.hands_out = False
+        """This is the process behind `next`."""
 
     def guarded(self, work: Callable[[], int | None]) -> int:
         """The exit code."""
@@ -53,7 +55,7 @@ class Output:
             print(printable("\n".join(problem_lines(problem))), file=sys.stderr)
 
     def error(self, error: SurefootError) -> None:
-        self.result({"error": error.as_json()}, ())
+        self.result({"error": error.as_json()} | ({"exit_code": error.exit_code} if self.hands_out else {}), ())
         complain(error.as_json())
 
 

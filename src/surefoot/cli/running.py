@@ -1,49 +1,50 @@
-"""What `do`, `run` and `demo` share: their options, and the report at the end."""
+"""What the commands that call agents share: their options, and the report at the end."""
 
+import shlex
 from collections.abc import Callable, Iterator
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
 from surefoot.base.text import count, duration, one_line
 from surefoot.cli.display import display_for
-from surefoot.cli.options import common_options
+from surefoot.cli.options import common_options, stacked
 from surefoot.cli.output import Output, complain, how_to_answer, question_lines
 from surefoot.engine.budget import Budget
 from surefoot.evidence.events import Usage
 from surefoot.operations import session
 from surefoot.operations.report import PlanReport, Report
 
-_Function = TypeVar("_Function", bound=Callable[..., object])
 _POSITIVE = click.FloatRange(min=0, min_open=True)
 _FILES_SHOWN = 12
 _OPTIONS = (
     click.option("--host", metavar="NAME", help="claude or codex. By default, the first of them on PATH."),
     click.option("--agent-command", metavar="CMD", help="Use any program as the agent."),
-    click.option("--jobs", "-j", metavar="N", type=click.IntRange(min=1), help="Plans at a time."),
+    click.option("--jobs", "-j", metavar="N", type=click.IntRange(min=1), help="Agents at a time."),
     click.option("--yes", "-y", is_flag=True, help="Take routine defaults. Never waives a check or a changed test."),
     click.option("--max-cost", metavar="USD", type=_POSITIVE, help="Pause once this is spent."),
     click.option("--max-tokens", metavar="N", type=click.IntRange(min=1), help="Pause once this many are used."),
     click.option("--max-minutes", metavar="M", type=_POSITIVE, help="Pause after this long."),
     click.option("--retarget", is_flag=True, help="Land work begun on another branch on the present one."),
-    common_options,
 )
+agent_options = stacked(*_OPTIONS)
+run_options = stacked(*_OPTIONS, common_options)
 
 
-def run_options(function: _Function) -> _Function:
-    for option in reversed(_OPTIONS):
-        function = option(function)
-    return function
-
-
-def carry_out(out: Output, name: str, work: Callable[[session.Session], None], **flags: Any) -> int:
+def carry_out(out: Output, words: list[str], work: Callable[[session.Session], object], **flags: Any) -> int:
+    """`words` are the command that goes on with the work."""
     if flags.get("host") and flags.get("agent_command"):
         raise click.UsageError("--host and --agent-command each choose the agent; give one of them")
-    budget = Budget(*(flags.pop(limit, None) for limit in ("max_cost", "max_tokens", "max_minutes")))
-    options = session.Options(one_line(f"surefoot {name}", 80), budget=budget, **flags)
+    limits = [flags.pop(limit, None) for limit in ("max_cost", "max_tokens", "max_minutes")]
+    if out.hands_out and (flags.get("host") or flags.get("agent_command") or any(limits)):
+        raise click.UsageError("with `next` your own agent does the work, so it takes no host and no budget")
+    name = one_line(shlex.join(["surefoot", *["next"] * out.hands_out, *words]), 80)
+    options = session.Options(name, words, out.hands_out, budget=Budget(*limits), **flags)
     with session.opened(out.repository(), options, display_for(out)) as opened:
         work(opened)
         report, code = opened.finish()
+    if out.hands_out and opened.error:
+        raise opened.error
     out.result(report, _lines(report))
     if report.error:
         complain(report.error)
@@ -51,6 +52,8 @@ def carry_out(out: Output, name: str, work: Callable[[session.Session], None], *
 
 
 def _lines(report: Report) -> Iterator[str]:
+    if shown := [path for path in dict.fromkeys(report.documents) if not path.endswith(".gitkeep")]:
+        yield from ("", "Written:", *(f"  {path}" for path in shown))
     for plan in report.plans:
         yield from ("", *_plan_lines(plan))
     if report.phases:
@@ -58,6 +61,8 @@ def _lines(report: Report) -> Iterator[str]:
     calls = count(report.agent_calls, "agent call")
     spent = f", {Usage(report.tokens, report.cost_usd)}" if report.agent_calls else ""
     yield f"\n{calls}, {duration(report.seconds)}{spent}"
+    if report.next:
+        yield f"Next: {report.next}"
     for question in report.questions:
         yield from ("", *question_lines(question), how_to_answer(question) + ", then run the same command")
 

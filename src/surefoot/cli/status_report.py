@@ -34,7 +34,7 @@ def _lines(found: Status) -> Iterator[str]:
         if number < _FINISHED_TASKS_SHOWN or task.status not in ("done", "skipped"):
             yield f"{task.id}: {one_line(task.task, 60)}  [{_state(task.status, task.evidence)}]"
     if not (found.phases or found.tasks or found.problems):
-        yield 'No phases or tasks yet. Start with: surefoot do "TASK"'
+        yield 'No phases or tasks yet. Start with: surefoot do "TASK", or surefoot new "IDEA"'
     for question in found.questions:
         yield from ("", *question_lines(question), how_to_answer(question))
     for problem in found.problems:

@@ -7,7 +7,7 @@ from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput
 from surefoot.base.text import one_line, timestamp
 from surefoot.compat.call import Call, Json, Plain, parsed
-from surefoot.planning import captures, ids
+from surefoot.planning import captures, ids, open_questions
 from surefoot.planning.document import Document
 from surefoot.planning.project import Project
 
@@ -60,7 +60,7 @@ def _in_phases(project: Project) -> Iterator[tuple[str, Document, Json]]:
             yield "uat_gaps", *item(uat, status=uat.status, open_scenario_count=pending)
         if phase.verification.status in ("gaps_found", "human_needed"):
             yield "verification_gaps", *item(phase.verification, status=phase.verification.status)
-        if questions := phase.context.open_questions:
+        if questions := [each.text for each in open_questions.of(phase.context)]:
             yield "context_questions", *item(phase.context, question_count=len(questions), questions=questions)
         deferred = Document.read(project.disk, f"{phase.folder}/deferred-items.md")
         for text in map(deferred.outline.words, deferred.outline.top_items(0, len(deferred.text))):

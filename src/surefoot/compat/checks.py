@@ -1,13 +1,11 @@
 """Health, and the gates that capabilities declare. A failed check exits 0 and says so in its answer."""
 
-import re
-
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import Problem
 from surefoot.compat.call import Call, Json, bare, parsed, usage
 from surefoot.operations import doctor
 from surefoot.operations.doctor.finding import Finding
-from surefoot.planning.context import Context
+from surefoot.planning.context import Context, cited_in
 from surefoot.planning.document import Document
 
 _CODES = {
@@ -133,7 +131,7 @@ def check_decision_coverage_plan(call: Call) -> Json:
     context = Context.read(call.repo.disk, call.path(path))
     is_on = call.project.config["workflow.context_coverage_gate"] is not False
     tracked = [decision for decision in context.decisions if decision.is_tracked and is_on]
-    cited = {word for plan in in_folder(call, folder).counted for word in re.findall(r"D[0-9]*+-[\w-]*\w", plan.text)}
+    cited = {word for plan in in_folder(call, folder).counted for word in cited_in(plan.text)}
     left = [{"id": each.id, "text": each.text, "category": each.category} for each in tracked if each.id not in cited]
     message = f"no plan cites {', '.join(each['id'] for each in left)}" if left else "every decision is cited by a plan"
     counts = {"total": len(tracked), "covered": len(tracked) - len(left), "uncovered": left}

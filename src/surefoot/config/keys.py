@@ -23,6 +23,10 @@ OWN: dict[str, Any] = {
     "agents.timeout_seconds": 1800,
     "agents.allow": [],
     "agents.args": {},
+    "agents.commands": {},
+    "agents.web": True,
+    "agents.brief_bytes": 0,
+    "roles": {},
     "agents.bypass_permissions": False,
     "agents.stop_on_checkout_edit": True,
     **_each("workflow.", "require_evidence use_worktrees", True),
@@ -87,7 +91,8 @@ SECRET = ("brave_search", "firecrawl", "exa_search", "tavily_search", "ref_searc
 """Each is a switch, or a key to a service."""
 
 _UNTYPED = f"""
-{" ".join(SECRET)} resolve_model_ids checks agents.args agent_tools agent_skills agent_skills_security features models
+{" ".join(SECRET)} resolve_model_ids checks agents.args agents.commands roles
+agent_tools agent_skills agent_skills_security features models
 model_overrides model_policy model_profile_overrides granularities dynamic_routing effort fast_mode review plan_review
 phase_commit_docs claude_md_assembly code_quality ship executor planner statusline learnings manager graphify mempalace
 capabilities security refactor external_job claude_orchestration gates safety hooks.commit_types
@@ -125,8 +130,8 @@ def is_known(key: str) -> bool:
 def typed(key: str, written: str, default: object) -> Any:
     """What a word on the command line means for this key. Text stays text: `007` is not seven."""
     is_text = isinstance(default, str) or (default is None and key in DEFAULTS)
-    is_check = re.fullmatch(r"checks\.[^.]+(\.run|\.junit)?", key) and not re.match(r'\{\s*"', written)
-    if is_text or is_check:
+    named = r"checks\.[^.]+(\.run|\.junit)?|agents\.commands\.[^.]+|roles\.[^.]+\.(host|model)"
+    if is_text or (re.fullmatch(named, key) and not re.match(r'\{\s*"', written)):
         return written
     try:
         value = json.loads(written)

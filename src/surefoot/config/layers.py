@@ -79,7 +79,10 @@ class Config:
 
     @property
     def commits_docs(self) -> bool:
-        return self["commit_docs"] not in (False, "false")
+        return self.is_on("commit_docs")
+
+    def is_on(self, switch: str) -> bool:
+        return self[switch] not in (False, "false", None)
 
     def default(self, key: str) -> Any:
         return keys.DEFAULTS[key] if key in keys.DEFAULTS else self.declared.get(key)

@@ -1,4 +1,4 @@
-"""Which model a GSD agent gets under each profile."""
+"""Which model an agent gets: GSD's profiles and overrides, in three tiers."""
 
 from typing import NamedTuple
 
@@ -41,6 +41,33 @@ class _Agent(NamedTuple):
 
 AGENTS = {f"gsd-{name}": _Agent(*row[:3]) for row in map(str.split, _TABLE.splitlines()) for name in row[3:]}
 
+ROLES = {
+    "mapper": "codebase-mapper",
+    "interviewer": "roadmapper",
+    "researcher": "project-researcher",
+    "synthesizer": "research-synthesizer",
+    "roadmapper": "roadmapper",
+    "advisor": "advisor-researcher",
+    "analyst": "assumptions-analyzer",
+    "ui-designer": "ui-researcher",
+    "phase-researcher": "phase-researcher",
+    "planner": "planner",
+    "architect": "planner",
+    "plan-checker": "plan-checker",
+    "executor": "executor",
+}
+"""Each of Surefoot's roles has the row, and the overrides, of one of GSD's agents."""
+TIERS = ("haiku", "sonnet", "opus")
+"""GSD's names for the tiers 1 to 3."""
+
+
+class Route(NamedTuple):
+    tier: int | None
+    model: str | None
+    """None leaves it to the host."""
+    origin: str
+    """The config key that decided."""
+
 
 class Choice(NamedTuple):
     model: str
@@ -49,19 +76,54 @@ class Choice(NamedTuple):
     tier: str
 
 
-def resolve(config: Config, name: str) -> Choice:
-    """The agent's own override comes first, then that of its stage, then the profile."""
-    agent, profile = AGENTS.get(name, _Agent("OSH", "standard", "")), str(config["model_profile"]).lower()
+def _agent(name: str) -> _Agent:
+    return AGENTS.get(name, _Agent("OSH", "standard", ""))
+
+
+def _tier(config: Config, agent: _Agent) -> tuple[str, str]:
+    """That of the agent's stage, or else of the profile; and the key that says so."""
+    if (by_stage := config[key := f"models.{agent.stage}"]) in (*TIERS, "inherit"):
+        return by_stage, key
     by_profile = {"inherit": "inherit", "adaptive": _ADAPTIVE[agent.weight]}
     by_profile |= {each: _TIERS[letter] for each, letter in zip(_PROFILES, agent.tiers, strict=True)}
-    by_stage = config[f"models.{agent.stage}"]
-    tier = by_stage if by_stage in (*_TIERS.values(), "inherit") else by_profile.get(profile, by_profile["balanced"])
-    named = config[f"model_overrides.{name}"] or config[f"model_profile_overrides.{config['runtime']}.{tier}"]
-    model = named.get("model", tier) if isinstance(named, dict) else named
+    return by_profile.get(str(config["model_profile"]).lower(), by_profile["balanced"]), "model_profile"
+
+
+def _named(config: Config, key: str) -> str:
+    value = config[key]
+    return str((value.get("model") if isinstance(value, dict) else value) or "")
+
+
+def resolve(config: Config, name: str) -> Choice:
+    """As GSD answers: the agent's own override comes first, then that of its stage, then the profile."""
+    agent = _agent(name)
+    tier, _ = _tier(config, agent)
+    keys = f"model_overrides.{name}", f"model_profile_overrides.{config['runtime']}.{tier}"
+    model = _named(config, keys[0]) or _named(config, keys[1])
     effort = config[f"effort.agent_overrides.{name}"] or config[f"effort.routing_tier_defaults.{agent.weight}"]
     return Choice(
-        str(model or ("" if config["resolve_model_ids"] == "omit" else tier)),
-        profile,
+        model or ("" if config["resolve_model_ids"] == "omit" else tier),
+        str(config["model_profile"]).lower(),
         str(effort or config["effort.default"] or _EFFORT[agent.weight]),
         tier if name in AGENTS else "unknown",
     )
+
+
+def route(config: Config, role: str, host: str, *, is_own_host: bool = True, least: int = 1) -> Route:
+    """What the role gets on this host. A model's name holds only on the host for which it was written."""
+    name = f"gsd-{ROLES[role]}"
+    tier, origin = _tier(config, _agent(name))
+    model = ""
+    for key in (f"model_overrides.{name}", f"roles.{role}.tier", f"roles.{role}.model"):
+        value = TIERS[config[key] - 1] if key.endswith(".tier") and config[key] else _named(config, key)
+        if value in (*TIERS, "inherit"):
+            tier, model, origin = value, "", key
+        elif value and is_own_host and not (host == "codex" and value.startswith("claude")):
+            model, origin = value, key
+    if tier == "inherit":
+        return Route(None, model or None, origin)
+    number = max(TIERS.index(tier) + 1, least)
+    tier = TIERS[number - 1]
+    knows_tiers = host != "codex" and config["resolve_model_ids"] != "omit"
+    model = model or _named(config, f"model_profile_overrides.{host}.{tier}") or (tier if knows_tiers else "")
+    return Route(number, model or None, origin)

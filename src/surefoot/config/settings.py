@@ -1,17 +1,18 @@
 """The settings that Surefoot acts on, typed and checked."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 from surefoot.base import workstreams
-from surefoot.base.errors import BadInput
+from surefoot.base.errors import BadInput, listing
 from surefoot.base.repository import Repository
 from surefoot.config.keys import OWN
 from surefoot.config.layers import PATH as PATH
 from surefoot.config.layers import Config
+from surefoot.config.models import ROLES
 
 Seconds = Annotated[float, Meta(gt=0, le=1e7)]
 Command = Annotated[str, Meta(pattern=r"^\s*[^\s\0][^\0]*$")]
@@ -29,8 +30,17 @@ class Agents(Struct, frozen=True):
     timeout_seconds: Seconds = OWN["agents.timeout_seconds"]
     allow: list[Command] = []
     args: dict[str, list[str]] = {}
+    commands: dict[Annotated[str, Meta(pattern=r"^\w[\w-]*$")], Command] = {}
+    web: bool = True
+    brief_bytes: Annotated[int, Meta(ge=0)] = 0
     bypass_permissions: bool = False
     stop_on_checkout_edit: bool = True
+
+
+class Binding(Struct, frozen=True, forbid_unknown_fields=True):
+    host: str | None = None
+    model: Annotated[str, Meta(pattern=r"^[^\s\0-][^\0]*$")] | None = None
+    tier: Literal[1, 2, 3] | None = None
 
 
 class Workflow(Struct, frozen=True):
@@ -53,6 +63,7 @@ class Settings(Struct, frozen=True):
     copy_files: list[str] = field(default_factory=OWN["copy_files"].copy)
     checks_wrapper: list[str] = []
     agents: Agents = field(default_factory=Agents)
+    roles: dict[str, Binding] = {}
     workflow: Workflow = field(default_factory=Workflow)
     parallelization: bool | Parallelization = True
     commit_docs: bool | None = None
@@ -88,13 +99,19 @@ def of(config: Config) -> Settings:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         key = place.replace("$.", "").replace("[...]", "") or "the file"
-        problem = "it must be a command, and not empty" if "regex" in problem else problem[0].lower() + problem[1:]
+        remedy = (
+            "it must be a plain name" if "roles" in key or "`key`" in key else "it must be a command, and not empty"
+        )
+        problem = remedy if "regex" in problem else problem[0].lower() + problem[1:]
         raise BadInput(
             "bad-config",
             f"{key} has a value that cannot be used: {problem}",
             'correct the value; a config looks like {"checks": {"test": "pytest -q"}, "setup": "uv sync"}',
             path=path,
         ) from error
+    if odd := next((name for name in settings.roles if name not in ROLES), None):
+        message = f"`roles` names {odd!r}, which is not a role"
+        raise BadInput("bad-config", message, f"the roles are {listing(list(ROLES), 30)}", path=path)
     for pattern in settings.copy_files:
         parts = pattern.split("/")
         if not pattern.strip("./") or not parts[0] or ".." in parts or any("**" in p and p != "**" for p in parts):

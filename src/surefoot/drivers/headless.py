@@ -1,4 +1,4 @@
-"""The loop of `surefoot do` and `surefoot run`: decide, perform in threads, repeat. It costs no tokens."""
+"""The loop of every command that calls agents: decide, perform in threads, repeat. It costs no tokens."""
 
 from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -54,6 +54,10 @@ class Driver:
             return decide(self._run.snapshot(list(self._running.values()), may_spend=may_spend))
 
     def _start(self, threads: ThreadPoolExecutor) -> bool:
+        if self._run.repo.pause_request.exists():
+            self._pause = self._pause or Paused(
+                "paused", "`surefoot pause` was called", "run the same command to go on"
+            )
         if not (self._error or self._run.stopping.is_set()):
             for step in self._wanted(may_spend=not (self._pause or self._run.budget.exhausted())):
                 self._running[threads.submit(perform, self._run, step)] = step

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from surefoot.agents.brief import Brief
+from surefoot.agents.brief import Brief, Material
+from surefoot.authoring import library
 from surefoot.base import strict, trees
 from surefoot.base.errors import listing
 from surefoot.base.files import read_if_present
-from surefoot.base.text import excerpt, one_line
+from surefoot.base.text import one_line
 from surefoot.base.work import Work
 from surefoot.engine import bench
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Build
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import Answered, Asked, Redo
-
-_MOST = 12_000
+from surefoot.planning.project import Project
 
 
 def feedback_file(run: Run, plan: str) -> Path:
@@ -22,7 +22,7 @@ def feedback_file(run: Run, plan: str) -> Path:
     return run.iteration.logs / f"{plan}.feedback"
 
 
-def for_step(run: Run, unit: Unit, step: Build, directory: Path, start: Work, redo: Redo | None) -> Brief:
+def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) -> Brief:
     git, plan = run.repo.git, run.history.plans[unit.id]
     now, failure = plan.now, plan.now.last_failure
     patch = trees.patch(git, redo.work.base, redo.work.commit, redo.paths) if redo else ""
@@ -31,30 +31,51 @@ def for_step(run: Run, unit: Unit, step: Build, directory: Path, start: Work, re
     tasks = [task.name for task in unit.parts[step.part].tasks] if divided else []
     if len(unit.parts) > 1 and not divided:
         tasks = ["What the person's last answer or the failure below asks for, within the tasks that are already done"]
-    return Brief(
-        directory=str(directory),
-        checkout=str(run.repo.root) if str(run.repo.root) in unit.text else None,
-        plan=unit.id if unit.plan else None,
-        text=unit.text,
-        decisions=excerpt(unit.decisions, _MOST),
-        now=tasks,
-        more_follows=not unit.is_last_work(step.part),
-        checks=[strict.without_viewers(check.command) for check in bench.own_checks(run, unit, step.part)],
-        already_red=_already_red(run),
-        answers=[_answer(*pair) for pair in now.answers if pair[1].note or pair[0].kind != "stuck"],
-        earlier_commits=[f"{c.oid[:10]} {one_line(c.subject)}" for c in trees.commits(git, start.base, start.commit)],
-        interrupted=now.interrupted,
-        failure=failure.reason.rstrip(".") if failure and failure.kind not in ("conflict", "blocked") else "",
-        left_out=listing(plan.calls[-1].left_out, 10) if failure and plan.calls else "",
-        feedback=(feedback or b"").decode(errors="replace"),
-        conflicting_patch=excerpt(patch, 4 * _MOST),
-    )
+    answers = [_answer(*pair) for pair in now.answers if pair[1].note or pair[0].kind != "stuck"]
+    is_told = failure and failure.kind not in ("conflict", "blocked", "too-big")
+    facts = {
+        "checkout": str(run.repo.root) if str(run.repo.root) in unit.text else None,
+        "plan": unit.id if unit.plan else None,
+        "now": tasks,
+        "more_follows": not unit.is_last_work(step.part),
+        "checks": [strict.without_viewers(check.command) for check in bench.own_checks(run, unit, step.part)],
+        "already_red": _already_red(run),
+        "earlier_commits": [
+            f"{c.oid[:10]} {one_line(c.subject)}" for c in trees.commits(git, start.base, start.commit)
+        ],
+        "interrupted": now.interrupted,
+        "failure": failure.reason.rstrip(".") if failure and is_told else "",
+        "removed": listing(plan.calls[-1].left_out, 10) if failure and plan.calls else "",
+        "has_conflict": bool(patch),
+    }
+    material = [
+        Material("Your plan" if unit.plan else "Your task", unit.text, "essential"),
+        Material("What the person has answered", "\n".join(answers), "essential"),
+        Material(
+            "The output of the last attempt's checks",
+            (feedback or b"").decode(errors="replace"),
+            "essential",
+            "programs",
+        ),
+        Material("To be made again", patch, "essential", "the agent before you"),
+    ]
+    return Brief(facts, _background(run, unit), material)
 
 
-def _answer(question: Asked, answer: Answered) -> tuple[str, str]:
+def _background(run: Run, unit: Unit) -> list[Material]:
+    project = Project(run.repo)
+    found = [*library.charter(project, "extra"), *library.codebase(project, "extra", "CONVENTIONS", "TESTING")]
+    if phase := run.phase and run.phase.afresh(same_plans=True):
+        found.append(Material("Decisions already made", unit.decisions, "essential"))
+        found += [*library.contracts(phase), *library.research(phase, "extra")]
+        found += library.summaries(phase, [plan for plan in phase.plans if plan.id in unit.needs], "extra")
+    return found
+
+
+def _answer(question: Asked, answer: Answered) -> str:
     effect = next(option.effect for option in question.options if option.name == answer.choice)
     chosen = f"{answer.choice} ({effect})." if question.kind == "decision" else "" if answer.note else answer.choice
-    return question.topic, f"{chosen} {answer.note}".strip()
+    return f'- On "{question.topic}": ' + f"{chosen} {answer.note}".strip()
 
 
 def _already_red(run: Run) -> list[str]:

@@ -1,16 +1,15 @@
 """An agent's step: prepare its worktree, call it, and collect what it left."""
 
-import dataclasses
 import re
 
 from surefoot.agents import call, permissions
-from surefoot.agents.hosts.protocol import Grant, Transcript
+from surefoot.agents.hosts.protocol import Grant
 from surefoot.agents.roles import EXECUTOR
 from surefoot.base import trees
-from surefoot.base.errors import Interrupted, listing
+from surefoot.base.errors import listing
 from surefoot.base.text import printable
 from surefoot.base.work import Work
-from surefoot.engine import bench, briefing, trespass
+from surefoot.engine import agent_step, bench, briefing
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Build, Recover
 from surefoot.engine.units import Unit
@@ -20,15 +19,12 @@ from surefoot.workspace.interface import Workspace
 
 
 def build(run: Run, step: Build) -> None:
-    assert run.host is not None
+    assert run.cast is not None
     unit, logs, tip = run.units[step.plan], run.iteration.step_folder(step.id), run.tip()
     start, conflicts = work.rebase(run.repo.git, step.work, tip) if step.work else (Work(tip, tip), [])
     redo = Redo(step.work, conflicts) if step.work and conflicts else run.history.plans[unit.id].redo
-
-    def should_stop(transcript: Transcript) -> bool:
-        run.budget.note(run.owner(step.id), transcript.usage)
-        burning = transcript.usage.tokens and not transcript.answer and run.budget.out_of_tokens()
-        return bool(burning) or run.stopping.is_set()
+    player = run.cast.player(EXECUTOR.name)
+    started = AgentStarted(unit.id, step.id, EXECUTOR.name, player.host_name, start, redo, model=player.route.model)
 
     with run.workspace(unit.id) as workspace:
         workspace.checkout(start.commit)
@@ -36,34 +32,20 @@ def build(run: Run, step: Build) -> None:
             run.require_set_up(workspace, logs)
         else:
             run.set_up(workspace, logs)  # If earlier work broke it, mending that is this agent's job.
-        brief = briefing.for_step(run, unit, step, workspace.path, start, redo).render(EXECUTOR)
+        brief = briefing.for_step(run, unit, step, start, redo)
+        text = brief.render(EXECUTOR, run.rules, workspace.path, handed_out=player.host is None)
         grant, deadline = _grant(run, unit, workspace), run.settings.agents.timeout_seconds
-        request = call.Call(EXECUTOR, step.id, unit.id, step.attempt, brief, grant, deadline, logs)
-        mark = run.watch.mark()
-        workspace.hand_over()
-        run.iteration.record(started := AgentStarted(unit.id, step.id, EXECUTOR.name, run.host.name, start, redo))
-        reply = request.make(run.host, workspace, should_stop)
-        run.budget.note(run.owner(step.id), reply.usage)
-        disturbances = run.watch.since(mark)
-        if taint := trespass.taint(run, disturbances, reply.transcript):
-            reply = dataclasses.replace(reply, problem=("blocked", taint), stopped=False)
-        _collect(run, started, workspace, reply)
-
-    if not reply.stopped and (blind := run.budget.blind_to(reply.usage)):
-        run.notify(f"{step.id}: {blind}")
-    for refusal in reply.transcript.refusals:
-        run.notify(f"{step.id}: {run.host.name} refused `{refusal.call}`; to allow it, {refusal.remedy}")
-    trespass.stop_if_disturbed(run, step.id, disturbances, reply.transcript)
-    if reply.stopped:
-        raise reply.transcript.halt or run.budget.exhausted() or Interrupted()
+        request = call.Call(EXECUTOR, step.id, unit.id, step.attempt, text, grant, player.route, deadline, logs)
+        agent_step.perform(
+            run, player.host, request, started, workspace, lambda reply: _collect(run, started, workspace, reply)
+        )
 
 
 def recover(run: Run, step: Recover) -> None:
     started = run.history.plans[step.plan].running
     assert started is not None
-    reply = call.from_logs(EXECUTOR, started.host, run.iteration.step_folder(started.step))
     with run.workspace(step.plan) as workspace:
-        _collect(run, started, workspace, reply)
+        _collect(run, started, workspace, agent_step.reply_left(run, started))
 
 
 def _grant(run: Run, unit: Unit, workspace: Workspace) -> Grant:

@@ -1,11 +1,10 @@
 """What to do next: a pure function of the snapshot. Resuming after a crash is simply calling it again."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 
-from surefoot.engine import questions, retry
+from surefoot.engine import flows, questions, retry
 from surefoot.engine.history import History, PlanHistory
-from surefoot.engine.routes import ROUTES
+from surefoot.engine.snapshot import Snapshot
 from surefoot.engine.steps import (
     Ask,
     Begin,
@@ -21,27 +20,9 @@ from surefoot.engine.steps import (
     Verify,
 )
 from surefoot.engine.units import Unit
-from surefoot.evidence.events import Judged
+from surefoot.evidence.events import AgentStarted, Judged
+from surefoot.planning.plan import shared_files
 from surefoot.stages.stamps import Stage
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    uid: str
-    run: str
-    history: History
-    units: Sequence[Unit]
-    tree: str
-    """The code tree at the target's tip."""
-    has_project_checks: bool
-    standard: str
-    """A digest of those checks."""
-    jobs: int
-    running: Collection[Step] = ()
-    may_spend: bool = True
-
-    def is_settled(self, unit: Unit) -> bool:
-        return bool(unit.outside or self.history.plans[unit.id].now.landed)
 
 
 def decide(snapshot: Snapshot) -> list[Step]:
@@ -50,14 +31,18 @@ def decide(snapshot: Snapshot) -> list[Step]:
         return []
     if stage.name not in snapshot.history.stamps[-1:]:
         return [] if snapshot.running else [Enter(stage.name)]
-    return _RULES[stage.rule](snapshot)
+    return _RULES[stage.rule](snapshot, stage)
 
 
 def current_stage(snapshot: Snapshot) -> Stage | None:
-    """The first stage with work left; None when the iteration is over."""
+    """The first stage with work left; None when the iteration is over, or this run's part of it."""
     history = snapshot.history
-    unfinished = (s for s in ROUTES[history.route] if s.name not in history.stamps or not _GATES[s.gate](snapshot))
-    return None if history.dropped else next(unfinished, None)
+    for stage in () if history.dropped else history.stages:
+        if not (_GATES[stage.gate](snapshot, stage) and (stage.is_optional or stage.name in history.stamps)):
+            return stage
+        if stage.name == snapshot.until:
+            break
+    return None
 
 
 def _build_plans(snapshot: Snapshot) -> list[Step]:
@@ -65,7 +50,7 @@ def _build_plans(snapshot: Snapshot) -> list[Step]:
     plans = snapshot.history.plans
     if any(not isinstance(step, PlanStep) for step in snapshot.running):
         return []
-    busy = {step.plan for step in snapshot.running if isinstance(step, PlanStep)}
+    busy = {step.plan for step in (*snapshot.running, *snapshot.out) if isinstance(step, PlanStep | AgentStarted)}
     landing = any(isinstance(step, Land) for step in snapshot.running)
     settled = {unit.id for unit in snapshot.units if snapshot.is_settled(unit)}
     active = [unit for unit in snapshot.units if unit.id in busy and unit.id not in settled]
@@ -79,7 +64,7 @@ def _build_plans(snapshot: Snapshot) -> list[Step]:
             break
         step = (
             None
-            if any(_share_files(unit, other) for other in active)
+            if any(shared_files(unit.files, other.files) for other in active)
             else next_step(unit, snapshot.history, snapshot.standard)
         )
         if isinstance(step, Build) and (baseline is not None or not snapshot.may_spend):
@@ -93,7 +78,7 @@ def _build_plans(snapshot: Snapshot) -> list[Step]:
 
 
 def next_step(unit: Unit, history: History, standard: str) -> PlanStep | None:
-    """One plan's way from its text to the branch. None while it waits for a person."""
+    """One plan's way from its text to the branch. None while it waits for a person, or to be planned."""
     plan = history.plans[unit.id]
     now = plan.now
     if plan.running:
@@ -105,7 +90,7 @@ def next_step(unit: Unit, history: History, standard: str) -> PlanStep | None:
     reach = now.part if at_work else min(now.part, len(unit.parts)) - 1
     if now.todo == "judge" or (now.has_verdict and now.standard != standard):
         return Judge(unit.id, reach, plan.work)
-    if now.question:
+    if now.question or now.wants_plans:
         return None
     if now.todo == "build" or at_work:
         return _build_or_escalate(unit, history, plan, reach)
@@ -145,21 +130,18 @@ def _before_spending(snapshot: Snapshot) -> list[Step] | None:
     return [] if history.baseline_question else [Ask(questions.baseline(snapshot.uid, history))]
 
 
-def _share_files(one: Unit, other: Unit) -> bool:
-    pairs = ((f"{a.rstrip('/')}/", f"{b.rstrip('/')}/") for a in one.files for b in other.files)
-    return any(a.startswith(b) or b.startswith(a) for a, b in pairs)
-
-
-_RULES: dict[str, Callable[[Snapshot], list[Step]]] = {
-    "build-plans": _build_plans,
-    "rerun-checks": lambda s: [] if s.running else [Verify()],
-    "publish": lambda s: [] if s.running else [Close()],
+_RULES: dict[str, Callable[[Snapshot, Stage], list[Step]]] = {
+    "write-documents": lambda s, stage: flows.next_steps(s, stage.name),
+    "build-plans": lambda s, _: _build_plans(s),
+    "rerun-checks": lambda s, _: [] if s.running else [Verify()],
+    "publish": lambda s, _: [] if s.running else [Close()],
 }
 
-_GATES: dict[str, Callable[[Snapshot], bool]] = {
-    "plans-settled": lambda s: all(map(s.is_settled, s.units)),
-    "verified-at-present-tree": lambda s: (
+_GATES: dict[str, Callable[[Snapshot, Stage], bool]] = {
+    "installed": lambda s, stage: stage.name not in s.history.rounds,
+    "plans-settled": lambda s, _: all(map(s.is_settled, s.units)),
+    "verified-at-present-tree": lambda s, _: (
         s.history.closed or bool(s.history.verified and s.history.verified.tree == s.tree)
     ),
-    "closed": lambda s: s.history.closed,
+    "closed": lambda s, _: s.history.closed,
 }

@@ -1,14 +1,17 @@
 """An iteration's state, folded from its events. No counter lives anywhere else, so all survive a restart."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
 import msgspec
 
 from surefoot.base.work import Work
+from surefoot.engine import routes
+from surefoot.engine.rounds import Round
 from surefoot.evidence import events as facts
 from surefoot.evidence.events import Failure, Red, Usage
+from surefoot.stages.stamps import Stage
 
 
 @dataclass
@@ -27,6 +30,8 @@ class Progress:
     awaits_change: bool = False
     """More tasks follow, or a person asked for a change, and no agent has changed anything since."""
     may_be_empty: bool = False
+    wants_plans: bool = False
+    """A quick task has turned out too big for one agent."""
     standard: str = ""
     """The project's checks when the work was last judged."""
     judged: facts.Judged | None = None
@@ -81,14 +86,49 @@ class History:
     closed: bool = False
     was_closed: bool = False
     dropped: bool = False
+    unverified: facts.Unverified | None = None
+    rounds: dict[str, Round] = field(default_factory=dict)
+    """Those that are open, by stage."""
+    installed: list[facts.Installed] = field(default_factory=list)
+    is_promoted: bool = False
+    """A quick task that goes by plans."""
+    gaps_planned: set[str] = field(default_factory=set)
+    job_calls: defaultdict[str, list[facts.AgentFinished]] = field(default_factory=lambda: defaultdict(list))
+    posed: Counter[str] = field(default_factory=Counter)
+    """The number of questions under each round's label."""
+    returned: dict[str, bool] = field(default_factory=dict)
+    """Whether each step that came back from the user's own agent was submitted."""
+
+    @property
+    def stages(self) -> tuple[Stage, ...]:
+        return routes.ROUTES[routes.PLANNED_TASK if self.is_promoted else self.route]
+
+    @property
+    def round_questions(self) -> list[facts.Asked]:
+        return [question for each in self.rounds.values() for question in each.questions.values()]
 
     @property
     def questions(self) -> list[facts.Asked]:
-        asked = [self.baseline_question, *(plan.now.question for plan in self.plans.values())]
+        asked = [self.baseline_question, *(plan.now.question for plan in self.plans.values()), *self.round_questions]
         return [] if self.dropped else [question for question in asked if question]
+
+    @property
+    def calls(self) -> list[facts.AgentFinished]:
+        return [call for calls in (*(p.calls for p in self.plans.values()), *self.job_calls.values()) for call in calls]
+
+    @property
+    def out(self) -> list[facts.AgentStarted]:
+        """The steps that wait for the user's own agent."""
+        jobs = (job.running for each in self.rounds.values() for job in each.jobs.values())
+        running = (*(plan.running for plan in self.plans.values()), *jobs)
+        waiting = [each for each in running if each and each.host == facts.SESSION and each.step not in self.returned]
+        return [] if self.dropped else waiting
 
     def apply(self, fact: facts.Fact | None, *, local: bool) -> None:
         """Work in flight in another clone names commits that this one lacks, so only its results and cost count."""
+        if isinstance(fact, _OfRound) and fact.stage:
+            self._apply_to_round(fact, local=local)
+            return
         match fact:
             case facts.Opened():
                 self.route, self.subject, self.target = fact.route, fact.subject, fact.target
@@ -108,14 +148,43 @@ class History:
             case facts.Landed():
                 self._landed(fact)
             case facts.Verified():
-                self.verified, self.verified_here = fact, local
+                self.verified, self.verified_here, self.unverified = fact, local, None
             case facts.Closed():
                 self.closed = self.was_closed = True
         if local:
             self._apply_local(fact)
 
+    def _apply_to_round(self, fact: "_OfRound", *, local: bool) -> None:
+        match fact:
+            case facts.AgentFinished():
+                self.job_calls[fact.plan].append(fact)
+            case facts.Asked():
+                self.posed[fact.id.rpartition(".q")[0]] += 1
+            case facts.RoundOpened():
+                self._promote()
+                if local and (fact.afresh or fact.stage not in self.rounds):
+                    self.rounds[fact.stage] = Round(fact)
+            case facts.Installed():
+                self.installed.append(fact)
+                if done := self.rounds.pop(fact.stage, None):
+                    self.gaps_planned.update(done.opened.wishes.gaps)
+                if fact.stage == "plan":
+                    self.verified, self.closed = None, False
+        if local and fact.stage in self.rounds:
+            self.rounds[fact.stage].apply(fact)
+
+    def _promote(self) -> None:
+        if self.route == routes.QUICK and not self.is_promoted:
+            self.is_promoted, self.baseline_question = True, None
+            for plan in self.plans.values():
+                plan.now, plan.running = Progress(), None
+
     def _apply_local(self, fact: facts.Fact | None) -> None:
         match fact:
+            case facts.Returned():
+                self.returned[fact.step] = fact.submitted
+            case facts.Unverified():
+                self.unverified = fact
             case facts.Receipt(outcome="passed"):
                 self.passes[fact.key, fact.tree] = fact
             case facts.Receipt():
@@ -126,7 +195,9 @@ class History:
                 plan = self.plans[fact.plan]
                 plan.running, plan.work, plan.redo, plan.now.judged = fact, fact.work, fact.redo, None
             case facts.AgentFinished():
-                _finished(self.plans[fact.plan], fact)
+                _finished(plan := self.plans[fact.plan], fact)
+                is_too_big = bool(fact.failure and fact.failure.kind == "too-big")
+                plan.now.wants_plans = is_too_big and self.route == routes.QUICK and not self.is_promoted
             case facts.Judged():
                 _judged(self.plans[fact.plan], fact)
             case facts.Asked(plan=None):
@@ -163,7 +234,7 @@ class History:
             self._tolerate_at_most(plan.now.judged.still_red)
         plan.now.landed, plan.work = fact, None
         self.landings.append(fact.plan)
-        self.verified, self.closed = None, False
+        self.verified, self.unverified, self.closed = None, None, False
 
     def _tolerate_at_most(self, red: list[Red]) -> None:
         """What has once turned green is not allowed to go red again."""
@@ -178,6 +249,9 @@ class History:
         question = next((question for question in self.questions if question.id == answer.id), None)
         if question is None:
             return
+        if question.stage:
+            self._answered_in_round(question.stage, answer)
+            return
         self.dropped = answer.choice == "drop" and question.kind != "decision"
         if answer.choice == "tolerate" and self.baseline and question.kind != "decision":
             self.tolerated, self.must_fix_baseline = self.baseline.red, False
@@ -186,6 +260,17 @@ class History:
             self.baseline_settled = True
         else:
             _answered(self.plans[question.plan], question, answer)
+
+    def _answered_in_round(self, stage: str, answer: facts.Answered) -> None:
+        """A phase outlives a round that is given up."""
+        if answer.choice == "drop":
+            del self.rounds[stage]
+            self.dropped = self.route != routes.PHASE
+        else:
+            self.rounds[stage].apply(answer)
+
+
+_OfRound = facts.RoundOpened | facts.AgentStarted | facts.AgentFinished | facts.Vetted | facts.Asked | facts.Installed
 
 
 def _marks(red: list[Red]) -> set[tuple[str, str]]:
@@ -245,5 +330,7 @@ def _answered(plan: PlanHistory, question: facts.Asked, answer: facts.Answered) 
         case _, "approve":
             now.todo, now.may_be_empty, now.awaits_change, plan.redo = "judge", True, False, None
             now.attested[""] = answer.by
+        case _, "plan":
+            now.wants_plans = True
         case _, "recheck" | "tolerate":
             now.todo = "judge"

@@ -17,6 +17,7 @@ class Iteration:
         self.ledger = Ledger(repo, uid, drafted)
         self.history = History()
         self.logs = repo.store / "steps" / uid
+        self.papers = repo.store / "papers" / uid
         self.agent_flags_file = self.logs / "agent-flags.json"
         self.lock = threading.RLock()
         self.on_fact: Callable[[Fact], None] | None = None

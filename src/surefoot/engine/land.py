@@ -8,7 +8,7 @@ from surefoot.base import trees
 from surefoot.base.errors import Refused, listing
 from surefoot.base.markdown import code
 from surefoot.base.text import duration, one_line, today
-from surefoot.engine import judge, publish
+from surefoot.engine import judge, publish, routes
 from surefoot.engine.decide import next_step
 from surefoot.engine.history import PlanHistory
 from surefoot.engine.run import Run
@@ -40,7 +40,7 @@ def land(run: Run, step: Land) -> None:
 def rendered_progress(
     run: Run, activity: str, *, also_done: Collection[str] = (), complete: bool = False
 ) -> progress.Updates:
-    if run.phase is None:
+    if run.phase is None or run.history.route != routes.PHASE:
         return {}
     counted = [unit for unit in run.units.values() if unit.outside != "skipped"]
     done = [u.id for u in counted if u.outside or u.id in also_done or run.history.plans[u.id].now.landed]
@@ -97,7 +97,7 @@ def _notes(unit: Unit, plan: PlanHistory, judged: Judged) -> list[str]:
 
 def _summary(run: Run, unit: Unit, plan: PlanHistory, judged: Judged, landed: Landed) -> summary.Record:
     return summary.Record(
-        phase=run.history.subject.rpartition("/")[2] if unit.plan else None,
+        phase=(run.phase.folder or "").rpartition("/")[2] if run.phase else None,
         plan=unit.id,
         title=unit.title,
         requirements=unit.plan.requirements if unit.plan else (),

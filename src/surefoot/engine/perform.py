@@ -3,8 +3,7 @@
 from typing import assert_never
 
 from surefoot.base.files import write_atomic
-from surefoot.engine import build, judge, land, steps, whole_tree
-from surefoot.engine.routes import ROUTES
+from surefoot.engine import build, judge, land, steps, whole_tree, writing
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Asked, PlanBegun, Stamp
 from surefoot.stages import stamps
@@ -13,7 +12,7 @@ from surefoot.stages import stamps
 def perform(run: Run, step: steps.Step) -> None:
     match step:
         case steps.Enter():
-            stage = next(stage for stage in ROUTES[run.history.route] if stage.name == step.stage)
+            stage = next(stage for stage in run.history.stages if stage.name == step.stage)
             stamps.require_predecessors(stage, run.history.stamps)
             run.iteration.record(Stamp(stage.name, run.tip()))
         case steps.MeasureBaseline():
@@ -34,6 +33,26 @@ def perform(run: Run, step: steps.Step) -> None:
             whole_tree.verify(run)
         case steps.Close():
             whole_tree.close(run)
+        case _:
+            _perform_in_round(run, step)
+
+
+def _perform_in_round(run: Run, step: steps.RoundStep) -> None:
+    match step:
+        case steps.Write():
+            writing.write(run, step)
+        case steps.Collect():
+            writing.collect(run, step)
+        case steps.Vet():
+            writing.vet(run, step)
+        case steps.SendBack():
+            writing.send_back(run, step)
+        case steps.Pose():
+            writing.pose(run, step.stage, step.questions)
+        case steps.Propose():
+            writing.propose(run, step)
+        case steps.Install():
+            writing.install(run, step)
         case _:
             assert_never(step)
 

@@ -1,13 +1,17 @@
 """One ref update that carries the code, the rendered documents and the ledger's new events together."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import msgspec
 
-from surefoot.base import changes, trees
+from surefoot.base import change_records, changes, trees
+from surefoot.base.disk import PLANNING
+from surefoot.base.errors import listing
 from surefoot.base.files import read_if_present
 from surefoot.base.repository import Repository
 from surefoot.base.text import Edit, decode
+from surefoot.base.transaction import Transaction
 from surefoot.base.work import Work
 from surefoot.config import settings
 from surefoot.engine.iteration import Iteration
@@ -15,8 +19,12 @@ from surefoot.engine.run import Run
 from surefoot.evidence import ledger
 from surefoot.evidence.events import Fact
 from surefoot.planning.progress import Updates
+from surefoot.planning.project import Draft
 from surefoot.workspace import landing
 from surefoot.workspace.landing import Landing, LocalEdit
+
+_Documents = tuple[dict[str, trees.Entry | None], list[LocalEdit]]
+"""What goes into the commit, and what changes on disk alone."""
 
 
 def publish(
@@ -29,26 +37,53 @@ def publish(
 ) -> bool:
     """Land the work, after which the fact is true. False if the target moved first."""
     with run.watch.own_change(), changes.locked(run.repo):
-        return _publish(run, work, fact, message, created, edited)
+        documents = _documents(run, work.commit, ledger.scrubbed(dict(created), _private(run)), edited)
+        return _publish(run, work, fact, message, documents)
 
 
-def _publish(run: Run, work: Work, fact: Fact, message: str, created: Mapping[str, str], edited: Updates) -> bool:
+def change(run: Run, work: Callable[[Draft], tuple[Fact, str]]) -> bool:
+    """Land a change to the checkout's documents. `work` makes it, and gives the fact and the commit's message."""
+    git = run.repo.git
+    with run.watch.own_change(), changes.locked(run.repo):
+        tip, draft = run.tip(), Draft(run.repo, Transaction(run.repo))
+        fact, message = work(draft)
+        # A file with uncommitted text of the user's changes on disk, to be committed with that.
+        dirty = git.dirty_paths()
+        tracked = set(trees.paths(git, tip, PLANNING))
+        committed: dict[str, trees.Entry | None] = {}
+        local = []
+        for path, before, after in change_records.of_files(draft.disk.steps):
+            is_ours = path not in dirty and (before is None or path in tracked) and path.startswith(f"{PLANNING}/")
+            if run.commit_docs and is_ours:
+                committed[path] = after and trees.blob(git, after.data, like=path)
+            else:
+                local.append(LocalEdit(path, before and before.data, after and after.data))
+        if run.commit_docs and local:
+            run.notify(
+                f"changed but not committed, as you have uncommitted text there: {listing([e.path for e in local])}"
+            )
+        return _publish(run, Work(tip, tip), fact, message, (committed, local))
+
+
+def _private(run: Run) -> dict[Path, str]:
+    return ledger.private_paths([run.repo.root, *run.workspaces.paths()])
+
+
+def _publish(run: Run, work: Work, fact: Fact, message: str, documents: _Documents) -> bool:
     with run.iteration.lock:
         event = run.iteration.ledger.draft(fact)
         events = [*run.iteration.ledger.events, event]
-    private = ledger.private_paths([run.repo.root, *run.workspaces.paths()])
-    committed, local = _documents(run, work.commit, ledger.scrubbed(dict(created), private), edited)
+    git, (committed, local) = run.repo.git, documents
     new, adopted, published = work.commit, [], _published(run, work.base)
     if run.commit_docs:
         path, segment = run.iteration.ledger.segment(
             [e for e in events if e.id not in published], run.workspaces.paths()
         )
-        committed[path] = segment
+        committed[path] = trees.blob(git, segment)
         if (config := _config_to_adopt(run)) is not None:
-            committed[settings.PATH], adopted = config, [settings.PATH]
-        git = run.repo.git
-        tree = trees.edited(git, work.commit, {path: trees.blob(git, data) for path, data in committed.items()})
-        record = trees.commit(git, tree, work.commit, ledger.scrubbed(message, private))
+            committed[settings.PATH], adopted = trees.blob(git, config), [settings.PATH]
+        tree = trees.edited(git, work.commit, committed)
+        record = trees.commit(git, tree, work.commit, ledger.scrubbed(message, _private(run)))
         new = run.hooks.seal(Work(work.commit, record), follows_own=True).commit
 
     payload = msgspec.Raw(msgspec.json.encode(event))
@@ -59,10 +94,7 @@ def _publish(run: Run, work: Work, fact: Fact, message: str, created: Mapping[st
     return landed
 
 
-def _documents(
-    run: Run, commit: str, created: Mapping[str, str], edited: Updates
-) -> tuple[dict[str, bytes], list[LocalEdit]]:
-    """What goes into the commit, and what changes on disk alone."""
+def _documents(run: Run, commit: str, created: Mapping[str, str], edited: Updates) -> _Documents:
     committed, local = {}, []
     for path, text in created.items():
         if run.commit_docs:
@@ -77,7 +109,7 @@ def _documents(
             committed[path] = _edited(tracked, path, edit)
         elif (on_disk := read_if_present(run.repo.root / path)) is not None:
             local.append(LocalEdit(path, on_disk, _edited(on_disk, path, edit)))
-    return committed, local
+    return {path: trees.blob(run.repo.git, data) for path, data in committed.items()}, local
 
 
 def recover(repo: Repository) -> None:

@@ -50,6 +50,8 @@ def stuck(unit: Unit, history: History, why: str) -> Asked:
         options.append(_TOLERATE)
     if failure.kind == "no-change":
         options.append(Option("approve", "no change is needed; the checks must still pass"))
+    if history.route == routes.QUICK and not history.is_promoted:
+        options.append(Option("plan", "start again, with a planner who divides the work"))
     text = f"Not merged, because {why}: {failure.reason}\nSo far: {count(len(plan.calls), 'agent call')}, {plan.usage}."
     recommended = "recheck" if failure.kind == "flaky" else "retry"
     return _about(unit, history, Asked(unit.id, "stuck", one_line(failure.reason, 300), text, options, recommended))

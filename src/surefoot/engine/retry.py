@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from surefoot.evidence.events import Failure
 
 CHECK_ATTEMPTS = 3
+REVISIONS = 3
+"""Of papers, after the first draft."""
+_OF_PAPERS = ("gate", "reraised")
 
 
 @dataclass(frozen=True)
@@ -20,12 +23,14 @@ class Escalate:
 
 def after_failure(failures: Sequence[Failure], cap: int) -> Fix | Escalate:
     last = failures[-1]
-    if last.kind == "blocked":
+    if last.kind in ("blocked", "too-big"):
         return Escalate("the agent needs you")
     if last.kind == "flaky":
         return Escalate("its checks are flaky")
     if last in failures[:-1]:
-        return Escalate("the same failure came twice on an unchanged tree")
+        return Escalate(f"the same failure came twice{' on an unchanged tree' * (last.kind not in _OF_PAPERS)}")
+    if last.kind == "reraised":
+        return Escalate("a finding came back after its fix")
     if len(failures) >= cap:
         return Escalate(f"all {cap} attempts are used up")
     return Fix()

@@ -3,15 +3,25 @@
 from surefoot.stages.stamps import Stage
 
 QUICK = "quick"
+PLANNED_TASK = "planned-task"
+"""What a quick task becomes once it needs plans."""
 PHASE = "phase"
+NEW = "new"
+MAP = "map"
+
+
+def _round(name: str) -> Stage:
+    return Stage(name, after=(), rule="write-documents", gate="installed", is_optional=True)
+
 
 _EXECUTE = Stage("execute", after=(), rule="build-plans", gate="plans-settled")
+_VERIFY = Stage("verify", after=("execute",), rule="rerun-checks", gate="verified-at-present-tree")
+_CLOSE = Stage("close", after=("verify",), rule="publish", gate="closed")
 
 ROUTES: dict[str, tuple[Stage, ...]] = {
     QUICK: (_EXECUTE,),
-    PHASE: (
-        _EXECUTE,
-        Stage("verify", after=("execute",), rule="rerun-checks", gate="verified-at-present-tree"),
-        Stage("close", after=("verify",), rule="publish", gate="closed"),
-    ),
+    PLANNED_TASK: (_round("plan"), _EXECUTE, _VERIFY, _CLOSE),
+    PHASE: (_round("discuss"), _round("plan"), _EXECUTE, _VERIFY, _CLOSE),
+    NEW: (_round("map"), _round("outline")),
+    MAP: (_round("map"),),
 }

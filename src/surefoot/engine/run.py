@@ -1,22 +1,22 @@
 """Everything that the steps of one run share."""
 
-import secrets
 import threading
 from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from surefoot.agents.hosts.protocol import Host
+from surefoot.agents.brief import HouseRules
+from surefoot.agents.cast import Cast
 from surefoot.base import process, trees
 from surefoot.base.errors import Refused
 from surefoot.base.repository import Repository
 from surefoot.base.text import digest, excerpt, printable
 from surefoot.config import settings
 from surefoot.engine.budget import Budget
-from surefoot.engine.decide import Snapshot
 from surefoot.engine.history import History
 from surefoot.engine.iteration import Iteration
+from surefoot.engine.snapshot import Snapshot, Switches
 from surefoot.engine.steps import Step
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import Receipt
@@ -36,8 +36,10 @@ class Run:
     iteration: Iteration
     units: dict[str, Unit]
     phase: Phase | None
-    host: Host | None
+    cast: Cast | None
     """None where only checks are run."""
+    rules: HouseRules
+    switches: Switches
     workspaces: Workspaces
     watch: Watch
     hooks: Hooks
@@ -46,7 +48,8 @@ class Run:
     commit_docs: bool
     earlier_passes: dict[tuple[str, str], Receipt]
     notify: Callable[[str], None]
-    id: str = field(default_factory=lambda: secrets.token_hex(4))
+    id: str
+    until: str | None = None
     stopping: threading.Event = field(default_factory=threading.Event)
     published: set[str] | None = None
     _trees: dict[str, str] = field(default_factory=dict)
@@ -77,6 +80,9 @@ class Run:
             has_project_checks=bool(self.settings.checks),
             standard=self.standard,
             jobs=self.jobs,
+            switches=self.switches,
+            until=self.until,
+            hands_out=bool(self.cast and self.cast.hands_out),
             running=running,
             may_spend=may_spend,
         )

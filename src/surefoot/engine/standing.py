@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from surefoot.base.disk import PLANNING
 from surefoot.base.repository import Repository
+from surefoot.base.text import one_line
 from surefoot.engine import routes
-from surefoot.planning.phases import Phase
+from surefoot.planning.phases import Phase, Unlisted
 from surefoot.planning.plan import Plan
 
 if TYPE_CHECKING:  # `status` in a project without a ledger has no time to load these.
@@ -55,23 +56,31 @@ class View(NamedTuple):
     """Its landings count even if the user has switched to a branch that lacks them."""
 
 
-def task_record(iteration: Iteration) -> str:
+def task_folder(iteration: Iteration) -> str:
     slug = "-".join(re.findall(r"\w+", iteration.history.subject.lower()))[:40].strip("-") or "task"
     day = iteration.ledger.events[0].at[2:10].replace("-", "")
-    return f"{PLANNING}/quick/{day}-{iteration.uid[:6]}-{slug}/SUMMARY.md"
+    return f"{PLANNING}/quick/{day}-{iteration.uid[:6]}-{slug}"
 
 
 def task_id(iteration: Iteration) -> str:
     return f"task-{iteration.uid[:6]}"
 
 
+def task_phase(iteration: Iteration) -> Unlisted:
+    """A task that goes by plans keeps them as a phase does."""
+    return Unlisted(f"Q{iteration.uid[:6].upper()}", one_line(iteration.history.subject, 66), task_folder(iteration))
+
+
 def of_task(iteration: Iteration, *, live: bool) -> PlanStanding:
     history, plan_id = iteration.history, task_id(iteration)
-    plan = history.plans[plan_id]
-    if plan.now.landed:
-        return PlanStanding(plan_id, "done", plan.now.landed.grade, landed=plan.now.landed)
+    plan, landings = history.plans[plan_id], [history.plans[each].now.landed for each in history.landings]
+    if (plan.now.landed or history.closed) and (landed := list(filter(None, landings))):
+        grade = weakest([PlanStanding(each.plan, "done", each.grade) for each in landed])
+        return PlanStanding(plan_id, "done", grade, landed=landed[-1])
     if history.dropped:
         return PlanStanding(plan_id, "skipped")
+    if live and history.is_promoted and not history.questions:
+        return PlanStanding(plan_id, "running")
     return _in_flight(plan_id, plan, next(iter(history.questions), None), live)
 
 
@@ -81,13 +90,16 @@ class Iterations:
     def __init__(self, repo: Repository, latest_first: Sequence[Iteration]) -> None:
         self._repo = repo
         self._by_folder: dict[str | None, Iteration] = {}
-        for each in (each for each in latest_first if each.history.route == routes.PHASE):
-            self._by_folder.setdefault(each.history.subject, each)
+        for each in latest_first:
+            if each.history.route == routes.PHASE:
+                self._by_folder.setdefault(each.history.subject, each)
+            elif each.history.is_promoted:
+                self._by_folder[task_folder(each)] = each
 
     @cached_property
     def _homeless(self) -> dict[tuple[str, str], Iteration]:
         """By the id and digest of each plan."""
-        gone = [each for each in self._by_folder.values() if not (self._repo.root / each.history.subject).exists()]
+        gone = [each for folder, each in self._by_folder.items() if not (self._repo.root / (folder or "")).exists()]
         return {(plan, its.now.digest): each for each in reversed(gone) for plan, its in each.history.plans.items()}
 
     def of(self, phase: Phase) -> Iteration | None:
@@ -106,17 +118,18 @@ def of_phase(repo: Repository, phase: Phase, iterations: Iterations, view: View)
         for plan in phase.plans
     ]
     questions = [*filter(None, [history.baseline_question if history else None, *(plan.question for plan in plans)])]
+    questions += (in_round := history.round_questions if history else [])
     settled = bool(plans) and all(plan.status in ("done", "skipped") for plan in plans)
 
     status: PhaseStatus
     if settled and ((history and history.closed) or not (view.require_evidence or (history and history.landings))):
-        return PhaseStanding(phase, iteration, "complete", weakest(plans), plans, [])
+        return PhaseStanding(phase, iteration, "complete", weakest(plans), plans, in_round)
     if phase.entry.ticked and (phase.shipped or not (history and history.was_closed)):
-        return PhaseStanding(phase, iteration, "complete", "claimed", plans, [])
+        return PhaseStanding(phase, iteration, "complete", "claimed", plans, in_round)
     if phase.entry.deferred:
         status = "skipped"
     elif not plans:
-        status = "unplanned"
+        status = "blocked" if questions else "unplanned"
     elif settled:
         status = "verifying"
     elif questions and not any(plan.status == "running" for plan in plans):

@@ -24,7 +24,7 @@ class Begin(_Step, frozen=True):
 
 
 class Build(_Step, frozen=True):
-    """An agent's work. The only step that costs tokens."""
+    """An executor's work. Only this and `Write` cost tokens."""
 
     plan: str
     id: str
@@ -34,7 +34,7 @@ class Build(_Step, frozen=True):
 
 
 class Recover(_Step, frozen=True):
-    """Collect what the agent of a run that died had done."""
+    """Collect the work of a step that was handed out, or whose run died."""
 
     plan: str
 
@@ -65,5 +65,42 @@ class Close(_Step, frozen=True):
     pass
 
 
+class JobStep(_Step, frozen=True):
+    stage: str
+    job: str
+
+
+class Write(JobStep, frozen=True):
+    """An agent's work on a job's papers."""
+
+    id: str
+    attempt: int
+
+
+class Collect(JobStep, frozen=True):
+    """As `Recover`, for papers."""
+
+
+class Vet(JobStep, frozen=True):
+    pass
+
+
+class SendBack(JobStep, frozen=True):
+    """The critics' objections go to the papers' author."""
+
+
+class Pose(JobStep, frozen=True):
+    questions: list[Asked]
+
+
+class Propose(JobStep, frozen=True):
+    """Show what would be installed, and ask for approval."""
+
+
+class Install(_Step, frozen=True):
+    stage: str
+
+
 PlanStep = Begin | Build | Recover | Judge | Land | Ask
-Step = PlanStep | Enter | MeasureBaseline | Verify | Close
+RoundStep = Write | Collect | Vet | SendBack | Pose | Propose | Install
+Step = PlanStep | RoundStep | Enter | MeasureBaseline | Verify | Close

@@ -59,7 +59,8 @@ class Unit:
 
 def of_task(iteration: Iteration) -> Unit:
     text = iteration.history.subject
-    return Unit(standing.task_id(iteration), one_line(text, 66), text, digest(text), standing.task_record(iteration))
+    record = f"{standing.task_folder(iteration)}/SUMMARY.md"
+    return Unit(standing.task_id(iteration), one_line(text, 66), text, digest(text), record)
 
 
 def of_plan(phase: Phase, plan: Plan, needs: Sequence[str], now: standing.PlanStanding, root: Path) -> Unit:

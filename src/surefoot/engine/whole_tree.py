@@ -9,11 +9,10 @@ from surefoot.base.work import Work
 from surefoot.config.settings import Settings
 from surefoot.engine import bench, land, publish
 from surefoot.engine.bench import Bench
-from surefoot.engine.iteration import Iteration
 from surefoot.engine.run import Run
 from surefoot.engine.units import Unit
 from surefoot.evidence.checks import Check, Result
-from surefoot.evidence.events import Baseline, Closed, Verified
+from surefoot.evidence.events import Baseline, Closed, Unverified, Verified
 from surefoot.planning import verification
 from surefoot.planning.phases import Phase
 
@@ -44,10 +43,12 @@ def verify(run: Run) -> None:
             "or take summaries at their word with workflow.require_evidence: false",
         )
     if failing:
+        run.iteration.record(Unverified(run.code_tree(tip), [str(result) for result in failing]))
+        mend = f"`surefoot plan {run.phase.id} --gaps`" if run.phase and not run.history.is_promoted else "another task"
         raise Refused(
             "verify-failed",
             f"every plan has landed, but on {run.history.target} as it is now {listing([str(r) for r in failing], 3)}",
-            '`surefoot log verify` has the output. Mend the code, by hand or with `surefoot do "..."`, or a check that '
+            f"`surefoot log verify` has the output. Mend the code, by hand or with {mend}, or a check that "
             "is out of date in its plan; then run the same command",
         )
     passed = [result.check.command for result in results if result.passed]
@@ -65,16 +66,20 @@ def close(run: Run) -> None:
     tip, verified = run.tip(), run.history.verified
     if run.phase and verified and verified.tree == run.code_tree(tip):
         edited = land.rendered_progress(run, f"Completed phase {run.phase.id}", complete=True)
-        created = verdict(run.phase.afresh(), run.iteration, verified)
-        message = f"docs(phase-{run.phase.id}): complete the phase"
+        created = verdict(run.phase.afresh(), verified)
+        message = (
+            "docs(quick): complete the task"
+            if run.history.is_promoted
+            else f"docs(phase-{run.phase.id}): complete the phase"
+        )
         publish.publish(run, Work(tip, tip), Closed(verified.tree), message, created, edited)
 
 
-def verdict(phase: Phase, iteration: Iteration, verified: Verified) -> dict[str, str]:
+def verdict(phase: Phase, verified: Verified) -> dict[str, str]:
     """VERIFICATION.md, unless someone else has written one."""
     if phase.verification.exists and not phase.verification.is_ours:
         return {}
-    folder = iteration.history.subject.rpartition("/")[2]
+    folder = (phase.folder or "").rpartition("/")[2]
     return {phase.verification.path: verification.render(folder, timestamp(), verified.tree, verified.checks)}
 
 

@@ -9,7 +9,10 @@ from surefoot.base.work import Work
 Grade = Literal["proven", "checked", "attested", "claimed"]
 Outcome = Literal["passed", "failed", "unknown"]
 Purpose = Literal["gate", "old-code", "old-tests"]
-FailureKind = Literal["check", "flaky", "conflict", "no-change", "agent", "blocked"]
+FailureKind = Literal["check", "flaky", "conflict", "no-change", "agent", "blocked", "too-big", "gate", "reraised"]
+
+SESSION = "session"
+"""The host that is the user's own agent. Nothing starts it: it fetches its steps with `next`."""
 
 
 class Usage(Struct, frozen=True, omit_defaults=True):
@@ -64,6 +67,41 @@ class File(Struct, frozen=True):
 class Commit(Struct, frozen=True):
     id: str
     subject: str
+
+
+class Alternative(Struct, frozen=True):
+    answer: str
+    why: str = ""
+
+
+class Choice(Struct, frozen=True):
+    """Something that is a person's to decide. The first option is the recommended one."""
+
+    question: str
+    topic: str = ""
+    options: list[Alternative] = []
+
+
+class Finding(Struct, frozen=True, omit_defaults=True):
+    by: str
+    """A gate, or the job of a critic."""
+    claim: str
+    blocks: bool = True
+
+
+class Wishes(Struct, frozen=True, omit_defaults=True):
+    """How a person asked for a round to go. None leaves it to the config."""
+
+    research: bool | None = None
+    check: bool | None = None
+    ui: bool | None = None
+    assumptions: bool = False
+    reviewers: list[str] = []
+    gaps: list[str] = []
+    revise: bool = False
+    """The plans that are not built yet are the first draft."""
+    milestone: str = ""
+    milestone_name: str = ""
 
 
 class Fact(Struct, frozen=True, omit_defaults=True):
@@ -148,6 +186,17 @@ class AgentStarted(Fact, frozen=True):
     host: str
     work: Work
     redo: Redo | None = None
+    stage: str = ""
+    """Here and below: the stage of a round, and then `plan` is one of its jobs."""
+    model: str | None = None
+
+
+class Returned(Fact, frozen=True):
+    """A step that `next` handed out has been submitted, or taken back."""
+
+    type = "step.returned"
+    step: str
+    submitted: bool
 
 
 class AgentFinished(Fact, frozen=True):
@@ -164,6 +213,41 @@ class AgentFinished(Fact, frozen=True):
     discarded: list[str] = []
     left_out: list[str] = []
     """Files that it made or changed and that git ignores."""
+    stage: str = ""
+
+
+class RoundOpened(Fact, frozen=True):
+    """A stage that writes documents has work to do. Repeated within a round, it changes what is wished."""
+
+    type = "round.opened"
+    stage: str
+    label: str
+    """What the ids of its questions begin with."""
+    wishes: Wishes
+    choices: list[Choice] = []
+    """The open questions of documents that are there already."""
+    afresh: bool = False
+
+
+class Vetted(Fact, frozen=True):
+    """What the gates, or the critics, found in a job's papers."""
+
+    type = "papers.vetted"
+    stage: str
+    job: str
+    digest: str
+    findings: list[Finding] = []
+    choices: list[Choice] = []
+    objections: list[Finding] = []
+    """What a critic says of the plans."""
+    tier: int = 0
+    interface: bool = False
+
+
+class Installed(Fact, frozen=True):
+    type = "documents.installed"
+    stage: str
+    paths: list[str]
 
 
 class Judged(Fact, frozen=True):
@@ -201,6 +285,7 @@ class Asked(Fact, frozen=True):
     """Whether `--yes` may take the recommended option."""
     plan: str | None = None
     work: Work | None = None
+    stage: str = ""
 
 
 class Answered(Fact, frozen=True):
@@ -240,6 +325,12 @@ class Verified(Fact, frozen=True):
     """The commands that passed."""
     demanded: str = ""
     """A digest of all the checks that were asked for."""
+
+
+class Unverified(Fact, frozen=True):
+    type = "phase.unverified"
+    tree: str
+    failures: list[str]
 
 
 class Closed(Fact, frozen=True):

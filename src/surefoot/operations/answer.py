@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.repository import Repository
 from surefoot.evidence.events import Answered, Asked
-from surefoot.operations import overview
+from surefoot.operations import intent, overview
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,10 @@ def answer(repo: Repository, words: Sequence[str]) -> Recorded:
     choice, *note = words[1:] if named else words
     given = make(repo, question, choice, " ".join(note))
     iteration.record(given)
-    return Recorded(question.id, given.choice, None if view.running or iteration.history.dropped else command)
+    is_given_up = given.choice == "drop" and question.kind != "decision"
+    if is_given_up and (at_hand := intent.load(repo)) and at_hand.iteration == iteration.uid:
+        intent.save(repo, at_hand._replace(words=[], is_over=True))
+    return Recorded(question.id, given.choice, None if view.running or is_given_up else command)
 
 
 def open_questions(repo: Repository) -> list[overview.Question]:

@@ -68,7 +68,7 @@ def complete(draft: Draft, written: str, *, assume_verified: bool = False) -> Co
     if not has_evidence(now):
         _require_grounds(draft, phase, verified=verified or assume_verified)
     if verified and now.iteration and (proof := now.iteration.history.verified):
-        for path, text in whole_tree.verdict(phase, now.iteration, proof).items():
+        for path, text in whole_tree.verdict(phase, proof).items():
             draft.disk.write(path, text.encode())
         facts.record(draft, now.iteration, Closed(proof.tree))
 

@@ -57,7 +57,7 @@ def change(
 
 
 def files(steps: list[change_records.Step]) -> list[str]:
-    return [step.path for step in steps if change_records.FOLDER not in step[1:]]
+    return [step.path for step in change_records.of_files(steps)]
 
 
 def require_person(repo: Repository) -> None:

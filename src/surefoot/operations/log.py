@@ -21,11 +21,13 @@ class Log:
     folder: str
 
 
-def log(repo: Repository, wanted: str | None) -> Log:
-    """A plan's id stands for its last step, and no id for the last step of all."""
-    steps = [(iteration, folder) for iteration in load_all(repo) for folder in _folders(iteration)]
+def log(repo: Repository, wanted: str | None, *, with_brief: bool = False) -> Log:
+    """A plan's id or a job's name stands for its last step, and no id for the last step of all."""
+    name, _, uid = (wanted or "").partition("@")
+    steps = [(each, folder) for each in load_all(repo) if each.uid.startswith(uid) for folder in _folders(each)]
+    steps = [(each, folder) for each, folder in steps if not with_brief or (folder / call.BRIEF).exists()]
     for iteration, folder in steps:
-        if wanted in (None, folder.name, folder.name.rpartition(".")[0]):
+        if name in ("", folder.name, folder.name.rpartition(".")[0]):
             brief, setup, checks = (_text(folder / name) for name in (call.BRIEF, "setup.log", "checks.log"))
             return Log(folder.name, brief, _agent_output(iteration, folder), setup, checks, str(folder))
     recent = listing(list(dict.fromkeys(folder.name for _, folder in steps)), 10)

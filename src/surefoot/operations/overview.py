@@ -17,6 +17,7 @@ from surefoot.config.layers import PATH, Config
 from surefoot.engine import routes, standing
 from surefoot.engine.standing import PhaseStanding, PlanStanding
 from surefoot.evidence import places
+from surefoot.operations import intent
 from surefoot.planning import graph
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
     from surefoot.engine.iteration import Iteration
     from surefoot.evidence.events import Asked, Option
 
-_OWN_FAMILIES = ("checks", "agents")
+_OWN_FAMILIES = ("checks", "agents", "roles")
 _OWN_KEYS = {*keys.OWN, "workflow", "planning", "planning.commit_docs"}
 
 
@@ -49,27 +50,39 @@ def question_of(iteration: Iteration, asked: Asked) -> Question:
     return Question(asked.id, asked.kind, asked.plan, asked.text, asked.options, asked.recommended, diff, shown)
 
 
-def resume_command(iteration: Iteration, phase: Phase | None) -> str:
+def resume_command(repo: Repository, iteration: Iteration, phase: Phase | None) -> str:
     """With the flag that chose the agent: without it, another one would be paid."""
-    words = ["run", phase.id] if phase else ["do", iteration.history.subject]
-    return shlex.join(["surefoot", *words, *json.loads(read_if_present(iteration.agent_flags_file) or b"[]")])
+    history, at_hand = iteration.history, intent.load(repo)
+    is_at_hand = bool(at_hand and at_hand.iteration == iteration.uid and not at_hand.is_over)
+    if at_hand and is_at_hand and at_hand.words[0] == "run":
+        words = at_hand.words
+    elif phase:
+        words = [next(iter(history.rounds), "run"), phase.id]
+    else:
+        words = ["do", history.subject] if history.route == routes.QUICK else [history.route]
+    flags = json.loads(read_if_present(iteration.agent_flags_file) or b"[]")
+    if flags is None:
+        return "surefoot next" if is_at_hand else shlex.join(["surefoot", "next", *words])
+    return shlex.join(["surefoot", *words, *flags])
 
 
 class Overview(NamedTuple):
+    repo: Repository
     running: run_lock.Holder | None
     configured: bool
     phases: list[PhaseStanding]
     tasks: list[tuple[Iteration, PlanStanding]]
+    beginnings: list[Iteration]
+    """An unfinished `new` or `map`."""
     problems: list[Problem]
 
     def questions(self) -> Iterator[tuple[Iteration, Asked, str]]:
         """Each open question, with the command that goes on after it."""
         for phase in self.phases:
-            if phase.iteration:
-                yield from ((phase.iteration, q, resume_command(phase.iteration, phase.phase)) for q in phase.questions)
-        for iteration, task in self.tasks:
-            if task.question:
-                yield iteration, task.question, resume_command(iteration, None)
+            if its := phase.iteration:
+                yield from ((its, each, resume_command(self.repo, its, phase.phase)) for each in phase.questions)
+        for its in (*self.beginnings, *(each for each, _ in self.tasks)):
+            yield from ((its, question, resume_command(self.repo, its, None)) for question in its.history.questions)
 
     @contextlib.contextmanager
     def noting_problems(self) -> Iterator[None]:
@@ -82,9 +95,8 @@ class Overview(NamedTuple):
 def look(repo: Repository) -> Overview:
     """What cannot be read becomes a problem, and does not hide the rest."""
     project = Project(repo)
-    view = Overview(
-        run_lock.holder(repo), any(map(repo.disk.exists, (PATH, f"{project.folder}/config.json"))), [], [], []
-    )
+    is_configured = any(map(repo.disk.exists, (PATH, f"{project.folder}/config.json")))
+    view = Overview(repo, run_lock.holder(repo), is_configured, [], [], [], [])
     require_evidence, iterations, everything = True, [], []
     with view.noting_problems():
         require_evidence = _checked(project.config)["workflow.require_evidence"]
@@ -107,8 +119,11 @@ def look(repo: Repository) -> Overview:
     tasks = [each for each in iterations if each.history.route == routes.QUICK]
     for each in tasks:
         task = standing.of_task(each, live=each is live)
-        if not task.landed or (repo.root / standing.task_record(each)).exists():
+        if not task.landed or (repo.root / standing.task_folder(each)).exists():
             view.tasks.append((each, task))
+    for route in (routes.NEW, routes.MAP):
+        latest = next((each for each in iterations if each.history.route == route and each.ledger.local), None)
+        view.beginnings.extend([latest] if latest and latest.history.rounds and not latest.history.dropped else [])
     return view
 
 

@@ -43,6 +43,8 @@ class Report(msgspec.Struct, omit_defaults=True):
     phases: list[PhaseReport]
     plans: list[PlanReport]
     questions: list[Question]
+    documents: list[str]
+    next: str | None
     agent_calls: int
     seconds: float
     tokens: int | None

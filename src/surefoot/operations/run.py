@@ -1,4 +1,4 @@
-"""Planned phases, from their plans to the branch."""
+"""Phases, from wherever they stand to the branch."""
 
 from surefoot.base.errors import BadInput, Refused, SurefootError
 from surefoot.base.repository import Repository
@@ -6,50 +6,79 @@ from surefoot.base.text import one_line
 from surefoot.config import settings
 from surefoot.engine import routes, standing, units
 from surefoot.engine.history import History
-from surefoot.engine.iteration import Iteration, load_all
+from surefoot.engine.iteration import load_all
 from surefoot.engine.standing import PhaseStanding
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import PlanBegun
 from surefoot.operations import overview, report
+from surefoot.operations import plan as planning
 from surefoot.operations.session import Session
-from surefoot.planning import graph, ids
+from surefoot.planning import graph
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
 
 
-def run(session: Session, wanted: str | None) -> None:
-    """One phase, or each remaining one in turn for as long as they have plans."""
+def run(session: Session, wanted: str | None, first: str | None = None, last: str | None = None) -> None:
+    """One phase, or each remaining one in turn."""
     project = Project(session.repo)
     if wanted is not None:
-        _run_phase(session, project.require(wanted), project)
+        _run_phase(session, project.require(wanted).id)
         return
     if not project.phases:
         project.require_workstream()
-        remedy = 'write a roadmap and a plan, or give a task with `surefoot do "..."`'
+        remedy = 'begin with `surefoot new "your idea"`, or give a task with `surefoot do "..."`'
         raise Refused(
             "no-roadmap", f"there is no phase to run: {project.roadmap.path} is missing or names none", remedy
         )
-    for phase in project.phases:
-        if phase.in_backlog or _standing(session, phase).is_over:
+    for phase in _between(project, first, last):
+        if phase.in_backlog or (session.standing(phase).is_over and not planning.is_open(session, phase, "plan")):
             continue
-        if session.phases and not phase.plans:
-            session.display.notice(f"phase {phase.id} is next, and has no plan yet")
-            return
         try:
-            _run_phase(session, phase, project)
+            _run_phase(session, phase.id)
         except SurefootError as error:
-            if not session.phases:
+            if not (session.phases or session.documents):
                 raise
             session.error = error
-        if session.error or session.questions:
+        if session.error or session.is_waiting:
             return
     if not session.phases:
-        session.display.notice("every phase is complete")
+        session.display.notice("every phase is complete" if first is last is None else "these phases are complete")
+
+
+def _between(project: Project, first: str | None, last: str | None) -> list[Phase]:
+    start = project.phases.index(project.require(first)) if first is not None else 0
+    end = project.phases.index(project.require(last)) if last is not None else len(project.phases)
+    if start > end:
+        raise BadInput("usage", f"phase {first} comes after phase {last}", "swap --from and --to")
+    return project.phases[start : end + 1]
+
+
+def _run_phase(session: Session, phase_id: str) -> None:
+    """From the first stage with work left."""
+    project = Project(session.repo)
+    phase = project.require(phase_id)
+    is_unplanned = not (phase.plans or session.standing(phase).is_over)
+    is_planning = planning.is_open(session, phase, "plan")
+    is_undiscussed = not (phase.context.exists or is_planning or project.config.is_on("workflow.skip_discuss"))
+    stages = (
+        [planning.discuss] if planning.is_open(session, phase, "discuss") or (is_unplanned and is_undiscussed) else []
+    )
+    stages += [planning.plan] if is_unplanned or is_planning else []
+    if stages:
+        session.prepare(renders_progress=True)
+    is_ready = all(stage(session, phase_id) for stage in stages)
+    session.next, project = None, Project(session.repo) if stages else project
+    if is_ready:
+        build(session, project.require(phase_id), project)
+    else:
+        session.phases.append(
+            report.PhaseReport(phase.id, phase.name, session.standing(project.require(phase_id)).status)
+        )
 
 
 def verify(session: Session, phase: Phase) -> None:
     """Run the checks of a phase whose plans are all carried out, by whomever. It calls no agent and lands nothing."""
-    now = _standing(session, phase)
+    now = session.standing(phase)
     if now.iteration:
         session.resume(now.iteration, f"phase {phase.id}")
     session.verify(
@@ -68,26 +97,18 @@ def commands_that_verify(repo: Repository, phase: Phase) -> list[str]:
     return list(dict.fromkeys([*filter(None, [config.setup]), *own, *(c.run for c in config.project_checks.values())]))
 
 
-def _standing(session: Session, phase: Phase, just_ran: Iteration | None = None) -> PhaseStanding:
-    view = standing.View(session.settings.workflow.require_evidence, just_ran=just_ran)
-    return standing.of_phase(
-        session.repo, phase.afresh(same_plans=True), standing.Iterations(session.repo, session.iterations), view
-    )
-
-
-def _run_phase(session: Session, phase: Phase, project: Project) -> None:
-    before = _standing(session, phase)
+def build(session: Session, phase: Phase, project: Project) -> None:
+    """Of a phase, or of a task that goes by plans."""
+    before = session.standing(phase)
     if before.is_over:
         on_their_word = before.evidence == "claimed" and phase.entry.ticked
         why = ", as it is ticked in the roadmap; untick it to have it built" if on_their_word else ""
-        session.display.notice(f"phase {phase.id} is already {before.status}{why}")
+        if phase.entry.mentions:
+            session.display.notice(f"phase {phase.id} is already {before.status}{why}")
         _report(session, before)
         return
     if phase.folder is None or not phase.plans:
-        folder = phase.folder or project.new_folder(phase.id, phase.name)
-        raise Refused(
-            "unplanned", f"phase {phase.id} has no plan", f"write one as {folder}/{ids.padded(phase.id)}-01-PLAN.md"
-        )
+        raise Refused("unplanned", "the task's plans are gone", "put them back, or add --again", path=phase.folder)
 
     order = graph.resolve(phase, project)
     _require_outside_dependencies(session, order)
@@ -97,7 +118,7 @@ def _run_phase(session: Session, phase: Phase, project: Project) -> None:
         raise BadInput("empty-plan", "the plan is empty", "write it, or delete the file", path=empty.path)
     if before.iteration:
         session.resume(before.iteration, f"phase {phase.id}")
-    host = session.prepare(renders_progress=True)
+    session.prepare(renders_progress=bool(phase.entry.mentions))
     iteration = before.iteration or session.open(routes.PHASE, phase.folder)
     for unit, (_, now) in zip(work, plans, strict=True):
         if now.lost:
@@ -105,13 +126,13 @@ def _run_phase(session: Session, phase: Phase, project: Project) -> None:
             iteration.record(PlanBegun(unit.id, unit.digest))
         if now.status not in ("done", "skipped"):
             _preview(session, unit)
-    session.drive(iteration, work, phase, host)
-    _report(session, _standing(session, phase, just_ran=iteration))
+    session.drive(iteration, work, phase)
+    _report(session, session.standing(phase, just_ran=iteration))
 
 
 def _require_outside_dependencies(session: Session, order: graph.Graph) -> None:
     for outside in order.outside:
-        other = _standing(session, outside.phase)
+        other = session.standing(outside.phase)
         needed = [plan for plan in other.plans if outside.plan is None or plan.id == outside.plan.id]
         if not other.is_over and not (needed and all(plan.status in ("done", "skipped") for plan in needed)):
             name = outside.plan.id if outside.plan else f"phase {outside.phase.id}"
@@ -138,7 +159,8 @@ def _preview(session: Session, unit: Unit) -> None:
 
 def _report(session: Session, now: PhaseStanding) -> None:
     history = now.iteration.history if now.iteration else History(target=session.branch)
-    session.phases.append(report.PhaseReport(now.phase.id, now.phase.entry.name, now.status))
+    if not history.is_promoted:
+        session.phases.append(report.PhaseReport(now.phase.id, now.phase.entry.name, now.status))
     for plan, its in zip(now.phase.plans, now.plans, strict=True):
         session.plans.append(report.of_plan(its, plan.title, history.target, history.plans[plan.id]))
     if now.iteration:

@@ -1,7 +1,8 @@
-"""One `do` or `run` command: it holds the checkout, drives iterations, and adds up what they came to."""
+"""One command that calls agents: it holds the checkout, drives iterations, and adds up what they came to."""
 
 import contextlib
-from collections.abc import Collection, Iterator, Sequence
+import secrets
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -9,23 +10,31 @@ import msgspec
 from msgspec.structs import replace
 
 from surefoot.agents import hosts
-from surefoot.agents.hosts.protocol import Host
-from surefoot.base import changes, run_lock
+from surefoot.agents.brief import HouseRules
+from surefoot.agents.cast import Cast
+from surefoot.authoring.jobs import RESEARCHERS
+from surefoot.base import changes, run_lock, trees
 from surefoot.base.errors import BadInput, Refused, SurefootError, listing
 from surefoot.base.files import write_atomic
 from surefoot.base.repository import Repository
 from surefoot.config import settings
+from surefoot.config.keys import DEFAULT_JOBS
+from surefoot.drivers import in_host
 from surefoot.drivers.headless import Driver
-from surefoot.engine import publish
+from surefoot.engine import publish, standing
 from surefoot.engine.budget import Budget
+from surefoot.engine.history import History
 from surefoot.engine.iteration import Iteration, load_all
 from surefoot.engine.perform import perform
 from surefoot.engine.run import Run
+from surefoot.engine.snapshot import Switches
+from surefoot.engine.standing import PhaseStanding
 from surefoot.engine.steps import Enter, Step, Verify
 from surefoot.engine.units import Unit
 from surefoot.evidence import ledger
 from surefoot.evidence.events import Answered, Asked, Fact, Opened, Retargeted
-from surefoot.operations import answer, init, overview, report
+from surefoot.operations import answer, init, intent, overview, report
+from surefoot.operations.intent import Intent
 from surefoot.operations.overview import Question
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
@@ -38,6 +47,10 @@ from surefoot.workspace.pool import Pool
 class Options:
     command: str
     """As a person would type it, to name this run to a second one."""
+    words: Sequence[str] = ()
+    """The command that goes on with the work."""
+    hands_out: bool = False
+    """Agents' steps are left for `next`."""
     host: str | None = None
     agent_command: str | None = None
     jobs: int | None = None
@@ -66,8 +79,9 @@ def opened(repo: Repository, options: Options, display: Display) -> Iterator["Se
     repo.require_ready()
     with run_lock.held(repo, options.command), contextlib.ExitStack() as locks:
         with changes.locked(repo):
-            in_place.come_back(repo, display.notice)
+            in_place.come_back(repo, (lambda _: None) if options.hands_out else display.notice)
             publish.recover(repo)
+        repo.pause_request.unlink(missing_ok=True)
         yield Session(repo, options, display, locks)
 
 
@@ -84,59 +98,91 @@ class Session:
         self.phases: list[report.PhaseReport] = []
         self.plans: list[report.PlanReport] = []
         self.questions: list[Question] = []
+        self.documents: list[str] = []
+        self.next: str | None = None
         self.error: SurefootError | None = None
+        self._config, self._rules = project.config, HouseRules.of(project.disk, project.config)
+        self._cast: Cast | None = None
+        self._held: set[str] = set()
+        self._last: Iteration | None = None
 
-    def drive(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, host: Host) -> None:
-        run = self._run(iteration, units, phase, host)
-        flags = {
-            "--host": self.options.host,
-            "--agent-command": self.options.agent_command,
-            "--ws": self.repo.workstream,
-        }
-        write_atomic(
-            iteration.agent_flags_file, msgspec.json.encode([w for pair in flags.items() if pair[1] for w in pair])
-        )
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.questions or (self._last and self._last.history.out))
+
+    def standing(self, phase: Phase, just_ran: Iteration | None = None) -> PhaseStanding:
+        view = standing.View(self.settings.workflow.require_evidence, just_ran=just_ran)
+        known = standing.Iterations(self.repo, self.iterations)
+        return standing.of_phase(self.repo, phase.afresh(same_plans=True), known, view)
+
+    def drive(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None) -> None:
+        """`until` names a stage that writes documents, and then that is the last."""
+        run, before = self._run(iteration, units, phase, until), len(iteration.history.installed)
+        self._last = iteration
+        self._note_how_to_go_on(iteration)
         with self.display.watching(run):
             self.error = Driver(run, _Person(self, iteration)).drive()
+        self.documents += (path for each in iteration.history.installed[before:] for path in each.paths)
+
+    def _note_how_to_go_on(self, iteration: Iteration) -> None:
+        options = self.options
+        flags = _flags({"--host": options.host, "--agent-command": options.agent_command, "--ws": self.repo.workstream})
+        write_atomic(iteration.agent_flags_file, msgspec.json.encode(None if options.hands_out else flags))
+        intent.save(self.repo, self._intent(iteration.uid))
+
+    def _intent(self, uid: str) -> Intent:
+        flags = _flags({"--jobs": self.options.jobs, "--ws": self.repo.workstream}) + ["--yes"] * self.options.yes
+        return Intent(list(self.options.words), flags, uid)
 
     def verify(self, iteration: Iteration, units: Sequence[Unit], phase: Phase) -> None:
         """Run the phase's checks on the present code, and nothing else."""
         if not self.settings.workflow.use_worktrees:
             in_place.require_clean(self.repo)
-        run = self._run(iteration, units, phase, None)
+        run = self._run(iteration, units, phase)
         run.settings = replace(run.settings, workflow=replace(run.settings.workflow, require_evidence=True))
         with self.display.watching(run):
             for step in (Enter("execute"), Enter("verify"), Verify()):
                 self.display.show([step])
                 perform(run, step)
 
-    def _run(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, host: Host | None) -> Run:
+    def _run(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None) -> Run:
         iteration.on_fact = self.display.fact
         use_worktrees = self.settings.workflow.use_worktrees
         notify = self.display.notice
         others = (each.history.passes for each in self.iterations if each is not iteration)
+        # The four researchers, or mappers, run no checks, so only a limit that the user chose holds one back.
+        jobs = len(RESEARCHERS) if until and self.settings.jobs == DEFAULT_JOBS else self.settings.jobs
         return Run(
             repo=self.repo,
             settings=self.settings,
             iteration=iteration,
             units={unit.id: unit for unit in units},
             phase=phase,
-            host=host,
+            cast=self._cast,
+            rules=self._rules,
+            switches=Switches.of(self._config),
             workspaces=Pool(self.repo, self.settings, notify) if use_worktrees else in_place.InPlace(self.repo, notify),
             watch=watch.Watch(self.repo, self.settings.files_to_copy(self.repo.root), files=use_worktrees),
             hooks=Hooks.of(self.repo),
             budget=self.options.budget,
-            jobs=(self.options.jobs or self.settings.jobs) if use_worktrees else 1,
+            jobs=(self.options.jobs or jobs) if use_worktrees else 1,
             commit_docs=self._commits_docs,
             earlier_passes={key: receipt for passes in others for key, receipt in passes.items()},
             notify=notify,
+            id=self._run_id(iteration.history),
+            until=until,
         )
 
-    def prepare(self, *, renders_progress: bool) -> Host:
+    def _run_id(self, history: History) -> str:
+        """A run measures the baseline anew. The calls of `next` are one run for as long as the code stays the same."""
+        baseline = history.baseline if self.options.hands_out and not history.baseline_question else None
+        if baseline and baseline.tree == trees.code_tree(self.repo.git, self.repo.tip(history.target)):
+            return baseline.run
+        return secrets.token_hex(4)
+
+    def prepare(self, *, renders_progress: bool) -> None:
         """Refuse now whatever would stop the work later, and set the project up if this is its first use."""
-        host = hosts.choose(self.settings.agents, self.options.host, self.options.agent_command)
-        if self.options.budget.max_cost is not None and host.name == "codex":
-            raise BadInput("no-cost", "codex reports no cost, so --max-cost could not stop it", "use --max-tokens")
+        self._cast = self._choose_cast()
         watch.require_unmoved(self.repo, self.branch)
         if (self.repo.git_dir / "MERGE_HEAD").exists():
             raise Refused(
@@ -155,18 +201,34 @@ class Session:
             # An `undo` after the run must not take away the config, which the user never asked for.
             self.display.configured(init.init(self.repo, undoable=False))
             self.settings = settings.load(self.repo)
-        return host
+
+    def _choose_cast(self) -> Cast:
+        agents, options = self.settings.agents, self.options
+        host = None if options.hands_out else hosts.choose(agents, options.host, options.agent_command)
+        bound = [hosts.choose(agents, binding.host) for binding in self.settings.roles.values() if binding.host]
+        if options.budget.max_cost is not None and any(each and each.name == "codex" for each in (host, *bound)):
+            raise BadInput("no-cost", "codex reports no cost, so --max-cost could not stop it", "use --max-tokens")
+        name = "command" if options.agent_command else hosts.default_name(agents, options.host)
+        return Cast(self._config, self.settings, host, name if host else str(self._config["runtime"] or "claude"))
+
+    def _hold(self, iteration: Iteration) -> None:
+        others = [each for each in self.iterations if each is not iteration] if self.options.hands_out else []
+        if others and (steps := [step.id for step in in_host.out(self.repo, others)]):
+            remedy = "submit them and finish that work, or leave it for later: surefoot next --take-back COMMAND"
+            raise Refused("steps-out", f"steps of other work are out: {listing(steps)}", remedy)
+        if iteration.uid not in self._held:
+            self._locks.enter_context(run_lock.iteration_held(self.repo, iteration.uid))
+            self._held.add(iteration.uid)
 
     def open(self, route: str, subject: str) -> Iteration:
-        iteration = Iteration(self.repo, ledger.new_uid())
-        self._locks.enter_context(run_lock.iteration_held(self.repo, iteration.uid))
+        self._hold(iteration := Iteration(self.repo, ledger.new_uid()))
         iteration.record(Opened(route, subject, self.branch))
         self.iterations.insert(0, iteration)
         return iteration
 
     def resume(self, iteration: Iteration, what: str) -> None:
         """Work lands on the branch on which it began, unless that is gone or the user says otherwise."""
-        self._locks.enter_context(run_lock.iteration_held(self.repo, iteration.uid))
+        self._hold(iteration)
         iteration.refresh()
         target = iteration.history.target
         if target == self.branch:
@@ -180,11 +242,20 @@ class Session:
         iteration.record(Retargeted(self.branch))
 
     def finish(self) -> tuple[report.Report, int]:
-        code = report.exit_code(self.error, waiting=bool(self.questions))
-        budget = self.options.budget
-        error = self.error.as_json() if self.error else None
+        code, budget = report.exit_code(self.error, waiting=self.is_waiting), self.options.budget
+        is_over = code == 0 or (self.error is not None and self.error.code == "dropped")
+        if is_over and self.options.hands_out:
+            intent.save(self.repo, self._intent(self._last.uid if self._last else "")._replace(is_over=True))
+        elif is_over and self._last:
+            intent.forget(self.repo)
+        found = self.phases, self.plans, self.questions, self.documents, None if code else self.next
         totals = budget.calls, round(budget.seconds, 2), budget.spent.tokens, budget.spent.cost_usd
-        return report.Report(report.outcome(code), self.phases, self.plans, self.questions, *totals, error), code
+        error = self.error.as_json() if self.error else None
+        return report.Report(report.outcome(code), *found, *totals, error), code
+
+
+def _flags(values: Mapping[str, object]) -> list[str]:
+    return [word for flag, value in values.items() if value for word in (flag, str(value))]
 
 
 @dataclass(frozen=True)

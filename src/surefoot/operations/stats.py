@@ -32,7 +32,7 @@ def stats(repo: Repository) -> Stats:
     current = {phase.key for phase in project.current}
     phases: list[standing.PhaseStanding] = [each for each in overview.look(repo).phases if each.phase.key in current]
     plans = [plan for phase in phases for plan in phase.plans]
-    calls = [call for each in load_all(repo) for plan in each.history.plans.values() for call in plan.calls]
+    calls = [call for each in load_all(repo) for call in each.history.calls]
     spent = sum((call.usage for call in calls), Usage())
     return Stats(
         project=project.charter.name or repo.root.name,

@@ -74,18 +74,21 @@ def _next(view: Overview) -> Next | None:
         return Next(f"surefoot answer {asked.id}", f"a question is waiting: {one_line(asked.text, 80)}")
     if view.running:
         return None
+    for iteration in view.beginnings:
+        return Next(overview.resume_command(view.repo, iteration, None), "this was left unfinished")
     for iteration, task in view.tasks[:1]:
         if task.status == "pending":
-            return Next(overview.resume_command(iteration, None), "this task was left unfinished")
-    left = next((each for each in view.phases if not (each.is_over or each.phase.in_backlog)), None)
-    if left and left.plans:
-        work = (
-            "its checks have yet to pass on the present code" if left.status == "verifying" else "it has plans to build"
-        )
-        return Next(
-            overview.resume_command(left.iteration, left.phase) if left.iteration else f"surefoot run {left.phase.id}",
-            f"phase {left.phase.id} is next, and {work}",
-        )
+            return Next(overview.resume_command(view.repo, iteration, None), "this task was left unfinished")
+    for each in view.phases:
+        if each.iteration and each.iteration.history.rounds:
+            command = overview.resume_command(view.repo, each.iteration, each.phase)
+            return Next(command, f"the documents of phase {each.phase.id} are being written")
+    if left := next((each for each in view.phases if not (each.is_over or each.phase.in_backlog)), None):
+        works = {"verifying": "its checks have yet to pass on the present code", "unplanned": "it is to be planned"}
+        its, phase = left.iteration, left.phase
+        if left.plans or left.status == "unplanned":
+            command = overview.resume_command(view.repo, its, phase) if its else f"surefoot run {phase.id}"
+            return Next(command, f"phase {phase.id} is next, and {works.get(left.status, 'it has plans to build')}")
     if not (view.configured or view.problems):
         return Next("surefoot init", "the project's checks are not set yet")
     return None

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from surefoot.base.outline import Outline
+from surefoot.base.text import Edit
 from surefoot.planning.document import Document
 from surefoot.planning.markup import inner
 
@@ -40,6 +41,27 @@ class Context(Document):
         return found
 
     @property
-    def open_questions(self) -> list[str]:
-        section = self.outline.section("open questions")
-        return [self.outline.words(item) for item in self.outline.entries(section)] if section else []
+    def deferred(self) -> list[str]:
+        """The ideas that are left for another phase."""
+        outline = Outline(inner(self.text, "deferred"))
+        return [outline.words(item) for item in outline.top_items(0, len(outline.text))]
+
+    @property
+    def next_number(self) -> int:
+        return max((int(number) for number in re.findall(r"\bD-([0-9]{1,6})\b", self.text)), default=0) + 1
+
+    def adding(self, tag: str, heading: str, block: str) -> Edit:
+        """The edit that adds to the end of `<decisions>` or `<deferred>`."""
+        if (end := self.outline.shown.rfind(f"</{tag}>")) >= 0:
+            gap = "" if self.text.endswith("\n\n", 0, end) else "\n"
+            return Edit(end, end, f"{gap}{block}\n\n")
+        # Without tags the whole text is the decisions, and a first tag would hide all that came before it.
+        is_untagged = tag == "decisions" and "<domain>" not in self.text
+        return self.outline.appending(
+            f"## {heading}\n\n{block}" if is_untagged else f"<{tag}>\n## {heading}\n\n{block}\n\n</{tag}>"
+        )
+
+
+def cited_in(text: str) -> set[str]:
+    """The ids of the decisions that a plan names."""
+    return set(re.findall(r"(?<![A-Za-z0-9])D[0-9]*+-[\w-]*\w", text))

@@ -36,6 +36,13 @@ class Graph(NamedTuple):
             found[plan] = 1 + max((found[other] for other in self.needs[plan]), default=0)
         return found
 
+    def ancestors(self) -> dict[str, set[str]]:
+        """All that each plan waits for, directly or not."""
+        found: dict[str, set[str]] = {}
+        for plan in graphlib.TopologicalSorter(self.needs).static_order():
+            found[plan] = set(self.needs[plan]).union(*(found[other] for other in self.needs[plan]))
+        return found
+
 
 def resolve(phase: Phase, project: Project) -> Graph:
     graph = survey(phase, project)

@@ -10,6 +10,7 @@ from surefoot.base import markdown
 class Element(NamedTuple):
     attributes: dict[str, str]
     body: str
+    start: int
 
 
 def elements(text: str, tag: str) -> Iterator[Element]:
@@ -26,7 +27,9 @@ def elements(text: str, tag: str) -> Iterator[Element]:
         end = closing.search(shown, opening.end(), limit) or closing.search(text, opening.end(), limit)
         attributes = re.findall(r"""(?<![\w-])([\w-]++)\s*+=\s*+["“']?([^"”'\s>]*)""", opening[1] or "")
         body = text[opening.end() : end.start() if end else limit]
-        yield Element({name.lower(): value for name, value in attributes}, textwrap.dedent(body).strip())
+        yield Element(
+            {name.lower(): value for name, value in attributes}, textwrap.dedent(body).strip(), opening.start()
+        )
 
 
 def inner(text: str, tag: str) -> str:

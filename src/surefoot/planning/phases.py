@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from surefoot.base import text
 from surefoot.base.disk import Disk
@@ -12,9 +13,21 @@ from surefoot.planning.context import Context
 from surefoot.planning.entry import Entry
 from surefoot.planning.file_names import PlanFile
 from surefoot.planning.plan import Plan
+from surefoot.planning.roadmap import Roadmap
 from surefoot.planning.summary import Summary
 from surefoot.planning.uat import Uat
 from surefoot.planning.verification import Verification
+
+
+class Unlisted(NamedTuple):
+    """Work that has a folder like a phase's, and no place in the roadmap."""
+
+    id: str
+    name: str
+    folder: str
+
+    def on(self, disk: Disk) -> "Phase":
+        return Phase(disk, Entry(Roadmap(None), self.id, self.name), [self.folder])
 
 
 class Phase:
@@ -133,11 +146,13 @@ class Phase:
         path = next(filter(file_names.is_context, self.paths("CONTEXT")), None)
         return Context.read(self.disk, path) if path else Context(None)
 
+    def path_for(self, kind: str) -> str:
+        """Where its document of this kind is, or is to go."""
+        return next(iter(self.paths(kind)), f"{self.folder}/{ids.padded(self.id)}-{kind}.md")
+
     @cached_property
     def verification(self) -> Verification:
-        for path in self.paths("VERIFICATION"):
-            return Verification.read(self.disk, path)
-        return Verification(None, f"{self.folder}/{ids.padded(self.id)}-VERIFICATION.md")
+        return Verification.read(self.disk, self.path_for("VERIFICATION")) if self.folder else Verification(None)
 
     @cached_property
     def verdict(self) -> str:

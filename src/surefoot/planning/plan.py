@@ -1,10 +1,12 @@
 """PLAN.md: frontmatter, then tasks in loose markup."""
 
 import re
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
 from surefoot.base.text import one_line
+from surefoot.planning import requirements
 from surefoot.planning.document import Document
 from surefoot.planning.markup import elements, inner
 
@@ -13,6 +15,14 @@ class Task(NamedTuple):
     number: int
     type: str
     body: str
+    start: int = 0
+    """Where it begins in the plan's text."""
+
+    @property
+    def files(self) -> list[str]:
+        """Those that `<files>` names."""
+        words = re.split(r"[\s,`]++", re.sub(r"(?<!\S)\([^()]*+\)(?![\w/])", "", inner(self.body, "files")))
+        return [_normal(word) for word in words if re.search(r"\w/|\.\w", word) and word.upper() != "N/A"]
 
     @property
     def checkpoint(self) -> str | None:
@@ -80,11 +90,16 @@ class Plan(Document):
     @cached_property
     def files(self) -> list[str]:
         names = self.head.items("files_modified") + self.head.items("files_deleted")
-        return [name.replace("\\", "/").removeprefix("./") for name in names]
+        return list(map(_normal, names))
 
     @cached_property
     def requirements(self) -> list[str]:
         return self.head.items("requirements")
+
+    @cached_property
+    def requirement_ids(self) -> list[str]:
+        """In upper case, with ranges spelt out and remarks left off."""
+        return [name for each in self.requirements for name in requirements.named_in(each.upper()) or [each.upper()]]
 
     @cached_property
     def superseded(self) -> bool:
@@ -117,5 +132,15 @@ class Plan(Document):
 
     @cached_property
     def tasks(self) -> list[Task]:
-        found = enumerate(elements(self.body, "task"), 1)
-        return [Task(number, task.attributes.get("type", "auto").lower(), task.body) for number, task in found]
+        found = enumerate(elements(self.text[self.head.end :], "task"), 1)
+        return [Task(n, e.attributes.get("type", "auto").lower(), e.body, self.head.end + e.start) for n, e in found]
+
+
+def _normal(path: str) -> str:
+    return path.replace("\\", "/").removeprefix("./")
+
+
+def shared_files(one: Iterable[str], other: Collection[str]) -> list[str]:
+    """A folder shares all that is in it."""
+    pairs = ((f"{a.rstrip('/')}/", f"{b.rstrip('/')}/") for a in one for b in other)
+    return [max(a, b, key=len)[:-1] for a, b in pairs if a.startswith(b) or b.startswith(a)]

@@ -93,7 +93,8 @@ def updates(project: Project, phase: Phase, now: Standing, activity: str) -> Upd
     def in_state(text: str) -> list[Edit]:
         state, counts = State(text, project.state.path), totals(project, {phase.key: now})
         at = (following(project, phase) or phase) if now.complete else phase
-        status = "In progress" if now.undone else "Phase complete — ready for verification"
+        status = "In progress" if now.done else "Ready to execute"
+        status = status if now.undone else "Phase complete — ready for verification"
         if now.complete:
             status = "All phases complete" if at is phase else status_at(at)
         edits = moving(state, at, now if at is phase else on_disk(at), counts, status, activity)

@@ -16,6 +16,10 @@ class Trial(NamedTuple):
     def passed(self) -> bool:
         return self.result in ("pass", "passed")
 
+    @property
+    def failed(self) -> bool:
+        return self.result in ("issue", "fail", "failed")
+
 
 class Uat(Document):
     @property
@@ -36,5 +40,5 @@ class Uat(Document):
 
     @property
     def is_open(self) -> bool:
-        failed = any(trial.result in ("issue", "fail", "failed", "blocked", "pending") for trial in self.trials)
+        failed = any(trial.failed or trial.result in ("blocked", "pending") for trial in self.trials)
         return self.status != "resolved" and (failed or self.status in ("testing", "partial", "diagnosed"))

@@ -32,6 +32,23 @@ class Verification(Document):
         return stated != "v1:sha256:" + hashlib.sha256("".join(["v1\n", *lines]).encode()).hexdigest()
 
     @property
+    def gaps(self) -> list[str]:
+        """What it found wanting."""
+        if self.status != "gaps_found":
+            return []
+        listed = self.head.get("gaps")
+        found = [
+            " ".join(str(gap[key]) for key in ("truth", "reason") if key in gap) if isinstance(gap, dict) else str(gap)
+            for gap in (listed if isinstance(listed, list) else ())
+            if not (isinstance(gap, dict) and gap.get("status") in ("verified", "resolved", "closed"))
+        ]
+        section = self.outline.section("gaps(?: summary| found)?")
+        found = list(filter(None, found)) or [
+            *map(self.outline.words, self.outline.entries(section) if section else ())
+        ]
+        return found or ["the gaps that the verification report describes"]
+
+    @property
     def is_ours(self) -> bool:
         return self.head.word("verified_by") == _AUTHOR
 

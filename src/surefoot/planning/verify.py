@@ -40,6 +40,8 @@ class Verification:
     """The command to run, or the words that hold none."""
     reason: str
     is_command: bool
+    is_manual: bool = False
+    """The plan says that it is for a person."""
 
 
 def sort(plan: Plan, root: Path) -> list[Verification]:
@@ -68,9 +70,8 @@ def _sorted(block: str, task: Task, root: Path) -> list[Verification]:
         else:
             text = relocated(text, root)
             kind, reason = _judge_command(text, root)
-        found.append(
-            Verification(task.number, kind, text if form == "command" else one_line(text), reason, form == "command")
-        )
+        shown = text if form == "command" else one_line(text)
+        found.append(Verification(task.number, kind, shown, reason, form == "command", form == "manual"))
     return found
 
 

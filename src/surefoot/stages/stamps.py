@@ -13,6 +13,8 @@ class Stage(NamedTuple):
     """Names the function that says which steps the stage wants."""
     gate: str
     """Names the condition under which the stage is over."""
+    is_optional: bool = False
+    """It is entered only if it has work."""
 
 
 def require_predecessors(stage: Stage, stamped: Collection[str]) -> None:

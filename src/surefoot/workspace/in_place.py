@@ -84,7 +84,7 @@ class Checkout:
     def environment(self) -> dict[str, str]:
         return environment.in_checkout(self.path)
 
-    def checkout(self, commit: str) -> None:
+    def checkout(self, commit: str, *, to_read: bool = False) -> None:
         self._save()
         self._switch("--detach", commit)
 

@@ -31,8 +31,8 @@ class Workspace(Protocol):
 
     def environment(self) -> dict[str, str]: ...
 
-    def checkout(self, commit: str) -> None:
-        """Hold exactly this commit, with HEAD detached."""
+    def checkout(self, commit: str, *, to_read: bool = False) -> None:
+        """Hold exactly this commit, with HEAD detached. `to_read` leaves out the copies of files such as `.env`."""
 
     def is_soiled(self) -> bool:
         """Whether another `checkout` of the same commit would change any file that git does not ignore."""

@@ -21,10 +21,14 @@ _MANIFEST = re.compile(
 )
 
 
+def is_manifest(path: str) -> bool:
+    return bool(_MANIFEST.search(path))
+
+
 def inputs(git: Git, command: str) -> str:
     """A digest of the command and of the files that it is likely to read."""
     entries = (entry.split("\t", 1) for entry in git.fields("ls-tree", "-rz", "HEAD"))
-    return digest(command, *(blob for blob, path in entries if _MANIFEST.search(path) or path in command))
+    return digest(command, *(blob for blob, path in entries if is_manifest(path) or path in command))
 
 
 def run(command: str, worktree: Path, checkout: Path, log: Path, limits: process.Limits) -> bool:

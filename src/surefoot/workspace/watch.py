@@ -98,15 +98,7 @@ class Watch:
             if not entry.startswith(("branch.", "remote."))
         }
         paths = [*git.dirty_paths(), *self._ignored] if self._files else []
-        return _View(head, refs, config, {path: self._fingerprint(path) for path in paths})
-
-    def _fingerprint(self, path: str) -> Fingerprint:
-        """Status cannot show an edit to a file that was already dirty."""
-        try:
-            status = (self._repo.root / path).lstat()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        return status.st_ino, status.st_size, status.st_ctime_ns
+        return _View(head, refs, config, {path: fingerprint(self._repo.root / path) for path in paths})
 
     def _between(self, before: _View, now: _View) -> Iterator[Disturbance]:
         moved = [ref for ref in sorted(self._branches) if before.refs.get(ref) != now.refs.get(ref)]
@@ -127,9 +119,9 @@ class Watch:
             yield Disturbance(f"git's setting {key} changed")
         committed = before.head != now.head or now.head in moved
         for path in sorted(before.files.keys() | now.files.keys()):
-            fingerprint = now.files[path] if path in now.files else self._fingerprint(path)
-            same = path in before.files and before.files[path] == fingerprint
-            is_output = fingerprint and fingerprint[0] in self._own_output
+            mark = now.files[path] if path in now.files else fingerprint(self._repo.root / path)
+            same = path in before.files and before.files[path] == mark
+            is_output = mark and mark[0] in self._own_output
             if not (same or (committed and path not in now.files) or is_output or self._is_by_command(path)):
                 yield Disturbance(f"{path} changed")
 
@@ -141,6 +133,15 @@ class Watch:
             made = change_records.since(self._repo, self._last_earlier_change)
             step = next((step for change in made for step in change.steps if step.path == path), None)
             return bool(step and changes.same(step.after, changes.node_at(self._repo.root / path)))
+
+
+def fingerprint(file: Path) -> Fingerprint:
+    """Status cannot show an edit to a file that was already dirty."""
+    try:
+        status = file.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns
 
 
 def require_unmoved(repo: Repository, branch: str) -> None:

@@ -75,7 +75,7 @@ class Worktree:
     def environment(self) -> dict[str, str]:
         return environment.in_worktree(self.path, self._repo.root)
 
-    def checkout(self, commit: str) -> None:
+    def checkout(self, commit: str, *, to_read: bool = False) -> None:
         if self._git_dir() is None:
             self._create()
         self._clear_leftovers()
@@ -83,7 +83,7 @@ class Worktree:
         self.git.out("checkout", "-qf", "--detach", commit)
         kept = [*setup.CACHES, *("/" + re.sub(r"([][*?\\ ])", r"\\\1", path) for path in self.state.artifacts)]
         self.git.out("clean", "-qffdx", *(f"--exclude={pattern}" for pattern in kept))
-        for source in self._settings.files_to_copy(self._repo.root):
+        for source in () if to_read else self._settings.files_to_copy(self._repo.root):
             target = self.path / source.relative_to(self._repo.root)
             if not target.exists():
                 target.parent.mkdir(parents=True, exist_ok=True)

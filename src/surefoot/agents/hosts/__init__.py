@@ -10,6 +10,7 @@ from surefoot.agents.hosts.protocol import Host, Transcript
 from surefoot.base.errors import BadInput, listing
 from surefoot.base.files import read_if_present
 from surefoot.config.settings import Agents
+from surefoot.evidence.events import SESSION
 
 STDOUT, STDERR = "agent.out", "agent.err"
 
@@ -18,17 +19,19 @@ TRANSCRIPTS: dict[str, type[Transcript]] = {
     "claude": ClaudeTranscript,
     "codex": CodexTranscript,
     "command": CommandTranscript,
+    SESSION: CommandTranscript,
 }
 
 
-def choose(agents: Agents, host: str | None, command: str | None) -> Host:
+def choose(agents: Agents, host: str | None, command: str | None = None) -> Host:
     """Flags come before settings, and settings before whatever is on PATH."""
     if script := command or (None if host else agents.command):
         return Command(script)
     wanted = host or agents.host
-    if wanted and wanted not in _PROGRAMS:
-        remedy = f"the hosts are {listing(list(_PROGRAMS))}; any other program can be given with --agent-command"
-        raise BadInput("unknown-host", f"there is no host named {wanted}", remedy)
+    if wanted in agents.commands:
+        return Command(agents.commands[wanted])
+    if wanted:
+        require_known(agents, wanted)
     for name in [wanted] if wanted else _PROGRAMS:
         if program := shutil.which(name):
             return _PROGRAMS[name](program, agents)
@@ -39,6 +42,21 @@ def choose(agents: Agents, host: str | None, command: str | None) -> Host:
         else "no agent host found: neither claude nor codex is on PATH",
         "install Claude Code or Codex and log in, or give any program with --agent-command CMD",
     )
+
+
+def require_known(agents: Agents, name: str) -> None:
+    if name not in (known := [*_PROGRAMS, *agents.commands]):
+        remedy = (
+            f"the hosts are {listing(known, 12)}; any other program can be given with --agent-command, or named in "
+            "agents.commands"
+        )
+        raise BadInput("unknown-host", f"there is no host named {name}", remedy)
+
+
+def default_name(agents: Agents, host: str | None) -> str:
+    """Of the host that `choose` would give, or would ask for."""
+    named = host or ("command" if agents.command else agents.host)
+    return named or next(filter(shutil.which, _PROGRAMS), "claude")
 
 
 def output(folder: Path) -> tuple[str, str]:

@@ -13,7 +13,8 @@ from surefoot.base.text import one_line
 from surefoot.config.settings import Agents
 from surefoot.evidence.events import Usage
 
-_TOOLS = "Bash,Read,Edit,Write,Glob,Grep"
+_TOOLS = ["Bash", "Read", "Edit", "Write", "Glob", "Grep"]
+_WEB = ["WebSearch", "WebFetch"]
 _LOGIN = "log in by running `claude` and typing /login"
 _LONGEST_WAIT_MS = 30_000
 
@@ -24,15 +25,17 @@ class Claude:
     agents: Agents
     name: str = "claude"
 
-    def argv(self, grant: Grant) -> list[str]:
-        argv = [self.program, "-p", "--output-format", "stream-json", "--verbose", "--tools", _TOOLS]
+    def argv(self, grant: Grant, model: str | None) -> list[str]:
+        web = _WEB if grant.web else []
+        argv = [self.program, "-p", "--output-format", "stream-json", "--verbose", "--tools", ",".join(_TOOLS + web)]
+        argv += ["--model", model] if model else []
         if grant.max_cost is not None:
             argv += ["--max-budget-usd", f"{grant.max_cost:.6f}"]
         if self.agents.bypass_permissions:
             argv.append("--dangerously-skip-permissions")
         else:
             # acceptEdits covers the working directory alone. Rules in project settings would need it to be trusted.
-            rules = [f"Bash({_escaped(command)}{rest})" for command in grant.commands for rest in ("", " *")]
+            rules = [f"Bash({_escaped(command)}{rest})" for command in grant.commands for rest in ("", " *")] + web
             argv += ["--permission-mode", "acceptEdits", "--settings", json.dumps({"permissions": {"allow": rules}})]
         return argv + self.agents.args.get(self.name, [])
 
@@ -68,7 +71,7 @@ class ClaudeTranscript(JsonLines):
                 self.story.append(block["text"])
             elif block["type"] == "tool_use":
                 self.story.append(f"[{block['name']}] {_call(block['input'])}")
-                if block["name"] not in ("Read", "Glob", "Grep"):
+                if block["name"] not in ("Read", "Glob", "Grep", *_WEB):
                     self.actions.append(str(block["input"]))
 
     def _result(self, result: dict[str, Any]) -> None:

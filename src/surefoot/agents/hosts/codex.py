@@ -23,9 +23,10 @@ class Codex:
     agents: Agents
     name: str = "codex"
 
-    def argv(self, grant: Grant) -> list[str]:
+    def argv(self, grant: Grant, model: str | None) -> list[str]:
         # A login shell would reset PATH, and with it the worktree's environment.
         argv = [self.program, "exec", "--json", "--config", "allow_login_shell=false"]
+        argv += ["--model", model] if model else []
         if self.agents.bypass_permissions:
             argv.append("--dangerously-bypass-approvals-and-sandbox")
         else:

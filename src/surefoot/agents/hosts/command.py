@@ -16,7 +16,7 @@ class Command:
     script: str
     name: str = "command"
 
-    def argv(self, grant: Grant) -> list[str]:
+    def argv(self, grant: Grant, model: str | None) -> list[str]:
         return shell.argv(self.script)
 
     def environment(self, env: dict[str, str]) -> dict[str, str]:

@@ -21,11 +21,12 @@ _STATUS_IN_WORDS = {
 
 @dataclass(frozen=True)
 class Grant:
-    """What an agent may do besides editing its own directory."""
+    """What an agent gets besides its own directory."""
 
     commands: Sequence[str]
     folders: Sequence[Path]
     max_cost: float | None
+    web: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,7 @@ class Host(Protocol):
     @property
     def name(self) -> str: ...
 
-    def argv(self, grant: Grant) -> list[str]:
+    def argv(self, grant: Grant, model: str | None) -> list[str]:
         """The brief comes on stdin."""
 
     def environment(self, env: dict[str, str]) -> dict[str, str]: ...

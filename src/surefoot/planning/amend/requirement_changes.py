@@ -8,7 +8,7 @@ from surefoot.base.errors import BadInput, Refused
 from surefoot.base.markdown import require_text
 from surefoot.base.text import closest
 from surefoot.planning import requirements, roadmap_edits
-from surefoot.planning.project import Draft
+from surefoot.planning.project import Draft, Project
 from surefoot.planning.requirements import Requirement, Requirements
 
 
@@ -48,18 +48,19 @@ def require_markable(draft: Draft, names: Sequence[str], *, done: bool) -> None:
             raise Refused(problem.code, problem.message, problem.help, path=problem.path, line=problem.line)
 
 
+def used_ids(project: Project) -> set[str]:
+    """Those of shipped milestones too."""
+    archives = (f"{project.archive}/{file}" for file in project.disk.names(project.archive) if "REQUIREMENTS" in file)
+    documents = (project.requirements, *(Requirements.read(project.disk, path) for path in archives))
+    return {key for each in documents for key in each.by_id}
+
+
 def add_requirement(draft: Draft, name: str, text: str, phase: str | None) -> Requirement:
     """A name such as `AUTH` gets the next number."""
     draft.require_workstream()
     name, at = name.upper(), draft.require(phase) if phase else None
     if not re.search(r"-[0-9]", name):
-        archives = (f"{draft.archive}/{file}" for file in draft.disk.names(draft.archive) if "REQUIREMENTS" in file)
-        used = (
-            key
-            for each in (draft.requirements, *(Requirements.read(draft.disk, path) for path in archives))
-            for key in each.by_id
-        )
-        numbers = (key.removeprefix(f"{name}-") for key in used if key.startswith(f"{name}-"))
+        numbers = (key.removeprefix(f"{name}-") for key in used_ids(draft) if key.startswith(f"{name}-"))
         name += f"-{max((int(number) for number in numbers if number.isdecimal()), default=0) + 1:02}"
     if not re.fullmatch(requirements.ID, name):
         raise BadInput("bad-name", f"{name!r} cannot name a requirement", "write it like AUTH-01, or just AUTH")

@@ -1,0 +1,49 @@
+"""Who plays each role: a host, and a model on it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from surefoot.agents import hosts
+from surefoot.agents.hosts.protocol import Host
+from surefoot.config import models
+from surefoot.config.layers import Config
+from surefoot.config.models import Route
+from surefoot.config.settings import Binding, Settings
+from surefoot.evidence.events import SESSION
+
+
+class Player(NamedTuple):
+    host: Host | None
+    """None is the user's own agent."""
+    route: Route
+
+    @property
+    def host_name(self) -> str:
+        return self.host.name if self.host else SESSION
+
+
+@dataclass(frozen=True)
+class Cast:
+    config: Config
+    settings: Settings
+    default: Host | None
+    default_name: str = ""
+    """Under which the config gives it models."""
+
+    @property
+    def hands_out(self) -> bool:
+        return self.default is None
+
+    def player(self, role: str, *, reviewer: str | None = None, least_tier: int = 1) -> Player:
+        named = reviewer or self.settings.roles.get(role, Binding()).host
+        host = hosts.choose(self.settings.agents, named) if named else self.default
+        route = self.route(role, named or self.default_name, is_own_host=not reviewer, least_tier=least_tier)
+        return Player(host, route)
+
+    def route(self, role: str, host: str, *, is_own_host: bool = True, least_tier: int = 1) -> Route:
+        route = models.route(self.config, role, host, is_own_host=is_own_host, least=least_tier)
+        if any(
+            word in ("--model", "-m") or word.startswith("--model=") for word in self.settings.agents.args.get(host, ())
+        ):
+            return Route(route.tier, None, f"agents.args.{host}")
+        return route

@@ -1,0 +1,93 @@
+"""A person's answers as decisions, and how they are recorded in a phase's CONTEXT.md."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from surefoot.base.markdown import inline
+from surefoot.base.text import today
+from surefoot.evidence.events import Answered, Choice, Finding
+from surefoot.planning import ids
+from surefoot.planning.context import Context
+from surefoot.planning.phases import Phase
+from surefoot.planning.project import Draft
+
+
+class Ruling(NamedTuple):
+    outcome: Literal["decided", "delegate", "defer"]
+    question: str
+    answer: str = ""
+    why: str = ""
+
+    def __str__(self) -> str:
+        words = " ".join(filter(None, (self.question, self.answer and _sentence(self.answer))))
+        return _text(f"{words} Why: {_sentence(self.why)}" if self.why else words)
+
+
+def rulings(answers: Iterable[tuple[Choice, Answered]]) -> list[Ruling]:
+    return [_ruling(choice, answer) for choice, answer in answers]
+
+
+def _ruling(choice: Choice, answer: Answered) -> Ruling:
+    question = choice.question.strip()
+    if answer.choice in ("delegate", "defer"):
+        return Ruling("defer" if answer.choice == "defer" else "delegate", question, answer.note)
+    if not answer.choice.isdecimal() or int(answer.choice) > len(choice.options):
+        return Ruling("decided", question, answer.note, f"{answer.by} said so")
+    chosen = choice.options[int(answer.choice) - 1]
+    unasked = "The recommended default, taken without asking" if answer.by == "--yes" else ""
+    reasons = (_sentence(each) for each in (chosen.why, answer.note, unasked) if each)
+    return Ruling("decided", question, chosen.answer, " ".join(reasons) or f"{answer.by} chose it")
+
+
+def faults(choices: Sequence[Choice]) -> list[Finding]:
+    """A question must be one that can be answered with a keystroke."""
+    bare = [each for each in choices if not (each.question.strip() and each.options and each.options[0].answer.strip())]
+    return [
+        Finding("output", f"the question {each.question!r} has no words, or no recommended option") for each in bare
+    ]
+
+
+def record(draft: Draft, phase: Phase, ruled: Sequence[Ruling], deferred: Sequence[str] = ()) -> None:
+    """Numbers run on from the decisions that are there, whose text stays as it is."""
+    path = phase.context.path or f"{phase.folder}/{ids.padded(phase.id)}-CONTEXT.md"
+    if not phase.context.text.strip():
+        boundary = _text(phase.entry.value("goal") or phase.name)
+        title = f"# Phase {phase.id}: {_text(phase.name)} - Context\n\n**Gathered:** {today()}"
+        body = "<decisions>\n## Implementation Decisions\n\n</decisions>"
+        draft.write(path, f"{title}\n\n<domain>\n## Phase Boundary\n\n{boundary}\n\n</domain>\n\n{body}\n")
+
+    def add(tag: str, heading: str, lines: list[str], subheading: str = "") -> None:
+        context = Context.read(draft.disk, path)
+        if lines:
+            context.require_nothing_unclosed()
+            draft.edit(context, [context.adding(tag, heading, "\n".join([*filter(None, [subheading]), *lines]))])
+
+    decided = enumerate((each for each in ruled if each.outcome == "decided"), phase.context.next_number)
+    add(
+        "decisions", "Decisions", [f"- **D-{number:02}:** {each}" for number, each in decided], f"### Decided {today()}"
+    )
+    open_ones = [f"- {each}" for each in ruled if each.outcome == "delegate"]
+    add("decisions", "Decisions", open_ones, "### At the Planner's Discretion")
+    later = [*(str(each) for each in ruled if each.outcome == "defer"), *map(_text, deferred)]
+    add("deferred", "Deferred Ideas", [f"- {each}" for each in later])
+
+
+def _sentence(words: str) -> str:
+    words = words.strip()
+    return words if words[-1:] in (".", "!", "?", "。") else f"{words}."
+
+
+def _text(words: str) -> str:
+    """Words that can neither close the document's own tags nor mark a decision as one that needs no plan."""
+    for mark in (
+        "<decisions",
+        "</decisions",
+        "<deferred",
+        "</deferred",
+        "</domain",
+        "[deferred",
+        "[informational",
+        "[folded",
+    ):
+        words = words.replace(mark, f"{mark[0]} {mark[1:]}")
+    return inline(words)

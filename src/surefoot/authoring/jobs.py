@@ -1,0 +1,50 @@
+"""The jobs that rounds consist of: each one's role, and the documents that it owes."""
+
+MAPPERS = {
+    "map-stack": ("STACK.md", "INTEGRATIONS.md"),
+    "map-architecture": ("ARCHITECTURE.md", "STRUCTURE.md"),
+    "map-practice": ("CONVENTIONS.md", "TESTING.md"),
+    "map-concerns": ("CONCERNS.md",),
+}
+RESEARCHERS = {
+    f"research-{topic}": f"{topic.upper()}.md" for topic in ("stack", "features", "architecture", "pitfalls")
+}
+UNWAIVABLE = ("output", "structure", "cycle", "roadmap")
+"""With a finding of one of these gates, the papers could not be installed or built."""
+
+_REVIEW = "review-"
+_ROLES = {
+    **dict.fromkeys(MAPPERS, "mapper"),
+    **dict.fromkeys(RESEARCHERS, "researcher"),
+    "interview": "interviewer",
+    "synthesis": "synthesizer",
+    "roadmap": "roadmapper",
+    "discuss": "advisor",
+    "assume": "analyst",
+    "ui": "ui-designer",
+    "research": "phase-researcher",
+    "plan": "planner",
+    "brief": "architect",
+    "check": "plan-checker",
+}
+
+
+def review(host: str) -> str:
+    return _REVIEW + host
+
+
+def reviewer_of(job: str) -> str | None:
+    """The host, if the job is that of one of `--reviewers`."""
+    return job.removeprefix(_REVIEW) if job.startswith(_REVIEW) else None
+
+
+def is_critic(job: str) -> bool:
+    return job == "check" or job.startswith(_REVIEW)
+
+
+def role_of(job: str) -> str:
+    return _ROLES["check" if is_critic(job) else job]
+
+
+def is_dispensable(job: str) -> bool:
+    return is_critic(job) or job in (*RESEARCHERS, "synthesis", "interview", "research", "ui")

@@ -1,0 +1,145 @@
+"""What code can tell of plans, before a model is paid to read them."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from surefoot.authoring.desk import Desk
+from surefoot.authoring.plans import citations, contradictions, finishing, layout
+from surefoot.authoring.plans.layout import Layout
+from surefoot.base.errors import BadInput, listing
+from surefoot.base.text import one_line
+from surefoot.evidence.events import Finding
+from surefoot.planning import graph, open_questions, progress, requirements, verify
+from surefoot.planning.context import cited_in
+from surefoot.planning.graph import Graph
+from surefoot.planning.markup import inner
+from surefoot.planning.plan import Plan, shared_files
+
+
+def findings(desk: Desk) -> list[Finding]:
+    """Plans whose structure and order are sound are first finished, in the papers themselves."""
+    laid = layout.lay_out(desk, desk.draft())
+    if broken := [Finding("structure", fault) for fault in _structure(laid)]:
+        return broken
+    try:
+        order = graph.survey(laid.phase, laid.draft)
+    except BadInput as error:
+        return [Finding("cycle" if error.code == "dependency-cycle" else "structure", _words(error))]
+    if order.unknown:
+        return [Finding("structure", _words(error)) for error in order.unknown]
+    finishing.finish(desk, laid, order)
+    laid = layout.lay_out(desk, desk.draft())
+    gates = {
+        "coverage": _gaps(desk, laid) if desk.wishes.gaps else _coverage(desk, laid),
+        "open-question": (fault for plan in laid.fresh for fault in _open_questions(plan)),
+        "checks": (fault for plan in laid.fresh for fault in _checks(desk, plan)),
+        "citations": citations.faults(desk, laid, order),
+        "shared-files": _shared_files(desk, laid, order),
+    }
+    found = [Finding(gate, fault) for gate, faults in gates.items() for fault in faults]
+    return found + [Finding("contradiction", each, blocks=False) for each in contradictions.of(laid, order)]
+
+
+def _words(error: BadInput) -> str:
+    place = ":".join(str(part) for part in ((error.path or "").rpartition("/")[2], error.line) if part)
+    return f"{place}: {error.message}; {error.help}"
+
+
+def _structure(laid: Layout) -> Iterator[str]:
+    naming = f"name new plans {laid.first_name}, and count up from there"
+    yield from (f"{name} cannot be a plan's name here; {naming}" for name in laid.misnamed)
+    if not (laid.fresh or laid.misnamed):
+        yield f"the outbox has no plan; {naming}"
+    for plan in laid.fresh:
+        try:
+            plan.require_valid()
+            yield from (f"{plan.id}: {fault}" for fault in _faults(plan))
+        except BadInput as error:
+            yield _words(error)
+
+
+def _faults(plan: Plan) -> Iterator[str]:
+    yield from (f"{problem.message}; {problem.help}" for problem in plan.head.problems())
+    if plan.superseded:
+        yield "it is marked as superseded; delete a plan that you do not want"
+    if not plan.objective:
+        yield "it has no <objective>"
+    work = [task for task in plan.tasks if not task.checkpoint]
+    if not work:
+        yield "it has no <task> for an agent"
+    for task in work:
+        yield from (f"task {task.number} has no <{tag}>" for tag in ("name", "action") if not inner(task.body, tag))
+    for task in plan.tasks:
+        if task.checkpoint == "decision" and not task.options:
+            yield f"task {task.number} is a decision without an <option>"
+    files = [*plan.files, *(name for task in work for name in task.files)]
+    if work and not files:
+        yield "it does not say which files it changes; list them in each task's <files>"
+    for name in dict.fromkeys(files):
+        if re.match(r"[/~]|\w:", name) or ".." in PurePosixPath(name).parts:
+            yield f"{name} is not a path from the repository's root"
+
+
+def _coverage(desk: Desk, laid: Layout) -> Iterator[str]:
+    phase, plans = laid.phase, laid.phase.counted
+    if not desk.task:
+        known = laid.draft.requirements
+        wanted = {each.id.upper(): each for each in progress.assigned(phase, known)}
+        stated = requirements.named_in(phase.entry.value("requirements"))
+        claimed = {name: plan for plan in plans for name in plan.requirement_ids}
+        for name in dict.fromkeys([*wanted, *stated]):
+            if name not in claimed and not (name in wanted and wanted[name].status == "deferred"):
+                yield f"no plan has {name} in its `requirements`"
+        for plan in laid.fresh if known.by_id else ():
+            unknown = [name for name in plan.requirement_ids if name not in known.by_id and name not in stated]
+            yield from (f"{plan.id}: {name} is not a requirement of this project" for name in unknown)
+    cited = set().union(*(cited_in(plan.text) for plan in plans))
+    for decision in phase.context.decisions if laid.draft.config.is_on("workflow.context_coverage_gate") else ():
+        if decision.is_tracked and decision.id not in cited:
+            yield f"no plan cites the decision {decision.id} ({one_line(decision.text, 100)})"
+
+
+def _gaps(desk: Desk, laid: Layout) -> Iterator[str]:
+    cited = {int(number) for plan in laid.fresh for number in re.findall(r"\bGAP-([0-9]{1,4})\b", plan.text)}
+    for number, gap in enumerate(desk.wishes.gaps, 1):
+        if number not in cited:
+            yield f"no plan cites GAP-{number} ({one_line(gap, 100)})"
+
+
+def _open_questions(plan: Plan) -> Iterator[str]:
+    tagged = inner(plan.body, "open_questions")
+    asked = [each.text for each in open_questions.of(plan)] + [tagged] * bool(re.match(r"(?i)(?!\W*none\b).", tagged))
+    for task in (task for task in plan.tasks if not task.checkpoint):
+        if re.search(r"\bTBD\b|\[NEEDS CLARIFICATION", re.sub(r"`[^`]*+`", "", inner(task.body, "action"))):
+            asked.append(f"the action of task {task.number} is still to be decided")
+    yield from (f"{plan.id} has an open question: {one_line(each, 150)}; settle it, or ask it" for each in asked)
+
+
+def _checks(desk: Desk, plan: Plan) -> Iterator[str]:
+    found = verify.sort(plan, desk.repo.root)
+    for task in (task for task in plan.tasks if not task.checkpoint):
+        own = [item for item in found if item.task == task.number]
+        is_made_green = any(item.kind == "final" and item.task > task.number for item in found)
+        if any(
+            item.kind == "final" or item.is_manual or (item.kind == "intermediate" and is_made_green) for item in own
+        ):
+            continue
+        why = "; ".join(f"{one_line(item.text, 60)!r} is {item.kind}, as {item.reason}" for item in own[:2])
+        yield (
+            f"{plan.id}: task {task.number} has no check that can gate it{f' ({why})' if why else ''}; give it an "
+            "<automated> command, or say in <manual> why there can be none"
+        )
+
+
+def _shared_files(desk: Desk, laid: Layout, order: Graph) -> Iterator[str]:
+    before = order.ancestors()
+    for one, other in itertools.combinations(layout.unbuilt(laid.phase, desk.built), 2):
+        is_ordered = one.id in before[other.id] or other.id in before[one.id]
+        is_fresh = one in laid.fresh or other in laid.fresh
+        if is_fresh and not is_ordered and (shared := shared_files(one.files, other.files)):
+            yield (
+                f"{one.id} and {other.id} can run at the same time, and both change {listing(shared)}; "
+                "give it to one of them, or let one depend on the other"
+            )

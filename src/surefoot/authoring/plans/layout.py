@@ -1,0 +1,91 @@
+"""The phase's folder as it would be with the round's papers in it."""
+
+import re
+from collections.abc import Collection
+from typing import NamedTuple
+
+from surefoot.authoring import decisions
+from surefoot.authoring.desk import Desk, document
+from surefoot.base.text import one_line
+from surefoot.evidence.events import Alternative, Choice
+from surefoot.planning import ids, open_questions
+from surefoot.planning.document import Document
+from surefoot.planning.phases import Phase
+from surefoot.planning.plan import Plan
+from surefoot.planning.project import Draft
+from surefoot.planning.research import Research
+
+
+class Layout(NamedTuple):
+    draft: Draft
+    phase: Phase
+    fresh: list[Plan]
+    """The plans of this round."""
+    replaced: list[Plan]
+    misnamed: list[str]
+    first_name: str
+    """Of a new plan's file."""
+
+
+def open_choices(*documents: Document) -> list[Choice]:
+    """What these documents leave open. A recommendation in one is the default."""
+    return [
+        Choice(
+            one_line(each.text.replace("**", ""), 800),
+            "",
+            [Alternative(each.recommendation)] * bool(each.recommendation),
+        )
+        for one in documents
+        for each in open_questions.of(one)
+    ]
+
+
+def research_of(phase: Phase) -> Research:
+    return Research.read(phase.disk, phase.path_for("RESEARCH"))
+
+
+def unbuilt(phase: Phase, built: Collection[str]) -> list[Plan]:
+    return [plan for plan in phase.counted if not (phase.has_summary(plan) or plan.id in built)]
+
+
+def prepare(desk: Desk, draft: Draft) -> Phase:
+    """All that comes before the plans: the research, and the answers to what was open."""
+    phase = desk.phase(draft)
+    if text := document(desk.papers("research"), "RESEARCH.md"):
+        draft.write(phase.path_for("RESEARCH"), text)
+    if desk.answers:
+        phase, answered = desk.phase(draft), {choice.question for choice, _ in desk.answers}
+        for each in (phase.context, research_of(phase)):
+            if answered.issuperset(choice.question for choice in open_choices(each)):
+                draft.edit(each, open_questions.resolving(each))
+        decisions.record(draft, desk.phase(draft), decisions.rulings(desk.answers))
+    return desk.phase(draft)
+
+
+def lay_out(desk: Desk, draft: Draft) -> Layout:
+    """A plan that gives way is marked as superseded, and not deleted."""
+    phase = prepare(desk, draft)
+    old = {} if desk.wishes.gaps else {plan.path.rpartition("/")[2]: plan for plan in unbuilt(phase, desk.built)}
+    prefix, first = ids.padded(phase.id), _first_number(phase)
+    paths, misnamed = [], []
+    for name, text in desk.papers("plan").files.items():
+        number = re.fullmatch(rf"{re.escape(prefix)}-([0-9]{{2,3}})(?:-[a-z][a-z0-9-]*)?-PLAN\.md", name)
+        if desk.wishes.revise and name in old:
+            paths.append(old.pop(name).path)
+        elif number and int(number[1]) >= first:
+            paths.append(f"{phase.folder}/{name}")
+        else:
+            misnamed += [name] * ("PLAN" in name.upper())
+            continue
+        if draft.disk.read(paths[-1]) != text:
+            draft.write(paths[-1], text)
+    for plan in old.values():
+        draft.edit(plan, plan.head.setting({"status": "superseded"}))
+    phase = desk.phase(draft)
+    fresh = [plan for plan in phase.all_plans if plan.path in paths]
+    return Layout(draft, phase, fresh, list(old.values()), misnamed, f"{prefix}-{first:02}-PLAN.md")
+
+
+def _first_number(phase: Phase) -> int:
+    numbers = (re.match(r"-([0-9]{1,3})", ids.plan_key(plan.id).removeprefix(phase.key)) for plan in phase.all_plans)
+    return max((int(number[1]) for number in numbers if number), default=0) + 1

@@ -1,0 +1,60 @@
+"""What every agent's step has in common: the call, the watch on the checkout, and the budget."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+
+from surefoot.agents import call, handout
+from surefoot.agents.call import Call, Reply
+from surefoot.agents.hosts.protocol import Host, Transcript
+from surefoot.agents.roles import ROLES
+from surefoot.base.errors import Interrupted
+from surefoot.engine import trespass
+from surefoot.engine.run import Run
+from surefoot.evidence.events import AgentStarted
+from surefoot.workspace.interface import Workspace
+
+
+def perform(
+    run: Run,
+    host: Host | None,
+    request: Call,
+    started: AgentStarted,
+    workspace: Workspace,
+    collect: Callable[[Reply], None],
+    outbox: Mapping[str, bytes] = {},
+) -> None:
+    """Without a host, the step is left for `next` to hand out, and is collected once it has been submitted."""
+
+    def should_stop(transcript: Transcript) -> bool:
+        run.budget.note(run.owner(request.step), transcript.usage)
+        burning = transcript.usage.tokens and not transcript.answer and run.budget.out_of_tokens()
+        return bool(burning) or run.stopping.is_set()
+
+    mark = run.watch.mark()
+    workspace.hand_over()
+    request.lay_out(workspace, outbox)
+    if host is None:
+        handout.leave(request, workspace, run.repo)
+        run.iteration.record(started)
+        return
+    run.iteration.record(started)
+    reply = request.make(host, workspace, should_stop)
+    run.budget.note(run.owner(request.step), reply.usage)
+    disturbances = run.watch.since(mark)
+    if taint := trespass.taint(run, disturbances, reply.transcript):
+        reply = dataclasses.replace(reply, problem=("blocked", taint), stopped=False)
+    collect(reply)
+
+    if not reply.stopped and (blind := run.budget.blind_to(reply.usage)):
+        run.notify(f"{request.step}: {blind}")
+    for refusal in reply.transcript.refusals:
+        run.notify(f"{request.step}: {host.name} refused `{refusal.call}`; to allow it, {refusal.remedy}")
+    trespass.stop_if_disturbed(run, request.step, disturbances, reply.transcript)
+    if reply.stopped:
+        raise reply.transcript.halt or run.budget.exhausted() or Interrupted()
+
+
+def reply_left(run: Run, started: AgentStarted) -> Reply:
+    """Of a step that was submitted or taken back, or whose run died."""
+    logs, submitted = run.iteration.step_folder(started.step), run.history.returned.get(started.step, False)
+    return call.from_logs(ROLES[started.role], started.host, logs, ended=submitted)

@@ -1,0 +1,185 @@
+"""The steps of a round: an agent writes papers, the gates vet them, a person approves, and they are installed."""
+
+from msgspec.structs import replace
+
+from surefoot.agents import permissions
+from surefoot.agents.brief import OUTBOX, Material
+from surefoot.agents.call import Call, Reply
+from surefoot.agents.hosts.protocol import Grant
+from surefoot.agents.roles import ROLES
+from surefoot.authoring import jobs
+from surefoot.authoring.desk import Desk, Verdict
+from surefoot.authoring.papers import Papers
+from surefoot.authoring.plans import ceremony
+from surefoot.authoring.stages import STAGES
+from surefoot.base import change_records
+from surefoot.base.errors import Refused
+from surefoot.base.files import remove
+from surefoot.base.work import Work
+from surefoot.engine import agent_step, publish, round_questions, standing, steps
+from surefoot.engine.rounds import Job
+from surefoot.engine.routes import QUICK
+from surefoot.engine.run import Run
+from surefoot.evidence.events import AgentFinished, AgentStarted, Asked, Failure, Finding, Installed, Vetted
+from surefoot.planning.project import Draft
+from surefoot.workspace.interface import Workspace
+
+
+def write(run: Run, step: steps.Write) -> None:
+    assert run.cast is not None
+    desk, job = _desk(run, step.stage), run.history.rounds[step.stage].jobs[step.job]
+    role, logs = ROLES[jobs.role_of(step.job)], run.iteration.step_folder(step.id)
+    is_weighty = desk.tier >= ceremony.PLAN_AND_ADR and step.job in ("plan", "brief")
+    player = run.cast.player(role.name, reviewer=jobs.reviewer_of(step.job), least_tier=3 if is_weighty else 1)
+    earlier = Papers() if role.name == "plan-checker" else desk.papers(step.job)
+    brief = STAGES[step.stage].brief(desk, step.job)
+    brief = brief.extended({"draft": sorted(earlier.files), "attempt": step.attempt}, _feedback(job, earlier))
+    grant = Grant(
+        [*permissions.READING, *run.settings.agents.allow],
+        (),
+        run.budget.cost_left,
+        web=role.web and run.settings.agents.web,
+    )
+    with run.workspace(step.job) as workspace:
+        workspace.checkout(desk.commit, to_read=True)
+        text = brief.render(role, run.rules, workspace.path, handed_out=player.host is None)
+        seconds = run.settings.agents.timeout_seconds
+        request = Call(role, step.id, step.job, step.attempt, text, grant, player.route, seconds, logs)
+        seen = Work(desk.commit, desk.commit)
+        started = AgentStarted(
+            step.job, step.id, role.name, player.host_name, seen, None, step.stage, player.route.model
+        )
+        files = {name: text.encode() for name, text in earlier.files.items()}
+        agent_step.perform(
+            run, player.host, request, started, workspace, lambda reply: _keep(run, started, workspace, reply), files
+        )
+
+
+def _feedback(job: Job, earlier: Papers) -> list[Material]:
+    failure = job.last_failure
+    findings = [f"- [{each.by}] {each.claim}" for each in job.findings if each.blocks]
+    findings += [f"- [{each.by}, advice only] {each.claim}" for each in job.findings if not each.blocks]
+    findings += [f"- {failure.reason}"] if failure and failure.kind == "agent" else []
+    asked = [f"The last agent asked: {failure.reason}"] if failure and failure.kind in ("blocked", "too-big") else []
+    return [
+        Material("The result that goes with the draft", earlier.proposal, "essential", "the agent before you"),
+        Material("Why the draft was sent back", "\n".join(findings) if failure else "", "essential", "the reviewers"),
+        Material("What the person in charge says", "\n\n".join([*asked, *job.notes]), "essential"),
+    ]
+
+
+def collect(run: Run, step: steps.Collect) -> None:
+    started = run.history.rounds[step.stage].jobs[step.job].running
+    assert started is not None
+    with run.workspace(step.job) as workspace:
+        _keep(run, started, workspace, agent_step.reply_left(run, started))
+
+
+def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply) -> None:
+    """The outbox and the result are kept. Whatever else the agent changed goes with the next checkout."""
+    folder, outbox = run.iteration.papers / started.step, workspace.path / OUTBOX
+    earlier = run.iteration.papers / (run.history.rounds[started.stage].jobs[started.plan].papers or started.plan)
+    if not folder.exists():  # `submit` takes the papers itself.
+        Papers.take(outbox if outbox.is_dir() else earlier, folder)
+    Papers.keep_result(folder, None if reply.problem else reply.result, earlier)
+    failure = Failure(*reply.problem) if reply.problem else None
+    seconds = round(reply.seconds, 3)
+    finished = AgentFinished(started.plan, started.step, started.work, seconds, reply.usage, reply.summary, failure)
+    run.iteration.record(replace(finished, stopped=reply.stopped, stage=started.stage))
+    workspace.take_back()
+
+
+def vet(run: Run, step: steps.Vet) -> None:
+    run.iteration.record(_vetted(run, _desk(run, step.stage), step.stage, step.job))
+
+
+def _vetted(run: Run, desk: Desk, stage: str, name: str) -> Vetted:
+    waived = run.history.rounds[stage].jobs[name].waived
+    faults = desk.papers(name).faults
+    verdict = Verdict([Finding("output", fault) for fault in faults]) if faults else STAGES[stage].vet(desk, name)
+    findings = [replace(each, blocks=each.blocks and each.claim not in waived) for each in verdict.findings]
+    return Vetted(stage, name, desk.papers(name).digest, list(dict.fromkeys(findings)), *verdict[1:])
+
+
+def send_back(run: Run, step: steps.SendBack) -> None:
+    round_ = run.history.rounds[step.stage]
+    vetted = round_.jobs[step.job].vetted
+    assert vetted is not None
+    run.iteration.record(replace(vetted, findings=[*round_.objections, *vetted.findings]))
+
+
+def propose(run: Run, step: steps.Propose) -> None:
+    round_, desk = run.history.rounds[step.stage], _desk(run, step.stage)
+    if _passes_again(run, desk, step.stage):
+        remarks = [*round_.jobs[step.job].findings, *round_.objections]
+        lines = [STAGES[step.stage].preview(desk), *[""] * bool(remarks)]
+        lines += [f"Note [{each.by}]: {each.claim}" for each in dict.fromkeys(remarks)]
+        lines += [f"Note: {name} was skipped" for name, job in round_.jobs.items() if job.skipped]
+        pose(run, step.stage, [round_questions.approval(step.job, "\n".join(lines))])
+
+
+def pose(run: Run, stage: str, questions: list[Asked]) -> None:
+    """Each question has an id of its own, so that a late answer cannot be taken for the next one's."""
+    with run.iteration.lock:
+        label = run.history.rounds[stage].opened.label
+        for question in questions:
+            run.iteration.record(replace(question, id=f"{label}.q{run.history.posed[label] + 1}", stage=stage))
+
+
+def install(run: Run, step: steps.Install) -> None:
+    desk = _desk(run, step.stage)
+    if not _passes_again(run, desk, step.stage):
+        return
+
+    def change(draft: Draft) -> tuple[Installed, str]:
+        message = STAGES[step.stage].install(desk, draft)
+        return Installed(step.stage, [each.path for each in change_records.of_files(draft.disk.steps)]), message
+
+    papers = [job.papers for job in run.history.rounds[step.stage].jobs.values()]
+    if publish.change(run, change):
+        for job in {name.rpartition(".")[0] for name in papers if name}:
+            for folder in run.iteration.papers.glob(f"{job}.*"):
+                remove(folder)
+
+
+def _passes_again(run: Run, desk: Desk, stage: str) -> bool:
+    """The project, or the papers, may have been edited since the gates saw them."""
+    for name, job in list(run.history.rounds[stage].jobs.items()):
+        again = _vetted(run, desk, stage, name) if job.vetted and not job.todo else None
+        if again and any(finding.blocks for finding in again.findings):
+            run.iteration.record(again)
+            return False
+    return True
+
+
+def _desk(run: Run, stage: str) -> Desk:
+    history = run.history
+    if run.repo.git.branch() != history.target:
+        raise Refused(
+            "other-branch",
+            f"this work reads and writes the documents of {history.target}, and your checkout has left that branch",
+            f"`git switch {history.target}`, then run the same command",
+        )
+    with run.iteration.lock:
+        round_ = history.rounds[stage]
+        is_task = history.route == QUICK
+        calls = history.plans[standing.task_id(run.iteration)].calls if is_task else []
+        return Desk(
+            repo=run.repo,
+            commit=run.tip(),
+            subject=history.subject,
+            task=standing.task_phase(run.iteration) if is_task else None,
+            wishes=round_.opened.wishes,
+            shelf=run.iteration.papers,
+            steps={name: job.papers for name, job in round_.jobs.items() if job.papers and not job.skipped},
+            seen={name: job.commit for name, job in round_.jobs.items()},
+            answers=[
+                (each, round_.answers[each.question]) for each in round_.choices if each.question in round_.answers
+            ],
+            tier=round_.tier,
+            advice=[*(round_.jobs["plan"].findings if "plan" in round_.jobs else ())],
+            objected=sorted(round_.jobs["plan"].objected) if "plan" in round_.jobs else [],
+            built={plan for plan, its in history.plans.items() if its.now.landed},
+            escalation=calls[-1].summary if calls else "",
+            verify_log=run.iteration.logs / "verify" / "checks.log",
+        )

@@ -1,0 +1,87 @@
+"""Stopping for now, with a short note for whoever goes on."""
+
+from typing import NamedTuple
+
+from surefoot.base import run_lock
+from surefoot.base.errors import listing
+from surefoot.base.files import write_atomic
+from surefoot.base.markdown import code, fenced, inline
+from surefoot.base.repository import Repository
+from surefoot.base.text import excerpt, one_line, printable, timestamp
+from surefoot.drivers import in_host
+from surefoot.operations import editing, status
+from surefoot.operations.overview import Question
+from surefoot.operations.status import Next, Status
+from surefoot.planning import frontmatter
+from surefoot.planning.document import Document
+from surefoot.planning.project import Draft, Project
+
+_NAME = "continue-here.md"
+_LONGEST = 4000
+
+
+class Left(NamedTuple):
+    path: str
+    handoff: str
+    running: str | None
+    """The command that is finishing its present steps."""
+
+
+class Resumed(NamedTuple):
+    handoff: str | None
+    taken_back: list[str]
+    questions: list[Question]
+    next: Next | None
+
+
+def pause(repo: Repository, note: str) -> Left:
+    """No further agent starts. Those that are at work finish, since they are being paid for."""
+    editing.require_person(repo)
+    now = status.status(repo)
+
+    def work(draft: Draft) -> tuple[str, str]:
+        old = Document.read(draft.disk, f"{draft.folder}/{_NAME}")
+        section = old.outline.section("notes") if old.head.word("written_by") == "surefoot" else None
+        earlier = old.text[section.body :].strip() if section else "" if old.head.word("written_by") else old.text
+        notes = [
+            earlier if section or not earlier else fenced(earlier),
+            fenced(printable(note)) if note.strip() else "",
+        ]
+        head = frontmatter.render({"paused_at": timestamp(), "written_by": "surefoot"})
+        body = "\n".join(["# Handoff", "", *(f"- {line}" for line in _position(repo, now))])
+        body += "\n\n## Notes\n\n" + "\n\n".join(filter(None, notes)) if any(notes) else ""
+        draft.write(old.path, f"{head}\n{body}\n")
+        return old.path, body
+
+    path, text = editing.change(repo, "surefoot pause", work).result
+    write_atomic(repo.pause_request, b"")
+    running = run_lock.holder(repo)
+    return Left(path, text, running and running.command)
+
+
+def _position(repo: Repository, now: Status) -> list[str]:
+    lines = [f"Branch: {code(repo.git.branch() or 'none')}"] if repo.is_checkout else []
+    for phase in [phase for phase in now.phases if phase.status not in ("complete", "skipped")][:1]:
+        done = f", {sum(plan.status == 'done' for plan in phase.plans)} of {len(phase.plans)} plans done"
+        lines.append(f"Phase {phase.id} ({inline(phase.name)}) is {phase.status}{done * bool(phase.plans)}")
+    lines += [f"Task: {inline(one_line(t.task, 100))}" for t in now.tasks[:1] if t.status not in ("done", "skipped")]
+    lines += [f"Question {each.id}: {inline(one_line(each.text, 100))}" for each in now.questions[:6]]
+    if steps := [step.id for step in in_host.out(repo)]:
+        lines.append(f"Steps that are out: {listing(steps)}")
+    if dirty := [path for path in (repo.git.dirty_paths() if repo.is_checkout else ()) if not path.endswith(_NAME)]:
+        lines.append(f"Uncommitted: {listing(list(map(code, dirty)))}")
+    return lines + ([f"Next: {code(one_line(now.next.command, 300))}"] if now.next else [])
+
+
+def resume(repo: Repository) -> Resumed:
+    """What comes next is worked out afresh: the handoff may be out of date. Ours is removed once it has been read."""
+    editing.require_person(repo)
+    project = Project(repo)
+    theirs = (f"{folder}/.{_NAME}" for folder in (project.folder, *(p.folder for p in project.current if p.folder)))
+    found = (Document.read(project.disk, path) for path in (f"{project.folder}/{_NAME}", *theirs))
+    handoff = next((each for each in found if each.exists), None)
+    if handoff and handoff.head.word("written_by") == "surefoot":
+        editing.change(repo, "surefoot resume", lambda draft: draft.disk.remove(handoff.path))
+    repo.pause_request.unlink(missing_ok=True)
+    taken, now = in_host.take_back(repo, everything=True), status.status(repo)
+    return Resumed(excerpt(handoff.body, _LONGEST) if handoff else None, taken, now.questions, now.next)

@@ -1,0 +1,39 @@
+"""Plays one step from a script. As a program it is an `--agent-command`: player.py FOLDER."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+
+def choose(script, job, brief):
+    """The first key that fits, such as `plan`, `task` for any quick task, or `plan: words of the brief`."""
+    job = "task" if job.startswith("task-") else job.partition("-")[2] if job.startswith("Q") else job
+    return next(key for key in script if key.partition(": ")[0] == job and key.partition(": ")[2] in brief)
+
+
+def play(side, directory, brief):
+    """Does what the turn says in the step's directory, and returns the agent's last words."""
+    step = json.loads((directory / ".surefoot/step.json").read_text())
+    script = json.loads((side / "script.json").read_text())
+    key = choose(script, step["plan"], brief)
+    log = side / "played.jsonl"
+    earlier = sum(json.loads(line)["key"] == key for line in log.read_text().splitlines()) if log.exists() else 0
+    with log.open("a") as file:
+        file.write(json.dumps(step | {"key": key, "brief": brief, "schema": None}) + "\n")
+    turn = script[key][min(earlier, len(script[key]) - 1)]
+    task = brief.partition("Name new plans ")[2].partition("-")[0]
+    for folder, files in ((Path(step["outbox"]), turn.get("files", {})), (directory, turn.get("code", {}))):
+        for name, text in files.items():
+            file = folder / name.replace("TASK", task)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.unlink() if text is None else file.write_text(text.replace("TASK", task))
+    if "shell" in turn:
+        subprocess.run(["bash", "-c", turn["shell"]], cwd=directory, env=os.environ | {"SIDE": str(side)}, check=True)
+    plans = brief.partition("## Plan Q")[2].partition("-")[0]
+    return turn["raw"] if "raw" in turn else json.dumps(turn["result"]).replace("TASK", f"Q{plans}")
+
+
+if __name__ == "__main__":
+    print(play(Path(sys.argv[1]), Path.cwd(), sys.stdin.read()))

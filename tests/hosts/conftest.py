@@ -59,6 +59,8 @@ def own_network():
 
 
 class Lab:
+    installed = staticmethod(installed)
+
     def __init__(self, project, host, own_network):
         self.project, self.host = project, host
         self._script, self._requests = project.side / "script.json", project.side / "requests.jsonl"
@@ -81,6 +83,15 @@ class Lab:
     def model(self, *turns):
         self._script.write_text(json.dumps(turns))
 
+    def crew(self, script):
+        """The model writes each job's files with the host's own tools, and then gives its result."""
+
+        def turns(files, code, result):
+            writes = {f".surefoot/outbox/{name}": text for name, text in files.items()} | code
+            return [*(self.write(*pair) for pair in writes.items()), {"text": json.dumps(result)}]
+
+        self._script.write_text(json.dumps({key: turns(**each[0]) for key, each in script.items()}))
+
     def shell(self, command):
         if self.host == "claude":
             return {"tool": "Bash", "args": {"command": command}}
@@ -90,6 +101,10 @@ class Lab:
         if self.host == "claude":
             return {"tool": "Write", "args": {"file_path": str(Path("@CWD@", path)), "content": text}}
         return self.shell(f"cat > {path} <<'EOF'\n{text}EOF")
+
+    @property
+    def requests(self):
+        return list(map(json.loads, self._requests.read_text().splitlines()))
 
     @property
     def heard(self):

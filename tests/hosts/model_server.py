@@ -4,7 +4,8 @@ usage: model_server.py SCRIPT.json REQUESTS.jsonl COMMAND...
 
 The script is a list of turns: {"text": ...}, {"tool": ..., "args": ...} or {"status": 429, "headers": ...}. Each
 request that offers tools takes the next; a last turn that is an error repeats. In a turn, @CWD@ is the directory
-that the brief names. The server's address replaces @URL@ in the environment and in ~/.codex/config.template.
+that the brief names. For agents that run side by side, the script has such a list for each job, under keys like
+those of the tally's script. The server's address replaces @URL@ in the environment and in ~/.codex/config.template.
 """
 
 import fcntl
@@ -64,6 +65,13 @@ def responses(turn, number, model):
     ]
 
 
+def turn_of_job(directory, request):
+    job = json.loads((directory / ".surefoot/step.json").read_text())["plan"]
+    keys = (key.partition(": ") for key in script)
+    key = next("".join(parts) for parts in keys if parts[0] == job and json.dumps(parts[2])[1:-1] in request)
+    return script[key][len(re.findall(r'"type": ?"(?:tool_result|function_call_output)"', request))]
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
@@ -85,9 +93,13 @@ class Handler(BaseHTTPRequestHandler):
             return self.reply(404, "{}", {})
         body, turn = json.loads(raw), {"text": "ok"}
         if body.get("tools") and script:
-            turn = script[0] if len(script) == 1 and "status" in script[0] else script.pop(0)
-            turn = json.loads(json.dumps(turn).replace("@CWD@", re.search("Work in `(.+?)`", raw)[1]))
-            print(json.dumps(body), file=requests, flush=True)
+            directory = re.search("Work in `(.+?)`", raw)[1]
+            if isinstance(script, dict):
+                turn = turn_of_job(Path(directory), raw)
+            else:
+                turn = script[0] if len(script) == 1 and "status" in script[0] else script.pop(0)
+            turn = json.loads(json.dumps(turn).replace("@CWD@", directory))
+            requests.write(json.dumps(body).encode() + b"\n")
         if "status" in turn:
             error = {"type": "error", "error": {"type": "api_error", "message": "scripted failure"}}
             return self.reply(
@@ -111,7 +123,7 @@ if __name__ == "__main__":
     if os.environ.pop("OWN_NETWORK", None):
         bring_up_loopback()
     script = json.loads(Path(sys.argv[1]).read_text())
-    requests = Path(sys.argv[2]).open("a")  # noqa: SIM115
+    requests = Path(sys.argv[2]).open("ab", buffering=0)  # noqa: SIM115
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     url = f"http://127.0.0.1:{server.server_port}"

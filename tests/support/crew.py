@@ -13,12 +13,13 @@ class Crew:
         self.project, self.surefoot = project, project.surefoot
         self.command = shlex.join([sys.executable, "-I", "-S", player.__file__, str(project.side)])
         project.agent_flags = ["--agent-command", self.command]
+        self.defaults = tally.SCRIPT
         self.script()
 
     def script(self, turns=None, **more):
         """These turns, before the tally's own. Each call of a job takes its next turn, and the last repeats."""
         own = (turns or {}) | more
-        script = own | {key: each for key, each in tally.SCRIPT.items() if key.partition(":")[0] not in own}
+        script = own | {key: each for key, each in self.defaults.items() if key.partition(":")[0] not in own}
         (self.project.side / "script.json").write_text(json.dumps(script))
 
     @property
@@ -58,3 +59,22 @@ class Crew:
             turns.append(self.next(expect=None))
             assert "error" not in turns[-1], turns[-1]
         return turns
+
+
+def outcome(project):
+    """What the published ledger says came of the work, without ids, times and the order of parallel steps."""
+    kept = {
+        "stage.entered": ("stage",),
+        "agent.finished": ("step", "failure"),
+        "papers.vetted": ("job", "digest", "findings"),
+        "question.answered": ("id", "choice"),
+        "documents.installed": ("stage", "paths"),
+        "plan.landed": ("plan", "grade", "files"),
+        "phase.verified": ("tree",),
+        "iteration.closed": ("tree",),
+    }
+    lines = (line for path in project.root.glob(".planning/ledger/*/*.jsonl") for line in path.read_text().splitlines())
+    events = [event for event in map(json.loads, lines) if event["type"] in kept]
+    assert {event["type"] for event in events} == set(kept)
+    facts = ([e["type"], *(e["data"].get(key) for key in kept[e["type"]])] for e in events)
+    return sorted(map(json.dumps, facts))

@@ -60,10 +60,11 @@ def _feedback(job: Job, earlier: Papers) -> list[Material]:
     findings = [f"- [{each.by}] {each.claim}" for each in job.findings if each.blocks]
     findings += [f"- [{each.by}, advice only] {each.claim}" for each in job.findings if not each.blocks]
     findings += [f"- {failure.reason}"] if failure and failure.kind == "agent" else []
+    title = "Why the draft was sent back" if failure else "Remarks on the draft"
     asked = [f"The last agent asked: {failure.reason}"] if failure and failure.kind in ("blocked", "too-big") else []
     return [
         Material("The result that goes with the draft", earlier.proposal, "essential", "the agent before you"),
-        Material("Why the draft was sent back", "\n".join(findings) if failure else "", "essential", "the reviewers"),
+        Material(title, "\n".join(findings), "essential", "its reviewers"),
         Material("What the person in charge says", "\n\n".join([*asked, *job.notes]), "essential"),
     ]
 

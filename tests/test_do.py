@@ -46,7 +46,7 @@ def test_agent_command_gets_the_documented_step(checked):
     role, directory = (checked.side / "env").read_text().split()
     assert (role, step["role"], step["attempt"], step["id"]) == ("executor", "executor", 1, f"{step['plan']}.1")
     assert step["outbox"].startswith(f"{directory}/")
-    assert sorted(step["schema"]["properties"]["status"]["enum"]) == ["blocked", "done", "needs_context"]
+    assert sorted(step["schema"]["properties"]["status"]["enum"]) == ["blocked", "done", "needs_context", "needs_plan"]
     assert (checked.side / "seen").read_text() == "?? new.txt\n"
 
 
@@ -183,7 +183,7 @@ def test_users_text_stays_text(checked):
     text = 'handle $(touch pwned) `id` {{ 7*7 }} [bold] "ü"\n```\n---\n# heading'
     checked.agent("touch new.txt")
     checked.surefoot("do", text)
-    assert f"````\n{text}\n````" in checked.brief()
+    assert f"````text\n{text}\n````" in checked.brief()
     assert text.splitlines()[0] in checked.git("log", "-1", "--format=%B", "--", "new.txt")
     assert not list(checked.root.parent.rglob("pwned"))
 

@@ -33,5 +33,5 @@ def test_agent_may_run_a_checks_runner_but_not_any_program(check, allowed):
 @pytest.mark.parametrize("host", [Claude, Codex])
 @pytest.mark.parametrize("configured", [False, True])
 def test_bypass_flag_is_passed_only_when_configured(host, configured):
-    argv = host("program", Agents(bypass_permissions=configured)).argv(Grant(["pytest"], [], None))
+    argv = host("program", Agents(bypass_permissions=configured)).argv(Grant(["pytest"], [], None), None)
     assert any("dangerously" in word for word in argv) == configured

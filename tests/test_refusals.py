@@ -97,7 +97,6 @@ def test_not_a_repository(project):
 def test_nothing_to_run(checked):
     assert "ROADMAP.md" in refusal(checked, "run", expect=1)
     checked.commit({".planning/ROADMAP.md": "### Phase 1: Core\n"})
-    assert "01-01-PLAN.md" in refusal(checked, "run", "1", expect=1)
     assert "its phases are 1" in refusal(checked, "run", "7", expect=2)
     assert "empty" in refusal(checked, "do", " ", expect=2)
     assert "no-question" in refusal(checked, "answer", "approve", expect=1)

@@ -212,13 +212,13 @@ def test_claims_suffice_without_require_evidence(project):
     assert project.status()["phases"][0].items() >= {"status": "complete", "evidence": "claimed"}.items()
 
 
-def test_bare_run_skips_ticked_phases_and_stops_at_an_unplanned_one(checked):
+def test_bare_run_skips_ticked_phases_and_goes_as_far_as_it_is_told(checked):
     checked.plan("01-01")
     plan = checked.read(".planning/phases/01-core/01-01-PLAN.md")
     checked.write({f".planning/phases/0{n}-x/0{n}-01-PLAN.md": plan.replace("01-01", f"0{n}-01") for n in (2, 3)})
     checked.commit({".planning/ROADMAP.md": "- [x] Phase 1: A\n- [ ] Phase 2: B\n- [ ] Phase 3: C\n- [ ] Phase 4: D\n"})
     checked.agent(MAKE_IT)
-    assert "phase 4 is next" in checked.surefoot("run").err
+    checked.surefoot("run", "--to", "3")
     assert checked.calls == ["02-01 1", "03-01 1"]
     assert [(p["status"], p["evidence"]) for p in checked.status()["phases"]] == [
         ("complete", "claimed"),

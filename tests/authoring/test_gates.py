@@ -101,7 +101,7 @@ def test_contradictions_advise_the_checker_and_the_person_and_a_revision_clears_
     assert (asked["kind"], roadmapped.jobs) == ("approval", ["plan", "check"])
     for advice in (
         "01-02 takes on DATA-01, which the roadmap gives to phase 2",
-        "01-02 cites D-07, which is not a decision of this phase",
+        "01-02 cites D-07, which this phase has not decided",
         "01-02 seems to build what was deferred: Coloured weekly charts",
         "the roadmap says 20 rows, and 01-02 says 50",
     ):

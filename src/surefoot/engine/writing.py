@@ -17,7 +17,7 @@ from surefoot.base.errors import Refused
 from surefoot.base.files import remove
 from surefoot.base.work import Work
 from surefoot.engine import agent_step, publish, round_questions, standing, steps
-from surefoot.engine.rounds import Job
+from surefoot.engine.rounds import Round
 from surefoot.engine.routes import QUICK
 from surefoot.engine.run import Run
 from surefoot.evidence.events import AgentFinished, AgentStarted, Asked, Failure, Finding, Installed, Vetted
@@ -27,13 +27,15 @@ from surefoot.workspace.interface import Workspace
 
 def write(run: Run, step: steps.Write) -> None:
     assert run.cast is not None
-    desk, job = _desk(run, step.stage), run.history.rounds[step.stage].jobs[step.job]
+    desk, round_ = _desk(run, step.stage), run.history.rounds[step.stage]
     role, logs = ROLES[jobs.role_of(step.job)], run.iteration.step_folder(step.id)
     is_weighty = desk.tier >= ceremony.PLAN_AND_ADR and step.job in ("plan", "brief")
     player = run.cast.player(role.name, reviewer=jobs.reviewer_of(step.job), least_tier=3 if is_weighty else 1)
     earlier = Papers() if role.name == "plan-checker" else desk.papers(step.job)
     brief = STAGES[step.stage].brief(desk, step.job)
-    brief = brief.extended({"draft": sorted(earlier.files), "attempt": step.attempt}, _feedback(job, earlier))
+    brief = brief.extended(
+        {"draft": sorted(earlier.files), "attempt": step.attempt}, _feedback(round_, step.job, earlier)
+    )
     grant = Grant(
         [*permissions.READING, *run.settings.agents.allow],
         (),
@@ -55,17 +57,20 @@ def write(run: Run, step: steps.Write) -> None:
         )
 
 
-def _feedback(job: Job, earlier: Papers) -> list[Material]:
-    failure = job.last_failure
-    findings = [f"- [{each.by}] {each.claim}" for each in job.findings if each.blocks]
-    findings += [f"- [{each.by}, advice only] {each.claim}" for each in job.findings if not each.blocks]
+def _feedback(round_: Round, name: str, earlier: Papers) -> list[Material]:
+    """What a person has told the planner binds those who frame and judge the plans too."""
+    job = round_.jobs[name]
+    failure, remarks = job.last_failure, dict.fromkeys([*job.findings, *(round_.objections if name == "plan" else ())])
+    notes = [*(round_.jobs["plan"].notes if name == "brief" or jobs.is_critic(name) else ()), *job.notes]
+    findings = [f"- [{each.by}] {each.claim}" for each in remarks if each.blocks]
+    findings += [f"- [{each.by}, advice only] {each.claim}" for each in remarks if not each.blocks]
     findings += [f"- {failure.reason}"] if failure and failure.kind == "agent" else []
     title = "Why the draft was sent back" if failure else "Remarks on the draft"
     asked = [f"The last agent asked: {failure.reason}"] if failure and failure.kind in ("blocked", "too-big") else []
     return [
         Material("The result that goes with the draft", earlier.proposal, "essential", "the agent before you"),
         Material(title, "\n".join(findings), "essential", "its reviewers"),
-        Material("What the person in charge says", "\n\n".join([*asked, *job.notes]), "essential"),
+        Material("What the person in charge says", "\n\n".join([*asked, *notes]), "essential"),
     ]
 
 

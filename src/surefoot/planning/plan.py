@@ -99,7 +99,8 @@ class Plan(Document):
     @cached_property
     def requirement_ids(self) -> list[str]:
         """In upper case, with ranges spelt out and remarks left off."""
-        return [name for each in self.requirements for name in requirements.named_in(each.upper()) or [each.upper()]]
+        written = (each.upper() for each in self.requirements)
+        return [name for each in written for name in ([each] if _is_one_id(each) else requirements.named_in(each))]
 
     @cached_property
     def superseded(self) -> bool:
@@ -134,6 +135,10 @@ class Plan(Document):
     def tasks(self) -> list[Task]:
         found = enumerate(elements(self.text[self.head.end :], "task"), 1)
         return [Task(n, e.attributes.get("type", "auto").lower(), e.body, self.head.end + e.start) for n, e in found]
+
+
+def _is_one_id(written: str) -> bool:
+    return bool(re.fullmatch(r"[\w-]++(?:\.[\w-]++)*", written))
 
 
 def _normal(path: str) -> str:

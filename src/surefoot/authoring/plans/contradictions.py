@@ -40,11 +40,10 @@ def _scope(laid: Layout) -> Iterator[str]:
 
 def _decisions(laid: Layout) -> Iterator[str]:
     context = laid.phase.context
-    known = {decision.id: decision for decision in context.decisions}
+    known = {decision.id for decision in context.decisions}
     for plan in laid.fresh:
-        for name in sorted(cited_in(plan.text)):
-            if re.fullmatch(r"D-[0-9]+", name) and name not in known:
-                yield f"{plan.id} cites {name}, which is not a decision of this phase"
+        if unknown := sorted(name for name in cited_in(plan.text) - known if re.fullmatch(r"D-[0-9]+", name)):
+            yield f"{plan.id} cites {listing(unknown)}, which this phase has not decided"
         aims = _words(" ".join([plan.objective, *(task.name for task in plan.tasks)]))
         for idea in context.deferred:
             if len(words := _words(idea)) > 1 and len(words & aims) >= 0.75 * len(words):

@@ -17,7 +17,10 @@ _INSTALL = (
     r"|(?:cargo|gem) install|go get|composer require)"
 )
 _NAME = r"@?[A-Za-z][\w.-]*+(?:/[\w.-]++)*"
-_NO_PACKAGE = r"(?i)to|and|then|in|for|with|from|so|as|if|or|the|first|before|after|.*\.(?:txt|whl|toml|json|gz)"
+_NO_PACKAGE = (
+    r"(?i)to|and|then|in|on|at|for|with(?:out)?|from|so|as|if|or|the|first|before|after|again|step|command|\w+ally"
+    r"|is|has|will|must|should|succeeds|completes|passes|fails|works|runs|happens|.*\.(?:txt|whl|toml|json|gz)"
+)
 _CHECKPOINT = """\
 <task type="checkpoint:decision" gate="blocking">
   <decision>Install {names}?</decision>

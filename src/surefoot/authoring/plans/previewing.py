@@ -10,6 +10,7 @@ from surefoot.base.errors import listing
 from surefoot.base.text import count, one_line
 from surefoot.config import settings
 from surefoot.planning import verify
+from surefoot.planning.markup import inner
 from surefoot.planning.plan import Plan
 
 
@@ -37,7 +38,8 @@ def preview(desk: Desk) -> str:
 
 def _plan(desk: Desk, plan: Plan) -> Iterator[str]:
     after = f"  (after {listing(plan.depends_on, 20)})" if plan.depends_on else ""
-    yield f"{plan.id}  {one_line(plan.objective, 200)}{after}"
+    aim = inner(plan.body, "objective").partition("\n\n")[0]
+    yield f"{plan.id}  {one_line(aim, 300)}{after}"
     yield f"  changes {listing(plan.files, 12)}"
     checks = verify.sort(plan, desk.repo.root)
     runs = (item.text for item in checks if item.kind in ("final", "intermediate") and item.is_command)

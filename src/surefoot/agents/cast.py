@@ -30,6 +30,22 @@ class Cast:
     default_name: str = ""
     """Under which the config gives it models."""
 
+    @classmethod
+    def of(
+        cls, config: Config, settings: Settings, host: str | None, command: str | None, *, hands_out: bool
+    ) -> "Cast":
+        """Refuses now a host that is not there."""
+        if hands_out:
+            cast = cls(config, settings, None, str(config["runtime"] or "claude"))
+        else:
+            name = "command" if command else hosts.default_name(settings.agents, host)
+            cast = cls(config, settings, hosts.choose(settings.agents, host, command), name)
+        cast.host_names()
+        return cast
+
+    def host_names(self) -> set[str]:
+        return {self.player(role).host_name for role in models.ROLES}
+
     @property
     def hands_out(self) -> bool:
         return self.default is None

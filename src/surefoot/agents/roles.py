@@ -80,4 +80,5 @@ def last_json_object(text: str) -> dict[str, Any] | None:
                 found, position = decoder.raw_decode(text, start)
             except (ValueError, RecursionError):
                 continue
-    return found
+    # JSON can spell half a character, which nothing could then write.
+    return found and dict(json.loads(json.dumps(found, ensure_ascii=False).encode(errors="replace")))

@@ -52,12 +52,7 @@ def install(desk: Desk, draft: Draft) -> str:
 
 
 def _record(desk: Desk, draft: Draft) -> None:
-    if desk.wishes.assumptions:
-        found = desk.papers("assume").result(Assumptions)
-        ruled, deferred = (
-            [Ruling("decided", "", each.assume, each.evidence) for each in found.assumptions],
-            found.deferred,
-        )
-    else:
-        ruled, deferred = decisions.rulings(desk.answers), desk.papers("discuss").result(Discussion).deferred
+    assumed = desk.papers("assume").result(Assumptions)
+    ruled = decisions.rulings(desk.answers) + [Ruling("decided", "", a.assume, a.evidence) for a in assumed.assumptions]
+    deferred = [*desk.papers("discuss").result(Discussion).deferred, *assumed.deferred]
     decisions.record(draft, desk.phase(draft), ruled, deferred)

@@ -66,16 +66,12 @@ def _missing(desk: Desk, text: str) -> Iterator[str]:
         re.findall(r"`(\w[\w.-]*+(?:/[\w.-]++)+(?<=\w))(?::[\w:.-]++)?`", markdown.visible(text))
     ):
         is_ours = path.partition("/")[0] in desk.paths and "." in path.rpartition("/")[2] and PLANNING not in path
-        if is_ours and path not in desk.paths and not (desk.repo.root / path).exists():
+        if is_ours and path not in desk.paths and not desk.repo.disk.exists(path):
             yield path
 
 
 def _stamped(text: str, name: str, commit: str) -> str:
     return apply(text, Document(text, name).head.setting({_STAMP: commit, "last_mapped_at": today()}))
-
-
-def preview(desk: Desk) -> str:
-    return f"The map: {', '.join(DOCUMENTS)}"
 
 
 def install(desk: Desk, draft: Draft) -> str:

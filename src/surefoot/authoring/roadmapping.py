@@ -38,7 +38,9 @@ def findings(outline: Outline, draft: Draft, wishes: Wishes) -> list[Finding]:
 
 
 def _faults(outline: Outline, project: Project) -> Iterator[str]:
-    yield from (f"the result has no `{key}`" for key in ("name", "description", "phases") if not getattr(outline, key))
+    yield from (f"the result has no `{key}`" for key in ("name", "description") if not inline(getattr(outline, key)))
+    if not outline.phases:
+        yield "the result has no `phases`"
     new, existing = Counter(each.id.upper() for each in outline.requirements), project.requirements.by_id
     used = requirement_changes.used_ids(project)
     for name, times in new.items():

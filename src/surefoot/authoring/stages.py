@@ -1,10 +1,12 @@
-"""Each stage that writes documents is a module with these four functions."""
+"""Each stage that writes documents is a module with these three functions."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 from surefoot.agents.brief import Brief
 from surefoot.authoring import discussing, mapping, outlining, plans
 from surefoot.authoring.desk import Desk, Verdict
+from surefoot.authoring.plans import previewing
 from surefoot.planning.project import Draft
 
 
@@ -13,11 +15,14 @@ class Authoring(Protocol):
 
     def vet(self, desk: Desk, job: str) -> Verdict: ...
 
-    def preview(self, desk: Desk) -> str:
-        """What a person is asked to approve."""
-
     def install(self, desk: Desk, draft: Draft) -> str:
         """Returns the commit's message."""
 
 
 STAGES: dict[str, Authoring] = {"map": mapping, "outline": outlining, "discuss": discussing, "plan": plans}
+PREVIEWS: dict[str, Callable[[Desk], str]] = {
+    "outline": outlining.preview,
+    "discuss": discussing.preview,
+    "plan": previewing.preview,
+}
+"""What a person is shown, in the stages that ask for approval."""

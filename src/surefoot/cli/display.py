@@ -10,6 +10,7 @@ import click
 from surefoot.base.errors import listing
 from surefoot.base.text import count, duration, one_line, printable
 from surefoot.cli import init, output
+from surefoot.drivers.worker import NOTE
 from surefoot.engine import steps
 from surefoot.engine.run import Run
 from surefoot.evidence import events
@@ -18,6 +19,8 @@ from surefoot.operations.overview import Question
 
 
 def display_for(out: output.Output) -> "Lines":
+    if out.hands_out:
+        return ForNext()
     if sys.stderr.isatty() and not out.as_json:
         from surefoot.cli.live import LiveTable
 
@@ -37,7 +40,7 @@ class Lines:
         click.echo(printable(text), err=True)
 
     def notice(self, text: str) -> None:
-        self.write(f"note: {text}")
+        self.write(NOTE + text)
 
     def configured(self, config: Configured) -> None:
         if config.written:
@@ -87,7 +90,10 @@ class Lines:
             choice, _, note = (reply or has_default or "later").partition(" ")
             if choice == "later" and not note and choice not in options:
                 return None
-            if question.kind == "choice" and choice.lower() not in options and (note or not choice.isdecimal()):
+            is_own_words = (note or not choice.isdecimal()) and (
+                choice.lower() not in options or (choice.lower() == "drop" and note)
+            )
+            if question.kind == "choice" and is_own_words:
                 return "other", reply
             if option := options.get(choice.lower()):
                 while option.needs_note and not note.strip():
@@ -98,6 +104,20 @@ class Lines:
     def _line(self, subject: str, text: str) -> None:
         minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
         self.write(f"[{minutes}:{seconds:02}] {subject}: {text}")
+
+
+class ForNext(Lines):
+    """Only what the caller of `next` does not know already."""
+
+    def __init__(self) -> None:
+        super().__init__(interactive=False)
+
+    def fact(self, fact: events.Fact) -> None:
+        if not isinstance(fact, events.AgentStarted | events.AgentFinished | events.Asked):
+            super().fact(fact)
+
+    def _line(self, subject: str, text: str) -> None:
+        self.notice(f"{subject}: {text}")
 
 
 def _ending(fact: events.AgentFinished) -> str:

@@ -43,6 +43,8 @@ def carry_out(out: Output, words: list[str], work: Callable[[session.Session], o
     with session.opened(out.repository(), options, display_for(out)) as opened:
         work(opened)
         report, code = opened.finish()
+    if report.error and report.next and "--again" in shlex.split(out.command):
+        report.error["help"] += "; leave out --again, which would start afresh"
     if out.hands_out and opened.error:
         raise opened.error
     out.result(report, _lines(report))
@@ -61,10 +63,10 @@ def _lines(report: Report) -> Iterator[str]:
     calls = count(report.agent_calls, "agent call")
     spent = f", {Usage(report.tokens, report.cost_usd)}" if report.agent_calls else ""
     yield f"\n{calls}, {duration(report.seconds)}{spent}"
-    if report.next:
-        yield f"Next: {report.next}"
     for question in report.questions:
-        yield from ("", *question_lines(question), how_to_answer(question) + ", then run the same command")
+        yield from ("", *question_lines(question), how_to_answer(question))
+    if report.next:
+        yield f"Next: {report.next}" if report.outcome == "done" else f"\nThen go on with: {report.next}"
 
 
 def _plan_lines(plan: PlanReport) -> Iterator[str]:

@@ -1,4 +1,6 @@
+import os
 import sys
+import threading
 
 import click
 
@@ -24,12 +26,21 @@ def command(out: Output, step: str, result: str | None) -> None:
     repo = out.repository()
     text = in_host.result_left(repo, step) if result is None else _given(out, result)
     if text is None:
-        text = _given(out, "-") if sys.stdin and not sys.stdin.isatty() else ""
+        text = _piped() if sys.stdin and not sys.stdin.isatty() else ""
     done = in_host.submit(repo, step, text)
     lines = [f"{step} {'was submitted already' if done.repeated else 'is submitted'}. Go on with: surefoot next"]
     if done.strays:
         lines.append(f"Changed in your checkout meanwhile, and not part of this step: {listing(done.strays)}")
     out.result(done, lines)
+
+
+def _piped() -> str:
+    """A host may leave stdin open with nothing to come, so only `-` waits for it."""
+    chunks: list[bytes] = []
+    reader = threading.Thread(target=lambda: chunks.extend(iter(lambda: os.read(0, 1 << 16), b"")), daemon=True)
+    reader.start()
+    reader.join(2)
+    return b"".join(chunks).decode(errors="replace")
 
 
 def _given(out: Output, result: str) -> str:

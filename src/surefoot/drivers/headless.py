@@ -5,7 +5,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Protocol
 
 from surefoot.base.errors import Interrupted, Paused, SurefootError
-from surefoot.engine.decide import decide
+from surefoot.engine.decide import current_stage, decide
 from surefoot.engine.perform import perform
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Step
@@ -88,7 +88,8 @@ class Driver:
             self._error = error if error.code == TRESPASS else self._error or error
 
     def _get_an_answer(self) -> bool:
-        for question in [] if self._error or self._pause else self._run.history.questions:
+        stage = None if self._error or self._pause else current_stage(self._run.snapshot())
+        for question in (each for each in self._run.history.questions if stage and each.stage in ("", stage.name)):
             if answer := self._person.answer(question):
                 self._run.iteration.record(answer)
                 return True

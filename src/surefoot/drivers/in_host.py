@@ -77,15 +77,12 @@ def offer(step: Out) -> Offer:
 
 
 def take_back(repo: Repository, *, everything: bool) -> list[str]:
-    """Those that are overdue or outdated, or all that were offered. What their agents have done is kept."""
+    """Those that are overdue or outdated, or all. What their agents have done is kept."""
     with changes.lock(repo, "handouts"):
         taken = [
             step
             for step in out(repo)
-            if not step.handout
-            or step.handout.is_overdue
-            or (everything and not step.is_new)
-            or _is_outdated(repo, step)
+            if not step.handout or step.handout.is_overdue or everything or _is_outdated(repo, step)
         ]
         for step in taken:
             step.iteration.record(Returned(step.started.step, submitted=False))

@@ -19,6 +19,9 @@ from surefoot.base.text import one_line
 FLAG = "--hand-out"
 """With this before it, a command leaves agents' steps for `next`, and ends when only those are left."""
 
+NOTE = "note: "
+"""Begins each line of its stderr that is passed on."""
+
 _POLL, _GLANCE = 0.02, 2.0
 _MOST_NOTES = 6
 
@@ -84,8 +87,7 @@ class Worker:
 
     def _progress(self) -> list[str]:
         lines = (read_if_present(self._folder / "progress.log") or b"").decode(errors="replace").splitlines()
-        news = (line for line in lines if line.startswith(("note: ", "[")) and ": agent " not in line)
-        return [one_line(line.partition(" ")[2], 240) for line in news if not line.endswith("waiting for you")]
+        return [one_line(line.removeprefix(NOTE), 240) for line in lines if line.startswith(NOTE)]
 
     def _save(self) -> None:
         write_atomic(self._folder / "record.json", msgspec.json.encode(self._record))

@@ -28,7 +28,8 @@ def perform(
     def should_stop(transcript: Transcript) -> bool:
         run.budget.note(run.owner(request.step), transcript.usage)
         burning = transcript.usage.tokens and not transcript.answer and run.budget.out_of_tokens()
-        return bool(burning) or run.stopping.is_set()
+        is_given_up = started.stage and started.stage not in run.history.rounds
+        return bool(burning or is_given_up) or run.stopping.is_set()
 
     mark = run.watch.mark()
     workspace.hand_over()

@@ -43,7 +43,7 @@ class _Turn:
         verdict = retry.after_failure(job.failures, 1 + retry.REVISIONS) if job.failures else None
         if isinstance(verdict, retry.Escalate):
             return Pose(self.stage, name, [round_questions.stuck(self.round, name, history, verdict.why)])
-        step = Write(self.stage, name, f"{name}.{len(history.job_calls[name]) + 1}", job.setbacks + 1)
+        step = Write(self.stage, name, f"{name}.{history.job_steps[name] + 1}", job.setbacks + 1)
         return step if self.snapshot.may_spend else None
 
     def interview(self) -> Wanted:

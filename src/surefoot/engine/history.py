@@ -70,6 +70,7 @@ class History:
     route: str = ""
     subject: str = ""
     target: str = ""
+    workstream: str | None = None
     stamps: list[str] = field(default_factory=list)
     plans: defaultdict[str, PlanHistory] = field(default_factory=lambda: defaultdict(PlanHistory))
     landings: list[str] = field(default_factory=list)
@@ -94,6 +95,7 @@ class History:
     """A quick task that goes by plans."""
     gaps_planned: set[str] = field(default_factory=set)
     job_calls: defaultdict[str, list[facts.AgentFinished]] = field(default_factory=lambda: defaultdict(list))
+    job_steps: Counter[str] = field(default_factory=Counter)
     posed: Counter[str] = field(default_factory=Counter)
     """The number of questions under each round's label."""
     returned: dict[str, bool] = field(default_factory=dict)
@@ -132,6 +134,7 @@ class History:
         match fact:
             case facts.Opened():
                 self.route, self.subject, self.target = fact.route, fact.subject, fact.target
+                self.workstream = fact.workstream
             case facts.Retargeted():
                 self.target = fact.target
             case facts.Moved():
@@ -156,6 +159,8 @@ class History:
 
     def _apply_to_round(self, fact: "_OfRound", *, local: bool) -> None:
         match fact:
+            case facts.AgentStarted():
+                self.job_steps[fact.plan] += 1
             case facts.AgentFinished():
                 self.job_calls[fact.plan].append(fact)
             case facts.Asked():
@@ -250,9 +255,9 @@ class History:
         if question is None:
             return
         if question.stage:
-            self._answered_in_round(question.stage, answer)
+            self._answered_in_round(question, answer)
             return
-        self.dropped = answer.choice == "drop" and question.kind != "decision"
+        self.dropped = gives_up(question, answer)
         if answer.choice == "tolerate" and self.baseline and question.kind != "decision":
             self.tolerated, self.must_fix_baseline = self.baseline.red, False
         if question.plan is None:
@@ -261,16 +266,21 @@ class History:
         else:
             _answered(self.plans[question.plan], question, answer)
 
-    def _answered_in_round(self, stage: str, answer: facts.Answered) -> None:
+    def _answered_in_round(self, question: facts.Asked, answer: facts.Answered) -> None:
         """A phase outlives a round that is given up."""
-        if answer.choice == "drop":
-            del self.rounds[stage]
+        if gives_up(question, answer):
+            del self.rounds[question.stage]
             self.dropped = self.route != routes.PHASE
         else:
-            self.rounds[stage].apply(answer)
+            self.rounds[question.stage].apply(answer)
 
 
 _OfRound = facts.RoundOpened | facts.AgentStarted | facts.AgentFinished | facts.Vetted | facts.Asked | facts.Installed
+
+
+def gives_up(question: facts.Asked, answer: facts.Answered) -> bool:
+    """A plan's own decision may have an option of that name."""
+    return answer.choice == "drop" and question.kind != "decision"
 
 
 def _marks(red: list[Red]) -> set[tuple[str, str]]:

@@ -1,14 +1,14 @@
 """One ref update that carries the code, the rendered documents and the ledger's new events together."""
 
-from collections.abc import Callable, Mapping
+import secrets
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
 
 from surefoot.base import change_records, changes, trees
 from surefoot.base.disk import PLANNING
-from surefoot.base.errors import listing
-from surefoot.base.files import read_if_present
+from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.repository import Repository
 from surefoot.base.text import Edit, decode
 from surefoot.base.transaction import Transaction
@@ -58,11 +58,21 @@ def change(run: Run, work: Callable[[Draft], tuple[Fact, str]]) -> bool:
                 committed[path] = after and trees.blob(git, after.data, like=path)
             else:
                 local.append(LocalEdit(path, before and before.data, after and after.data))
-        if run.commit_docs and local:
-            run.notify(
-                f"changed but not committed, as you have uncommitted text there: {listing([e.path for e in local])}"
-            )
+        _set_aside(run, local)
         return _publish(run, Work(tip, tip), fact, message, (committed, local))
+
+
+def _set_aside(run: Run, edits: Sequence[LocalEdit]) -> None:
+    """Git could not bring back uncommitted text, so a file that is replaced rather than edited is kept."""
+    aside = run.repo.checkout_store / "set-aside" / secrets.token_hex(4)
+    for edit in edits:
+        old, new = (set(filter(bytes.strip, (data or b"").splitlines())) for data in (edit.before, edit.after))
+        if edit.before and old - new:
+            write_atomic(aside / edit.path, edit.before)
+        if len(old - new) > len(old & new):
+            run.notify(f"{edit.path} is replaced; your uncommitted version is kept in {aside}")
+        elif run.commit_docs:
+            run.notify(f"{edit.path} is changed but not committed, as you have uncommitted text there")
 
 
 def _private(run: Run) -> dict[Path, str]:

@@ -20,7 +20,9 @@ def choice(stage: str, of: Choice) -> Asked:
         options.append(Option("delegate", "let the planner decide"))
         options.append(Option("defer", "leave it out of this work"))
     recommended = "1" if of.options else None
-    return Asked("", "choice", one_line(of.topic or of.question), of.question, options, recommended, bool(recommended))
+    return Asked(
+        "", "choice", one_line(of.topic or of.question), of.question, [*options, _DROP], recommended, bool(recommended)
+    )
 
 
 def ui_spec() -> Asked:
@@ -29,13 +31,14 @@ def ui_spec() -> Asked:
     return Asked("", "ui-spec", "a specification of the interface", text, options, "yes", routine=True)
 
 
-def approval(job: str, text: str) -> Asked:
+def approval(job: str, text: str, basis: str) -> Asked:
     options = [
         Option("approve", "write it to the project"),
         Option("change", "send it back with your note", needs_note=True),
         _DROP,
     ]
-    return Asked("", "approval", one_line(text.partition("\n")[0]), text, options, "approve", routine=True, plan=job)
+    topic = one_line(text.partition("\n")[0])
+    return Asked("", "approval", topic, text, options, "approve", routine=True, plan=job, basis=basis)
 
 
 def stuck(round_: Round, name: str, history: History, why: str) -> Asked:

@@ -36,6 +36,10 @@ class Job:
     setbacks: int = 0
     skipped: bool = False
 
+    @property
+    def is_accepted(self) -> bool:
+        return self.vetted is not None and self.todo is None
+
     def fail(self, failure: Failure) -> None:
         self.failures.append(failure)
         self.last_failure, self.todo = failure, "write"
@@ -49,26 +53,32 @@ class Round:
     questions: dict[str, facts.Asked] = field(default_factory=dict)
     answers: dict[str, facts.Answered] = field(default_factory=dict)
     """To its choices, by their questions."""
-    approved: bool = False
+    approved: str = ""
+    """The digest of what a person has approved."""
+    approved_job: str = ""
     wants_ui: bool | None = None
     tier: int = 0
 
     @property
+    def _accepted(self) -> list[facts.Vetted]:
+        return [job.vetted for job in self.jobs.values() if job.vetted and job.is_accepted]
+
+    @property
     def choices(self) -> list[Choice]:
-        raised = (choice for job in self.jobs.values() if job.vetted and not job.todo for choice in job.vetted.choices)
+        raised = (choice for vetted in self._accepted for choice in vetted.choices)
         return list({choice.question: choice for choice in (*self.opened.choices, *raised)}.values())
 
     @property
     def objections(self) -> list[Finding]:
         """What the critics say of the plans as they stand."""
-        said = (each for job in self.jobs.values() if job.vetted and not job.todo for each in job.vetted.objections)
+        said = (each for vetted in self._accepted for each in vetted.objections)
         waived = self.jobs["plan"].waived if "plan" in self.jobs else set()
         return [Finding(each.by, each.claim, each.blocks and each.claim not in waived) for each in said]
 
     def apply(self, fact: facts.Fact) -> None:
         match fact:
             case facts.RoundOpened():
-                self.opened, self.questions, self.approved = fact, {}, False
+                self.opened, self.questions, self.approved = fact, {}, ""
                 if fact.wishes.revise and "plan" not in self.jobs:
                     self.jobs["plan"] = Job("vet", papers=FIRST_DRAFT)
             case facts.AgentStarted():
@@ -79,6 +89,7 @@ class Round:
                 self._vetted(self.jobs[fact.job], fact)
             case facts.Asked():
                 self.questions[fact.id] = fact
+                self.approved = "" if fact.basis else self.approved
             case facts.Answered():
                 self._answered(self.questions.pop(fact.id), fact)
 
@@ -100,7 +111,8 @@ class Round:
             kind = "reraised" if objected & job.objected else "gate"
             job.fail(Failure(kind, listing([each.claim for each in blocking], 3), fact.digest))
             job.objected |= objected
-            self.approved = False
+            self.approved = ""
+            self.questions = {key: each for key, each in self.questions.items() if not each.basis}
 
     def _outdate(self, changed: str) -> None:
         """What was said of other plans says nothing of these."""
@@ -114,7 +126,7 @@ class Round:
         elif question.kind == "ui-spec":
             self.wants_ui = answer.choice == "yes"
         elif answer.choice == "approve":
-            self.approved = True
+            self.approved, self.approved_job = question.basis, question.plan or ""
         else:
             job = self.jobs[question.plan or ""]
             job.failures = []

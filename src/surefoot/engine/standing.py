@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from surefoot.base.disk import PLANNING
 from surefoot.base.repository import Repository
-from surefoot.base.text import one_line
+from surefoot.base.text import one_line, slug
 from surefoot.engine import routes
+from surefoot.planning import ids
 from surefoot.planning.phases import Phase, Unlisted
 from surefoot.planning.plan import Plan
 
@@ -57,9 +58,9 @@ class View(NamedTuple):
 
 
 def task_folder(iteration: Iteration) -> str:
-    slug = "-".join(re.findall(r"\w+", iteration.history.subject.lower()))[:40].strip("-") or "task"
+    words = "-".join(re.findall(r"\w+", iteration.history.subject.lower()))[:40].strip("-") or "task"
     day = iteration.ledger.events[0].at[2:10].replace("-", "")
-    return f"{PLANNING}/quick/{day}-{iteration.uid[:6]}-{slug}"
+    return f"{PLANNING}/quick/{day}-{iteration.uid[:6]}-{words}"
 
 
 def task_id(iteration: Iteration) -> str:
@@ -84,6 +85,13 @@ def of_task(iteration: Iteration, *, live: bool) -> PlanStanding:
     return _in_flight(plan_id, plan, next(iter(history.questions), None), live)
 
 
+def latest(latest_first: Sequence[Iteration], route: str, workstream: str | None) -> Iteration | None:
+    """The `new` or `map` that this clone last worked on, unless it was given up. All workstreams share the map."""
+    own = (each for each in latest_first if each.history.route == route and each.ledger.local)
+    last = next((each for each in own if route == routes.MAP or each.history.workstream == workstream), None)
+    return None if last is None or last.history.dropped else last
+
+
 class Iterations:
     """Those of phases, to be found by the phase."""
 
@@ -95,6 +103,8 @@ class Iterations:
                 self._by_folder.setdefault(each.history.subject, each)
             elif each.history.is_promoted:
                 self._by_folder[task_folder(each)] = each
+        in_rounds = (each for each in latest_first if each.history.rounds and each.history.route == routes.PHASE)
+        self._in_rounds = [each for each in in_rounds if not (repo.root / each.history.subject).exists()]
 
     @cached_property
     def _homeless(self) -> dict[tuple[str, str], Iteration]:
@@ -104,6 +114,11 @@ class Iterations:
 
     def of(self, phase: Phase) -> Iteration | None:
         """The latest for its folder, or else for a folder that is gone and had one of these very plans."""
+        if phase.folder is None:  # `git clean` takes the empty folder of a phase that is being discussed.
+            name = f"{ids.padded(phase.id)}-{slug(phase.name) or 'phase'}"
+            return next(
+                (each for each in self._in_rounds if re.search(f"[/-]{re.escape(name)}$", each.history.subject)), None
+            )
         if phase.folder in self._by_folder or not self._homeless:
             return self._by_folder.get(phase.folder)
         return next(filter(None, (self._homeless.get((plan.id, phase.digest(plan))) for plan in phase.plans)), None)

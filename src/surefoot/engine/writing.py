@@ -11,10 +11,11 @@ from surefoot.authoring import jobs
 from surefoot.authoring.desk import Desk, Verdict
 from surefoot.authoring.papers import Papers
 from surefoot.authoring.plans import ceremony
-from surefoot.authoring.stages import STAGES
+from surefoot.authoring.stages import PREVIEWS, STAGES
 from surefoot.base import change_records
-from surefoot.base.errors import Refused
+from surefoot.base.errors import Interrupted, Refused
 from surefoot.base.files import remove
+from surefoot.base.text import digest
 from surefoot.base.work import Work
 from surefoot.engine import agent_step, publish, round_questions, standing, steps
 from surefoot.engine.rounds import Round
@@ -27,7 +28,7 @@ from surefoot.workspace.interface import Workspace
 
 def write(run: Run, step: steps.Write) -> None:
     assert run.cast is not None
-    desk, round_ = _desk(run, step.stage), run.history.rounds[step.stage]
+    desk, round_ = _desk(run, step.stage, step.job), _round(run, step.stage)
     role, logs = ROLES[jobs.role_of(step.job)], run.iteration.step_folder(step.id)
     is_weighty = desk.tier >= ceremony.PLAN_AND_ADR and step.job in ("plan", "brief")
     player = run.cast.player(role.name, reviewer=jobs.reviewer_of(step.job), least_tier=3 if is_weighty else 1)
@@ -75,7 +76,7 @@ def _feedback(round_: Round, name: str, earlier: Papers) -> list[Material]:
 
 
 def collect(run: Run, step: steps.Collect) -> None:
-    started = run.history.rounds[step.stage].jobs[step.job].running
+    started = _round(run, step.stage).jobs[step.job].running
     assert started is not None
     with run.workspace(step.job) as workspace:
         _keep(run, started, workspace, agent_step.reply_left(run, started))
@@ -84,7 +85,8 @@ def collect(run: Run, step: steps.Collect) -> None:
 def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply) -> None:
     """The outbox and the result are kept. Whatever else the agent changed goes with the next checkout."""
     folder, outbox = run.iteration.papers / started.step, workspace.path / OUTBOX
-    earlier = run.iteration.papers / (run.history.rounds[started.stage].jobs[started.plan].papers or started.plan)
+    round_ = run.history.rounds.get(started.stage)
+    earlier = run.iteration.papers / ((round_ and round_.jobs[started.plan].papers) or started.plan)
     if not folder.exists():  # `submit` takes the papers itself.
         Papers.take(outbox if outbox.is_dir() else earlier, folder)
     Papers.keep_result(folder, None if reply.problem else reply.result, earlier)
@@ -96,11 +98,11 @@ def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply) -
 
 
 def vet(run: Run, step: steps.Vet) -> None:
-    run.iteration.record(_vetted(run, _desk(run, step.stage), step.stage, step.job))
+    run.iteration.record(_vetted(run, _desk(run, step.stage, step.job), step.stage, step.job))
 
 
 def _vetted(run: Run, desk: Desk, stage: str, name: str) -> Vetted:
-    waived = run.history.rounds[stage].jobs[name].waived
+    waived = _round(run, stage).jobs[name].waived
     faults = desk.papers(name).faults
     verdict = Verdict([Finding("output", fault) for fault in faults]) if faults else STAGES[stage].vet(desk, name)
     findings = [replace(each, blocks=each.blocks and each.claim not in waived) for each in verdict.findings]
@@ -108,57 +110,67 @@ def _vetted(run: Run, desk: Desk, stage: str, name: str) -> Vetted:
 
 
 def send_back(run: Run, step: steps.SendBack) -> None:
-    round_ = run.history.rounds[step.stage]
+    round_ = _round(run, step.stage)
     vetted = round_.jobs[step.job].vetted
     assert vetted is not None
     run.iteration.record(replace(vetted, findings=[*round_.objections, *vetted.findings]))
 
 
 def propose(run: Run, step: steps.Propose) -> None:
-    round_, desk = run.history.rounds[step.stage], _desk(run, step.stage)
+    round_, desk = _round(run, step.stage), _desk(run, step.stage)
     if _passes_again(run, desk, step.stage):
-        remarks = [*round_.jobs[step.job].findings, *round_.objections]
-        lines = [STAGES[step.stage].preview(desk), *[""] * bool(remarks)]
-        lines += [f"Note [{each.by}]: {each.claim}" for each in dict.fromkeys(remarks)]
+        shown, remarks = PREVIEWS[step.stage](desk), [*round_.jobs[step.job].findings, *round_.objections]
+        lines = [shown, *[""] * bool(remarks), *(f"Note [{each.by}]: {each.claim}" for each in dict.fromkeys(remarks))]
         lines += [f"Note: {name} was skipped" for name, job in round_.jobs.items() if job.skipped]
-        pose(run, step.stage, [round_questions.approval(step.job, "\n".join(lines))])
+        pose(run, step.stage, [round_questions.approval(step.job, "\n".join(lines), digest(shown))])
 
 
 def pose(run: Run, stage: str, questions: list[Asked]) -> None:
     """Each question has an id of its own, so that a late answer cannot be taken for the next one's."""
     with run.iteration.lock:
-        label = run.history.rounds[stage].opened.label
+        label = _round(run, stage).opened.label
         for question in questions:
             run.iteration.record(replace(question, id=f"{label}.q{run.history.posed[label] + 1}", stage=stage))
 
 
 def install(run: Run, step: steps.Install) -> None:
-    desk = _desk(run, step.stage)
+    """A person's word holds for what they were shown."""
+    round_, desk = _round(run, step.stage), _desk(run, step.stage)
     if not _passes_again(run, desk, step.stage):
+        return
+    if round_.approved and round_.approved != digest(PREVIEWS[step.stage](desk)):
+        run.notify("what would be written has changed since it was approved")
+        propose(run, steps.Propose(step.stage, round_.approved_job))
         return
 
     def change(draft: Draft) -> tuple[Installed, str]:
         message = STAGES[step.stage].install(desk, draft)
         return Installed(step.stage, [each.path for each in change_records.of_files(draft.disk.steps)]), message
 
-    papers = [job.papers for job in run.history.rounds[step.stage].jobs.values()]
     if publish.change(run, change):
-        for job in {name.rpartition(".")[0] for name in papers if name}:
-            for folder in run.iteration.papers.glob(f"{job}.*"):
-                remove(folder)
+        for folder in (folder for job in round_.jobs for folder in run.iteration.papers.glob(f"{job}.*")):
+            remove(folder)
 
 
 def _passes_again(run: Run, desk: Desk, stage: str) -> bool:
     """The project, or the papers, may have been edited since the gates saw them."""
-    for name, job in list(run.history.rounds[stage].jobs.items()):
-        again = _vetted(run, desk, stage, name) if job.vetted and not job.todo else None
-        if again and any(finding.blocks for finding in again.findings):
+    for name in desk.steps:
+        again = _vetted(run, desk, stage, name)
+        if any(finding.blocks for finding in again.findings):
             run.iteration.record(again)
             return False
     return True
 
 
-def _desk(run: Run, stage: str) -> Desk:
+def _round(run: Run, stage: str) -> Round:
+    """It can be given up from another terminal at any time."""
+    if (round_ := run.history.rounds.get(stage)) is None:
+        raise Interrupted
+    return round_
+
+
+def _desk(run: Run, stage: str, at_work: str = "") -> Desk:
+    """It has the papers that the gates have passed, and those of the job at work."""
     history = run.history
     if run.repo.git.branch() != history.target:
         raise Refused(
@@ -167,7 +179,7 @@ def _desk(run: Run, stage: str) -> Desk:
             f"`git switch {history.target}`, then run the same command",
         )
     with run.iteration.lock:
-        round_ = history.rounds[stage]
+        round_ = _round(run, stage)
         is_task = history.route == QUICK
         calls = history.plans[standing.task_id(run.iteration)].calls if is_task else []
         return Desk(
@@ -177,7 +189,11 @@ def _desk(run: Run, stage: str) -> Desk:
             task=standing.task_phase(run.iteration) if is_task else None,
             wishes=round_.opened.wishes,
             shelf=run.iteration.papers,
-            steps={name: job.papers for name, job in round_.jobs.items() if job.papers and not job.skipped},
+            steps={
+                name: job.papers
+                for name, job in round_.jobs.items()
+                if job.is_accepted or (name == at_work and job.papers)
+            },
             seen={name: job.commit for name, job in round_.jobs.items()},
             answers=[
                 (each, round_.answers[each.question]) for each in round_.choices if each.question in round_.answers

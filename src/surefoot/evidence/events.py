@@ -98,8 +98,8 @@ class Wishes(Struct, frozen=True, omit_defaults=True):
     assumptions: bool = False
     reviewers: list[str] = []
     gaps: list[str] = []
-    revise: bool = False
-    """The plans that are not built yet are the first draft."""
+    revise: str = ""
+    """A digest of the plans that are not built yet, if they are the first draft."""
     milestone: str = ""
     milestone_name: str = ""
 
@@ -112,8 +112,9 @@ class Opened(Fact, frozen=True):
     type = "iteration.opened"
     route: str
     subject: str
-    """The task's text, or the phase's folder."""
+    """The task's text, the idea, or the phase's folder."""
     target: str
+    workstream: str | None = None
 
 
 class Retargeted(Fact, frozen=True):
@@ -286,6 +287,8 @@ class Asked(Fact, frozen=True):
     plan: str | None = None
     work: Work | None = None
     stage: str = ""
+    basis: str = ""
+    """Of an approval: a digest of what it shows."""
 
 
 class Answered(Fact, frozen=True):

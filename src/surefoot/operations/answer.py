@@ -5,8 +5,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from surefoot.base import run_lock
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.repository import Repository
+from surefoot.engine.history import gives_up
+from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Answered, Asked
 from surefoot.operations import intent, overview
 
@@ -42,8 +45,7 @@ def answer(repo: Repository, words: Sequence[str]) -> Recorded:
         raise Refused(
             "agent-answer", "questions are for a person, and this is an agent's step", 'return "blocked" instead'
         )
-    view = overview.look(repo)
-    waiting = list(view.questions())
+    waiting = _waiting(repo)
     if not waiting:
         raise Refused("no-question", "no question is open", "`surefoot status` says what is next")
     named = [each for each in waiting if len(words) > 1 and is_named(words[0], each[1].id)]
@@ -58,11 +60,21 @@ def answer(repo: Repository, words: Sequence[str]) -> Recorded:
     choice, *note = words[1:] if named else words
     given = make(repo, question, choice, " ".join(note))
     iteration.record(given)
-    is_given_up = given.choice == "drop" and question.kind != "decision"
+    is_given_up = gives_up(question, given)
     if is_given_up and (at_hand := intent.load(repo)) and at_hand.iteration == iteration.uid:
         intent.save(repo, at_hand._replace(words=[], is_over=True))
-    return Recorded(question.id, given.choice, None if view.running or is_given_up else command)
+    return Recorded(question.id, given.choice, None if run_lock.holder(repo) or is_given_up else command)
 
 
 def open_questions(repo: Repository) -> list[overview.Question]:
-    return [overview.question_of(iteration, asked) for iteration, asked, _ in overview.look(repo).questions()]
+    return [overview.question_of(iteration, asked) for iteration, asked, _ in _waiting(repo)]
+
+
+def _waiting(repo: Repository) -> list[tuple[Iteration, Asked, str]]:
+    """Unless a workstream is named, those of the work in hand count too, wherever that is."""
+    at_hand = None if repo.workstream else intent.load(repo)
+    found = list(overview.look(repo).questions())
+    if at_hand and at_hand.workstream and at_hand.iteration not in (each.uid for each, _, _ in found):
+        there = overview.look(repo._replace(workstream=at_hand.workstream)).questions()
+        found += (each for each in there if each[0].uid == at_hand.iteration)
+    return found

@@ -14,7 +14,10 @@ class Intent(NamedTuple):
     """The command, without what only its first call needs."""
     flags: list[str]
     """Those that hold for either driver."""
+    workstream: str | None
     iteration: str
+    subject: str
+    """The iteration's, when the command was given."""
     is_over: bool = False
 
     @property

@@ -13,7 +13,7 @@ from surefoot.base.git import Git
 from surefoot.base.markdown import require_text
 from surefoot.base.repository import Repository
 from surefoot.base.transaction import Transaction
-from surefoot.engine import routes
+from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Wishes
 from surefoot.operations import rounds
@@ -137,9 +137,7 @@ def map_codebase(session: Session, *, again: bool = False) -> None:
 
 
 def _latest(session: Session, route: str) -> Iteration | None:
-    own = (each for each in session.iterations if each.history.route == route and each.ledger.local)
-    last = next(own, None)
-    return None if last is None or last.history.dropped else last
+    return standing.latest(session.iterations, route, session.repo.workstream)
 
 
 def _warn_of_uncommitted_code(session: Session) -> None:

@@ -11,7 +11,9 @@ from surefoot.base.repository import Repository
 from surefoot.drivers import in_host
 from surefoot.drivers.in_host import Offer
 from surefoot.drivers.worker import Worker
+from surefoot.engine.iteration import Iteration
 from surefoot.operations import intent, overview
+from surefoot.operations.intent import Intent
 from surefoot.operations.overview import Question
 
 
@@ -32,6 +34,9 @@ def turn(repo: Repository, directory: Path, words: Sequence[str], *, wait: float
     with changes.lock(repo, "next"):
         if repo.pause_request.exists() and not words:
             return Turn("paused", [], [], [], [], "stop here; `surefoot resume` lifts the pause")
+        at_hand = intent.load(repo)
+        if at_hand and not (words or repo.workstream):
+            repo = repo._replace(workstream=at_hand.workstream)
         taken = in_host.take_back(repo, everything=take_back)
         worker = Worker(repo)
         result = _advance(repo, worker, directory, list(words), deadline)
@@ -46,7 +51,9 @@ def _advance(repo: Repository, worker: Worker, directory: Path, words: list[str]
         return any(step.is_new for step in in_host.out(repo))
 
     worker.wait(deadline, has_news)
-    earlier, at_hand = worker.take_result(), intent.load(repo)
+    earlier, at_hand = worker.take_result(), _followed(repo, intent.load(repo))
+    if earlier and earlier.get("error", {}).get("code") == "paused":  # The pause has been lifted since.
+        earlier = None
     is_other_work = bool(words) and words not in (worker.arguments, at_hand and at_hand.words)
     if worker.is_alive and is_other_work:
         raise Refused(
@@ -64,6 +71,18 @@ def _advance(repo: Repository, worker: Worker, directory: Path, words: list[str]
     return worker.take_result()
 
 
+def _followed(repo: Repository, at_hand: Intent | None) -> Intent | None:
+    """A phase may have been renumbered or removed, and then its old number names another."""
+    if at_hand is None or at_hand.is_over or at_hand.words == ["run"]:
+        return at_hand
+    history = Iteration(repo, at_hand.iteration).history
+    if history.subject == at_hand.subject:
+        return at_hand
+    words = [at_hand.words[0], history.subject.rpartition("/")[2]] if history.subject else []
+    intent.save(repo, moved := at_hand._replace(words=words, subject=history.subject, is_over=not words))
+    return moved
+
+
 def _relayed(error: dict[str, str], exit_code: int) -> SurefootError:
     relayed = SurefootError(
         error["code"], error["message"], error["help"].replace("run the same command", "call `surefoot next`")
@@ -78,7 +97,8 @@ def _look(repo: Repository, notes: list[str], result: Any, *, is_busy: bool) -> 
         earlier = [step.id for step in found if not step.is_new]
         steps = [in_host.offer(step) for step in found if step.is_new]
     at_hand = intent.load(repo)
-    waiting = overview.look(repo).questions() if at_hand and not at_hand.is_over else ()
+    there = repo._replace(workstream=at_hand.workstream) if at_hand and not at_hand.is_over else None
+    waiting = overview.look(there).questions() if there else ()
     questions = [
         overview.question_of(its, asked) for its, asked, _ in waiting if at_hand and its.uid == at_hand.iteration
     ]

@@ -54,7 +54,7 @@ def resume_command(repo: Repository, iteration: Iteration, phase: Phase | None) 
     """With the flag that chose the agent: without it, another one would be paid."""
     history, at_hand = iteration.history, intent.load(repo)
     is_at_hand = bool(at_hand and at_hand.iteration == iteration.uid and not at_hand.is_over)
-    if at_hand and is_at_hand and at_hand.words[0] == "run":
+    if at_hand and is_at_hand and at_hand.words[0] == "run" and at_hand.subject == history.subject:
         words = at_hand.words
     elif phase:
         words = [next(iter(history.rounds), "run"), phase.id]
@@ -121,9 +121,8 @@ def look(repo: Repository) -> Overview:
         task = standing.of_task(each, live=each is live)
         if not task.landed or (repo.root / standing.task_folder(each)).exists():
             view.tasks.append((each, task))
-    for route in (routes.NEW, routes.MAP):
-        latest = next((each for each in iterations if each.history.route == route and each.ledger.local), None)
-        view.beginnings.extend([latest] if latest and latest.history.rounds and not latest.history.dropped else [])
+    latest = (standing.latest(iterations, route, project.workstream) for route in (routes.NEW, routes.MAP))
+    view.beginnings.extend(each for each in latest if each and each.history.rounds)
     return view
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from surefoot.authoring.plans import gaps, layout
 from surefoot.base import changes
 from surefoot.base.errors import Refused
@@ -46,7 +48,11 @@ def plan(session: Session, wanted: str, *, again: bool = False, for_gaps: bool =
     built = [plan for plan, its in known.history.plans.items() if its.now.landed] if known else []
     unbuilt, first = layout.unbuilt(phase, built), Wishes(research=False if phase.paths("RESEARCH") else None)
     old = known.history.rounds.get("plan") if known and not again else None
-    if old and for_gaps and not old.opened.wishes.gaps:
+    if old and old.opened.wishes.revise not in ("", layout.digest_of(unbuilt)):
+        session.display.notice("you have edited the plans, so their revision begins again from your version")
+        first = replace(old.opened.wishes, revise=layout.digest_of(unbuilt))
+        again = True
+    elif old and for_gaps and not old.opened.wishes.gaps:
         message = f"phase {phase.id} is being planned, so it has no gaps yet"
         raise Refused("no-gaps", message, f"finish that with `surefoot plan {phase.id}`")
     if for_gaps and not old:
@@ -59,7 +65,7 @@ def plan(session: Session, wanted: str, *, again: bool = False, for_gaps: bool =
             more = "; --check revises those that are not built, and --again replaces them" * bool(unbuilt)
             session.display.notice(f"phase {phase.id} has {count(len(phase.counted), 'plan')}{more}")
             return True
-        first = Wishes(research=False, revise=True)
+        first = Wishes(research=False, revise=layout.digest_of(unbuilt))
     if not (old or first.gaps):
         _require_open(session, phase)
     iteration = _iteration(session, project, phase)

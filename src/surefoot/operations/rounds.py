@@ -29,6 +29,7 @@ def open_round(
     wishes = replace(old.opened.wishes if old else first, **{k: v for k, v in flags.items() if v is not None})
     for reviewer in wishes.reviewers:
         hosts.choose(session.settings.agents, reviewer)
+    label = f"{session.repo.workstream}-{label}" if session.repo.workstream else label
     if not (old and (old.opened.wishes, old.opened.choices) == (wishes, list(choices))):
         iteration.record(RoundOpened(stage, old.opened.label if old else label, wishes, list(choices), afresh))
 

@@ -9,7 +9,6 @@ from typing import Protocol
 import msgspec
 from msgspec.structs import replace
 
-from surefoot.agents import hosts
 from surefoot.agents.brief import HouseRules
 from surefoot.agents.cast import Cast
 from surefoot.authoring.jobs import RESEARCHERS
@@ -21,7 +20,7 @@ from surefoot.config import settings
 from surefoot.config.keys import DEFAULT_JOBS
 from surefoot.drivers import in_host
 from surefoot.drivers.headless import Driver
-from surefoot.engine import publish, standing
+from surefoot.engine import publish, routes, standing
 from surefoot.engine.budget import Budget
 from surefoot.engine.history import History
 from surefoot.engine.iteration import Iteration, load_all
@@ -128,11 +127,12 @@ class Session:
         options = self.options
         flags = _flags({"--host": options.host, "--agent-command": options.agent_command, "--ws": self.repo.workstream})
         write_atomic(iteration.agent_flags_file, msgspec.json.encode(None if options.hands_out else flags))
-        intent.save(self.repo, self._intent(iteration.uid))
+        intent.save(self.repo, self._intent())
 
-    def _intent(self, uid: str) -> Intent:
-        flags = _flags({"--jobs": self.options.jobs, "--ws": self.repo.workstream}) + ["--yes"] * self.options.yes
-        return Intent(list(self.options.words), flags, uid)
+    def _intent(self) -> Intent:
+        flags = _flags({"--jobs": self.options.jobs}) + ["--yes"] * self.options.yes
+        about = (self._last.uid, self._last.history.subject) if self._last else ("", "")
+        return Intent(list(self.options.words), flags, self.repo.workstream, *about)
 
     def verify(self, iteration: Iteration, units: Sequence[Unit], phase: Phase) -> None:
         """Run the phase's checks on the present code, and nothing else."""
@@ -182,7 +182,12 @@ class Session:
 
     def prepare(self, *, renders_progress: bool) -> None:
         """Refuse now whatever would stop the work later, and set the project up if this is its first use."""
-        self._cast = self._choose_cast()
+        options = self.options
+        self._cast = Cast.of(
+            self._config, self.settings, options.host, options.agent_command, hands_out=options.hands_out
+        )
+        if options.budget.max_cost is not None and "codex" in self._cast.host_names():
+            raise BadInput("no-cost", "codex reports no cost, so --max-cost could not stop it", "use --max-tokens")
         watch.require_unmoved(self.repo, self.branch)
         if (self.repo.git_dir / "MERGE_HEAD").exists():
             raise Refused(
@@ -202,15 +207,6 @@ class Session:
             self.display.configured(init.init(self.repo, undoable=False))
             self.settings = settings.load(self.repo)
 
-    def _choose_cast(self) -> Cast:
-        agents, options = self.settings.agents, self.options
-        host = None if options.hands_out else hosts.choose(agents, options.host, options.agent_command)
-        bound = [hosts.choose(agents, binding.host) for binding in self.settings.roles.values() if binding.host]
-        if options.budget.max_cost is not None and any(each and each.name == "codex" for each in (host, *bound)):
-            raise BadInput("no-cost", "codex reports no cost, so --max-cost could not stop it", "use --max-tokens")
-        name = "command" if options.agent_command else hosts.default_name(agents, options.host)
-        return Cast(self._config, self.settings, host, name if host else str(self._config["runtime"] or "claude"))
-
     def _hold(self, iteration: Iteration) -> None:
         others = [each for each in self.iterations if each is not iteration] if self.options.hands_out else []
         if others and (steps := [step.id for step in in_host.out(self.repo, others)]):
@@ -222,7 +218,7 @@ class Session:
 
     def open(self, route: str, subject: str) -> Iteration:
         self._hold(iteration := Iteration(self.repo, ledger.new_uid()))
-        iteration.record(Opened(route, subject, self.branch))
+        iteration.record(Opened(route, subject, self.branch, self.repo.workstream))
         self.iterations.insert(0, iteration)
         return iteration
 
@@ -245,13 +241,22 @@ class Session:
         code, budget = report.exit_code(self.error, waiting=self.is_waiting), self.options.budget
         is_over = code == 0 or (self.error is not None and self.error.code == "dropped")
         if is_over and self.options.hands_out:
-            intent.save(self.repo, self._intent(self._last.uid if self._last else "")._replace(is_over=True))
+            intent.save(self.repo, self._intent()._replace(flags=[], is_over=True))
         elif is_over and self._last:
             intent.forget(self.repo)
-        found = self.phases, self.plans, self.questions, self.documents, None if code else self.next
+        found = self.phases, self.plans, self.questions, self.documents, self._onward(code, is_over=is_over)
         totals = budget.calls, round(budget.seconds, 2), budget.spent.tokens, budget.spent.cost_usd
         error = self.error.as_json() if self.error else None
         return report.Report(report.outcome(code), *found, *totals, error), code
+
+    def _onward(self, code: int, *, is_over: bool) -> str | None:
+        if self._last is None or is_over:
+            return None if code else self.next
+        phase = (
+            Project(self.repo).listed(self._last.history.subject) if self._last.history.route == routes.PHASE else None
+        )
+        is_gone = self._last.history.route == routes.PHASE and phase is None
+        return None if is_gone else overview.resume_command(self.repo, self._last, phase)
 
 
 def _flags(values: Mapping[str, object]) -> list[str]:

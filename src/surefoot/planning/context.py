@@ -1,6 +1,7 @@
 """CONTEXT.md: what was decided when a phase was discussed."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +10,8 @@ from surefoot.base.text import Edit
 from surefoot.planning.document import Document
 from surefoot.planning.markup import inner
 
-_DECISION = r"\*\*(D[0-9]*+-[A-Za-z0-9][\w-]*+)([^*]*+)\*\*:?\s*+(.*)"
+_ID = r"D[0-9]*+-[A-Za-z0-9](?:[\w-]*\w)?"
+_DECISION = rf"\*\*({_ID})([^*]*+)\*\*:?\s*+(.*)"
 _UNTRACKED = r"(?i)\[(?:informational|folded|deferred)\b"
 
 
@@ -48,7 +50,7 @@ class Context(Document):
 
     @property
     def next_number(self) -> int:
-        return max((int(number) for number in re.findall(r"\bD-([0-9]{1,6})\b", self.text)), default=0) + 1
+        return max((int(name[2:]) for name in numbered(cited_in(self.text))), default=0) + 1
 
     def adding(self, tag: str, heading: str, block: str) -> Edit:
         """The edit that adds to the end of `<decisions>` or `<deferred>`."""
@@ -64,4 +66,9 @@ class Context(Document):
 
 def cited_in(text: str) -> set[str]:
     """The ids of the decisions that a plan names."""
-    return set(re.findall(r"(?<![A-Za-z0-9])D[0-9]*+-[\w-]*\w", text))
+    return set(re.findall(rf"(?<![A-Za-z0-9]){_ID}", text))
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """Those of the form that Surefoot gives out, `D-07`. In prose, another may well be no id."""
+    return sorted(name for name in names if re.fullmatch(r"D-[0-9]{1,6}", name))

@@ -5,7 +5,6 @@ from surefoot.authoring import claims, decisions, jobs
 from surefoot.authoring.desk import Desk, Verdict, document
 from surefoot.authoring.plans import ceremony, gates, layout, validation
 from surefoot.authoring.plans.briefing import brief as brief
-from surefoot.authoring.plans.previewing import preview as preview
 from surefoot.base.text import count, one_line
 from surefoot.evidence.events import Finding
 from surefoot.planning import progress, roadmap_edits

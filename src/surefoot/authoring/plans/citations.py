@@ -61,7 +61,7 @@ def _fault(desk: Desk, laid: Layout, cited: str, coming: Collection[str], promis
         text = (trees.read(desk.repo.git, [f"{desk.commit}:{path}"])[0] or b"").decode(errors="replace")
         if symbol and not (_is_in(symbol, [text]) or (is_coming and _is_in(symbol, promised))):
             yield f"it cites {symbol} in {path}, which has no such name"
-    elif not (desk.repo.root / path).exists():
+    elif not desk.repo.disk.exists(path):
         yield f"it cites {path}, which does not exist and which no earlier task or plan in its depends_on makes"
     elif desk.repo.git.ask("check-ignore", "--quiet", "--", path) is None:
         yield f"it cites {path}, which is not committed, so no agent will see it"

@@ -7,7 +7,7 @@ from surefoot.authoring.plans.layout import Layout
 from surefoot.base.errors import listing
 from surefoot.base.text import one_line
 from surefoot.planning import graph, ids, progress
-from surefoot.planning.context import cited_in
+from surefoot.planning.context import cited_in, numbered
 from surefoot.planning.graph import Graph
 from surefoot.planning.markup import inner
 
@@ -42,7 +42,7 @@ def _decisions(laid: Layout) -> Iterator[str]:
     context = laid.phase.context
     known = {decision.id for decision in context.decisions}
     for plan in laid.fresh:
-        if unknown := sorted(name for name in cited_in(plan.text) - known if re.fullmatch(r"D-[0-9]+", name)):
+        if unknown := numbered(cited_in(plan.text) - known):
             yield f"{plan.id} cites {listing(unknown)}, which this phase has not decided"
         aims = _words(" ".join([plan.objective, *(task.name for task in plan.tasks)]))
         for idea in context.deferred:

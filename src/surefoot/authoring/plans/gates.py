@@ -109,8 +109,7 @@ def _gaps(desk: Desk, laid: Layout) -> Iterator[str]:
 
 
 def _open_questions(plan: Plan) -> Iterator[str]:
-    tagged = inner(plan.body, "open_questions")
-    asked = [each.text for each in open_questions.of(plan)] + [tagged] * bool(re.match(r"(?i)(?!\W*none\b).", tagged))
+    asked = [each.text for each in open_questions.of(plan)]
     for task in (task for task in plan.tasks if not task.checkpoint):
         if re.search(r"\bTBD\b|\[NEEDS CLARIFICATION", re.sub(r"`[^`]*+`", "", inner(task.body, "action"))):
             asked.append(f"the action of task {task.number} is still to be decided")

@@ -1,12 +1,13 @@
 """The phase's folder as it would be with the round's papers in it."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from surefoot.authoring import decisions
 from surefoot.authoring.desk import Desk, document
-from surefoot.base.text import one_line
+from surefoot.base.errors import Refused
+from surefoot.base.text import digest, one_line
 from surefoot.evidence.events import Alternative, Choice
 from surefoot.planning import ids, open_questions
 from surefoot.planning.document import Document
@@ -48,6 +49,10 @@ def unbuilt(phase: Phase, built: Collection[str]) -> list[Plan]:
     return [plan for plan in phase.counted if not (phase.has_summary(plan) or plan.id in built)]
 
 
+def digest_of(plans: Iterable[Plan]) -> str:
+    return digest(*(plan.text for plan in plans))
+
+
 def prepare(desk: Desk, draft: Draft) -> Phase:
     """All that comes before the plans: the research, and the answers to what was open."""
     phase = desk.phase(draft)
@@ -66,6 +71,9 @@ def lay_out(desk: Desk, draft: Draft) -> Layout:
     """A plan that gives way is marked as superseded, and not deleted."""
     phase = prepare(desk, draft)
     old = {} if desk.wishes.gaps else {plan.path.rpartition("/")[2]: plan for plan in unbuilt(phase, desk.built)}
+    if desk.wishes.revise not in ("", digest_of(old.values())):
+        message = "the plans that are being revised have been edited in the project meanwhile"
+        raise Refused("plan-changed", message, "run the same command: it begins again from your version")
     prefix, first = ids.padded(phase.id), _first_number(phase)
     paths, misnamed = [], []
     for name, text in desk.papers("plan").files.items():

@@ -226,7 +226,7 @@ def test_pause_lets_the_present_step_land_and_leaves_a_handoff_that_resume_reads
     (project.side / "go").touch()
     process.communicate()
     assert process.returncode == 4 and project.plans() == {"01-01": ("done", "proven"), "01-02": ("pending", None)}
-    assert planned.next(expect=4)["state"] == "paused"
+    assert (planned.next(expect=4)["state"], project.status()["next"]["command"]) == ("paused", "surefoot resume")
     planned.surefoot("pause", "and Legal")
     found = planned.surefoot("resume", "--json").json
     assert all(words in found["handoff"] for words in ("1 of 2 plans done", "## about `dates`", "and Legal"))

@@ -6,6 +6,8 @@ import signal
 
 import pytest
 
+from tests.support import tally
+from tests.support.crew import Crew
 from tests.support.project import Project, is_alive, wait_until
 
 
@@ -63,6 +65,17 @@ exit $code
 """
 
 
+def survives(project, point, *command):
+    """Runs the command, and kills it after its git command of that number if it has so many."""
+    (count := project.side / "count").write_text("0")
+    (project.side / "git").write_text(KILLING_GIT.format(count=count, git=shutil.which("git")))
+    (project.side / "git").chmod(0o755)
+    usual = project.env
+    project.env = usual | {"PATH": f"{project.side}:{usual['PATH']}", "KILL_AT": str(point)}
+    code, project.env = project.surefoot(*command, expect=None).code, usual
+    return code == 0
+
+
 @pytest.mark.parametrize("share", range(6))
 def test_kill_after_any_git_command_ends_as_an_undisturbed_run_does(tmp_path, tools, share):
     """SUREFOOT_KILL_STRIDE=1 tries every command; by default, every seventh."""
@@ -73,20 +86,31 @@ def test_kill_after_any_git_command_ends_as_an_undisturbed_run_does(tmp_path, to
         project.configure(checks={"test": "test ! -e broken"})
         project.plan("01-01")
         project.agent("touch $PLAN.txt; [ $ATTEMPT = 1 ] && touch broken || rm broken")
-        (count := project.side / "count").write_text("0")
-        (project.side / "git").write_text(KILLING_GIT.format(count=count, git=shutil.which("git")))
-        (project.side / "git").chmod(0o755)
-        usual = project.env
-        project.env = usual | {"PATH": f"{project.side}:{usual['PATH']}", "KILL_AT": str(point)}
-        if project.run(expect=None).code == 0:
+        if survives(project, point, "run", "1"):
             assert point > 60
             return
-        project.env = usual
         project.run()
         assert project.calls == ["01-01 1", "01-01 2"], point
         assert project.git("ls-tree", "--name-only", "HEAD").split() == [".planning", "01-01.txt"], point
         assert project.git("status", "--porcelain") == "", point
         assert [len(project.events(kind)) for kind in ("plan.landed", "iteration.closed")] == [1, 1], point
+
+
+@pytest.mark.parametrize("share", range(3))
+def test_kill_after_any_git_command_of_planning_installs_all_or_nothing_and_pays_once(tmp_path, tools, share):
+    stride = int(os.environ.get("SUREFOOT_KILL_STRIDE", 7))
+    for point in range(share * stride, 10_000, 3 * stride):
+        (folder := tmp_path / str(point)).mkdir()
+        crew = Crew(project := Project(folder, tools))
+        project.write(tally.DOCUMENTS)
+        project.configure(checks={}, workflow={"research": False})
+        if survives(project, point, "plan", "1", "--yes"):
+            assert point > 40
+            return
+        assert len(project.plans()) in (0, 3), point
+        project.surefoot("plan", "1", "--yes")
+        assert (crew.jobs, len(project.plans())) == (["plan", "check"], 3), point
+        assert (project.git("status", "--porcelain"), len(project.events("documents.installed"))) == ("", 1), point
 
 
 def kill_in_the_fast_forward(project):

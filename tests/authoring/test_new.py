@@ -88,6 +88,7 @@ def phases(**changes):
         (phases(depends_on=[2]), "depends on 2, which does not come before it"),
         ({"requirements": [*OUTLINE["requirements"], {"id": "DATA-01", "text": "x"}]}, "the id DATA-01 is taken"),
         ({"requirements": [{"id": "first one", "text": "x"}]}, "cannot be a requirement's id"),
+        ({"name": " "}, "the result has no `name`"),
         ({"phases": "soon"}, "Expected `array`, got `str` - at `$.phases`"),
     ],
 )
@@ -105,6 +106,12 @@ def test_malformed_output_is_sent_back_then_stops_and_installs_nothing(crew, pro
     crew.surefoot("answer", "skip")
     crew.surefoot("new", "--yes")
     assert "STACK.md" in documents(project) and "SUMMARY.md" not in documents(project)
+
+
+def test_syntax_error_in_a_result_is_named_to_the_next_agent(crew):
+    crew.script(interview=[{"raw": '{"status": "done" "questions": [{"question": "Who?"}]}'}, turn()])
+    crew.surefoot("new", IDEA, "--yes", "--no-research")
+    assert "not valid JSON: Expecting ',' delimiter: line 1 column 19" in crew.brief("interview", 1)
 
 
 def test_research_with_an_untagged_claim_goes_back(crew):

@@ -149,6 +149,7 @@ def test_planning_again_keeps_what_is_built_and_supersedes_the_rest(roadmapped, 
     roadmapped.script({"01-02": [turn(status="blocked")], "01-03": [built("show")]}, plan=[turn(GOOD), turn(again)])
     project.run("--yes", expect=3)
     assert "They supersede 01-02." in roadmapped.surefoot("plan", "1", "--again", "--yes").err
+    assert "01-02" not in project.read(".planning/ROADMAP.md")
     project.run()
     assert project.plans() == {"01-01": ("done", "proven"), "01-02": ("skipped", None), "01-03": ("done", "proven")}
 

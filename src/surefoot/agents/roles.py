@@ -42,6 +42,8 @@ class Role:
     def read(self, text: str) -> Result | str:
         """The result in an agent's last words, or what is wrong with them."""
         found = last_json_object(text)
+        if (found is None or "status" not in found) and (fault := _syntax_error(text)):
+            return f"its result is not valid JSON: {fault}"
         if found is None:
             return "it returned no JSON result"
         try:
@@ -69,6 +71,17 @@ ROLES = {
         EXECUTOR,
     )
 }
+
+
+def _syntax_error(text: str) -> str | None:
+    """Of what was meant to be the result. An object inside that may well be whole."""
+    starts = [match.start() for match in re.finditer(r'\{\s*"status"', text)]
+    try:
+        if starts:
+            json.JSONDecoder(strict=False).raw_decode(text[starts[-1] :])
+    except (ValueError, RecursionError) as error:
+        return str(error)
+    return None
 
 
 def last_json_object(text: str) -> dict[str, Any] | None:

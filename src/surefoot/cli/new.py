@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from surefoot.base.markdown import require_text
 from surefoot.cli.options import stacked
 from surefoot.cli.output import Output
 from surefoot.cli.running import carry_out, run_options
@@ -18,7 +19,8 @@ idea_options = stacked(
 def work_out(out: Output, idea: str | None, milestone: tuple[str, str] = ("", ""), **flags: Any) -> int:
     file, own = flags.pop("source"), {name: flags.pop(name) for name in ("again", "research")}
     source, maps = new.read_source(out.directory / file) if file is not None else None, not flags.pop("no_map")
-    if (idea and idea.strip()) or source:
+    idea = None if idea is None else require_text(idea, "idea")
+    if idea or source:
         new.found(out.directory.resolve(), out.workstream)
     return carry_out(
         out, ["new"], lambda session: new.new(session, idea, source, maps=maps, milestone=milestone, **own), **flags

@@ -70,7 +70,9 @@ def _position(repo: Repository, now: Status) -> list[str]:
         lines.append(f"Steps that are out: {listing(steps)}")
     if dirty := [path for path in (repo.git.dirty_paths() if repo.is_checkout else ()) if not path.endswith(_NAME)]:
         lines.append(f"Uncommitted: {listing(list(map(code, dirty)))}")
-    return lines + ([f"Next: {code(one_line(now.next.command, 300))}"] if now.next else [])
+    return lines + (
+        [f"Next: {code(one_line(now.next.command, 300))}"] if now.next and not repo.pause_request.exists() else []
+    )
 
 
 def resume(repo: Repository) -> Resumed:

@@ -1,6 +1,7 @@
 """The work in hand in a checkout: the command that goes on with it, under either driver."""
 
 import json
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from surefoot.base.files import read_if_present, write_atomic
@@ -12,11 +13,11 @@ _FILE = "intent.json"
 class Intent(NamedTuple):
     words: list[str]
     """The command, without what only its first call needs."""
-    flags: list[str]
+    flags: Sequence[str] = ()
     """Those that hold for either driver."""
-    workstream: str | None
-    iteration: str
-    subject: str
+    workstream: str | None = None
+    iteration: str = ""
+    subject: str = ""
     """The iteration's, when the command was given."""
     is_over: bool = False
 

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from surefoot.authoring import mapping
 from surefoot.authoring.desk import SOURCE
@@ -10,7 +10,6 @@ from surefoot.base.disk import PLANNING, Disk
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.files import write_atomic
 from surefoot.base.git import Git
-from surefoot.base.markdown import require_text
 from surefoot.base.repository import Repository
 from surefoot.base.transaction import Transaction
 from surefoot.engine import routes, standing
@@ -36,25 +35,34 @@ def found(directory: Path, workstream: str | None) -> Repository:
     return repo
 
 
-def read_source(file: Path) -> str:
-    text = Disk(file.parent).read(file.name)
+class Source(NamedTuple):
+    """A product document."""
+
+    name: str
+    text: str
+
+
+def read_source(file: Path) -> Source:
+    text = Disk(file.parent).read(file.name) if file.is_file() else None
     if not (text and text.strip()):
-        raise BadInput("no-source", "this file is empty or missing", "name the product document", path=os.fspath(file))
-    return text
+        raise BadInput(
+            "no-source", "this is no file, or an empty one", "name the product document", path=os.fspath(file)
+        )
+    return Source(file.name, text)
 
 
 def new(
     session: Session,
     idea: str | None,
-    source: str | None,
+    source: Source | None,
     *,
     again: bool = False,
     maps: bool = True,
     milestone: tuple[str, str] = ("", ""),
     **flags: Any,
 ) -> None:
-    """`source` is the text of a product document. With neither that nor an idea, unfinished work goes on."""
-    subject = require_text(idea, "idea") if idea is not None else _title(source) if source else None
+    """With neither an idea nor a source, unfinished work goes on."""
+    subject = idea or (f"What the product document {source.name} describes" if source else None)
     last = _latest(session, routes.NEW)
     is_same = bool(last and not again and subject in (None, last.history.subject))
     if last and is_same and last.history.rounds:
@@ -66,7 +74,7 @@ def new(
     else:
         iteration = _begin(session, subject, None if again else last, milestone, maps=maps)
     if source:
-        write_atomic(iteration.papers / SOURCE, source.encode())
+        write_atomic(iteration.papers / SOURCE, source.text.encode())
     first = Wishes(milestone=milestone[0], milestone_name=milestone[1])
     rounds.open_round(session, iteration, "outline", "new", first, flags)
     if rounds.go_through(session, iteration, "outline"):
@@ -83,15 +91,11 @@ def _begin(
         raise Refused("unfinished", f"another idea is being worked out: {last.history.subject[:80]!r}", remedy)
     _require_room(session.repo, *milestone)
     _warn_of_uncommitted_code(session)
-    session.prepare(renders_progress=False)
+    session.prepare(renders_progress=True)
     iteration = session.open(routes.NEW, subject)
     if maps and mapping.has_code(session.repo) and not mapping.exists(session.repo):
         rounds.open_round(session, iteration, "map", "map", Wishes())
     return iteration
-
-
-def _title(source: str) -> str:
-    return f"What the product document describes: {source.strip().partition(chr(10))[0].strip('# ')[:200]}"
 
 
 def _left(project: Project) -> list[str]:

@@ -52,6 +52,7 @@ def _advance(repo: Repository, worker: Worker, directory: Path, words: list[str]
 
     worker.wait(deadline, has_news)
     earlier, at_hand = worker.take_result(), _followed(repo, intent.load(repo))
+    at_hand = None if at_hand and repo.workstream not in (None, at_hand.workstream) else at_hand
     if earlier and earlier.get("error", {}).get("code") == "paused":  # The pause has been lifted since.
         earlier = None
     is_other_work = bool(words) and words not in (worker.arguments, at_hand and at_hand.words)

@@ -29,10 +29,8 @@ def discuss(session: Session, wanted: str, *, again: bool = False, **flags: Any)
         session.display.notice(f"phase {phase.id} has been discussed ({phase.context.path}); --again adds to that")
         return True
     _require_open(session, phase)
-    if phase.counted and not is_open(session, phase, "discuss"):
-        session.display.notice(
-            f"phase {phase.id} has plans; `surefoot plan {phase.id} --check` holds them to new decisions"
-        )
+    if layout.unbuilt(phase, ()):
+        session.next += " --check"
     iteration = _iteration(session, project, phase)
     first = Wishes(assumptions=project.config["workflow.discuss_mode"] == "assumptions")
     rounds.open_round(session, iteration, "discuss", f"discuss-{phase.id}", first, flags, afresh=again)
@@ -57,7 +55,7 @@ def plan(session: Session, wanted: str, *, again: bool = False, for_gaps: bool =
         raise Refused("no-gaps", message, f"finish that with `surefoot plan {phase.id}`")
     if for_gaps and not old:
         if not (found := _gaps(phase, known, again=again)):
-            session.display.notice(f"the gaps of phase {phase.id} have their plans")
+            session.display.notice(f"the gaps of phase {phase.id} have been planned; --gaps --again plans them anew")
             return True
         first = Wishes(research=False, gaps=found)
     elif phase.counted and not (old or again):

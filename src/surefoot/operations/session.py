@@ -198,8 +198,10 @@ class Session:
         project = Project(self.repo)
         rendered = (project.roadmap.path, project.state.path) if renders_progress and self._commits_docs else ()
         if dirty := [path for path in self.repo.git.dirty_paths(untracked=False) if path in rendered]:
-            message = f"Surefoot records progress in {listing(dirty)}, where you have uncommitted changes"
-            raise Refused("collision", message, "commit or stash them, then run the same command")
+            message = f"Surefoot records progress in {listing(dirty)}, where there are uncommitted changes"
+            raise Refused(
+                "collision", message, "commit them (git add .planning && git commit), then run the same command"
+            )
         if self.settings.checks is None and (
             self.settings.workflow.use_worktrees or not (self.repo.root / settings.PATH).exists()
         ):

@@ -72,6 +72,8 @@ def _row(of: PhaseStanding) -> PhaseRow:
 def _next(view: Overview) -> Next | None:
     for _, asked, _ in view.questions():
         return Next(f"surefoot answer {asked.id}", f"a question is waiting: {one_line(asked.text, 80)}")
+    if view.repo.pause_request.exists():
+        return Next("surefoot resume", "the work is paused")
     if view.running:
         return None
     for iteration in view.beginnings:

@@ -16,8 +16,13 @@ class OpenQuestion(NamedTuple):
 
 
 def _section(document: Document) -> Section | None:
-    """One whose title says `(RESOLVED)` is none."""
-    return document.outline.section("open questions?")
+    """It may have a bold label for a heading. One whose title says `(RESOLVED)` is none."""
+    outline = document.outline
+    if label := re.search(
+        r"(?im)^\*\*(open questions?)(?::\*\*|\*\*:)(?:.|\n(?=\n?[ \t]*+[-*\d]|\S))*+", outline.shown
+    ):
+        return Section(6, label[1], label.start(), label.start(1), label.end(1) + 3, label.end())
+    return outline.section("open questions?")
 
 
 def of(document: Document) -> list[OpenQuestion]:
@@ -26,9 +31,8 @@ def of(document: Document) -> list[OpenQuestion]:
     if not (section := _section(document)):
         return []
     below = [each for each in outline.sections if section.start < each.start < section.end]
-    texts = [
-        outline.words(item) for item in outline.entries(section) if not (item.box and outline.text[item.box] != " ")
-    ]
+    items = (item for item in outline.entries(section) if item.start < section.end)
+    texts = [outline.words(item) for item in items if not (item.box and outline.text[item.box] != " ")]
     texts = texts or [outline.shown[each.title_start : outline.own_end(each)] for each in below]
     texts = texts or [line for _, line in outline.lines(section.body, section.end) if line.rstrip().endswith("?")]
     found = (re.split(r"(?i)[-*\s]*+\brecommendation\W++", " ".join(text.split()), maxsplit=1) for text in texts)

@@ -1,7 +1,8 @@
 """PLAN.md: frontmatter, then tasks in loose markup."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import NamedTuple
 
@@ -21,8 +22,7 @@ class Task(NamedTuple):
     @property
     def files(self) -> list[str]:
         """Those that `<files>` names."""
-        words = re.split(r"[\s,`]++", re.sub(r"(?<!\S)\([^()]*+\)(?![\w/])", "", inner(self.body, "files")))
-        return [_normal(word) for word in words if re.search(r"\w/|\.\w", word) and word.upper() != "N/A"]
+        return [path.partition(":")[0] if path[1:2] != ":" else path for path in paths_in(inner(self.body, "files"))]
 
     @property
     def checkpoint(self) -> str | None:
@@ -141,11 +141,33 @@ def _is_one_id(written: str) -> bool:
     return bool(re.fullmatch(r"[\w-]++(?:\.[\w-]++)*", written))
 
 
+def paths_in(text: str) -> Iterator[str]:
+    """Of a list in prose, whose items may bear remarks: `a.py (new), Makefile, docs/User Guide.md - the end`."""
+    for line in text.splitlines():
+        listed = re.split(
+            r" [-—–] |: ",
+            re.sub(r"(?<!\S)\([^()]*+\)(?![\w/])", "", re.sub(r"^\s*+(?:[-*]|\d++\.) ", "", line).strip()),
+        )[0]
+        for item in re.split(r",(?: |$)|,(?![\d-])| and ", listed):
+            words = re.sub(r"`|(?<![\w/])\*\*(?=\w)|(?<=\w)\*\*", " ", item).strip().removeprefix("@").split() or [""]
+            ends = [bool(re.search(r"\.[A-Za-z]\w*+(?:[:#]\S*+)?[.;]?$|\w/$", word)) for word in words]
+            if all(ends):
+                yield from map(_normal, words)
+            elif ends[-1] and not any(ends[:-1]) and "/" in words[0]:
+                yield _normal(" ".join(words))
+            elif ends[0] or re.fullmatch(r"(?!N/A)\S*\w/\S+|\.\w+|[A-Z]\w*file|LICEN[CS]E|README", words[0]):
+                yield _normal(words[0])
+
+
 def _normal(path: str) -> str:
     return path.replace("\\", "/").removeprefix("./")
 
 
 def shared_files(one: Iterable[str], other: Collection[str]) -> list[str]:
-    """A folder shares all that is in it."""
+    """A folder shares all that is in it, and a pattern all that it fits."""
+
+    def covers(wide: str, narrow: str) -> bool:
+        return narrow.startswith(wide) or ("*" in wide and fnmatchcase(narrow, wide))
+
     pairs = ((f"{a.rstrip('/')}/", f"{b.rstrip('/')}/") for a in one for b in other)
-    return [max(a, b, key=len)[:-1] for a, b in pairs if a.startswith(b) or b.startswith(a)]
+    return [max(a, b, key=len)[:-1] for a, b in pairs if covers(a, b) or covers(b, a)]

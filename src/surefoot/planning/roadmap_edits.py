@@ -44,6 +44,12 @@ def with_boxes(roadmap: Roadmap, entry: Entry, plans: Mapping[str, str]) -> list
     return [after(end, "\n".join(lines if boxes else ["", *lines]))]
 
 
+def without_boxes(roadmap: Roadmap, entry: Entry, plans: Collection[str]) -> list[Edit]:
+    boxes = {roadmap.plan_box(entry, plan) for plan in plans}
+    items = (item for items in roadmap.plan_items.values() for item in items if item.box in boxes)
+    return [roadmap.outline.removing(item.start, item.end) for item in items]
+
+
 def completed(roadmap: Roadmap, entry: Entry, date: str) -> list[Edit]:
     edits = [edit for box in entry.boxes for edit in _marking(roadmap, box, True)]
     if not entry.row_is_done:

@@ -11,6 +11,7 @@ class Trial(NamedTuple):
     number: int
     name: str
     result: str
+    reported: str
 
     @property
     def passed(self) -> bool:
@@ -31,11 +32,10 @@ class Uat(Document):
         found = []
         for section in self.outline.sections:
             if named := re.match(r"(?:Test )?([0-9]{1,6})[.:] ++(.*)", section.title):
-                result = self.outline.value(
-                    self.outline.fields(section.body, self.outline.own_end(section)).get("result")
-                )
+                fields = self.outline.fields(section.body, self.outline.own_end(section))
+                result, reported = (self.outline.value(fields.get(label)) for label in ("result", "reported"))
                 word = re.search(r"[a-z_]+", result.lower())
-                found.append(Trial(int(named[1]), named[2], word[0] if word else "missing"))
+                found.append(Trial(int(named[1]), named[2], word[0] if word else "missing", reported))
         return found
 
     @property

@@ -48,7 +48,7 @@ def require_known(agents: Agents, name: str) -> None:
     if name not in (known := [*_PROGRAMS, *agents.commands]):
         remedy = (
             f"the hosts are {listing(known, 12)}; any other program can be given with --agent-command, or named in "
-            "agents.commands"
+            "agents.commands. A host is chosen by --host, --reviewers, agents.host and roles.ROLE.host"
         )
         raise BadInput("unknown-host", f"there is no host named {name}", remedy)
 

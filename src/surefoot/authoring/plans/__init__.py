@@ -48,6 +48,7 @@ def install(desk: Desk, draft: Draft) -> str:
         return f"docs(quick): divide the task into {plans}\n\n{phase.name}"
     if draft.config.is_on("workflow.nyquist_validation"):
         validation.write(draft, phase)
+    draft.edit(draft.roadmap, roadmap_edits.without_boxes(draft.roadmap, phase.entry, [p.id for p in laid.replaced]))
     boxes = {plan.id: plan.path.rpartition("/")[2] for plan in laid.fresh}
     draft.edit(draft.roadmap, roadmap_edits.with_boxes(draft.roadmap, desk.phase(draft).entry, boxes))
     phase = desk.phase(draft)

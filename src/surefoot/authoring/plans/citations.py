@@ -9,9 +9,9 @@ from surefoot.base import trees
 from surefoot.base.disk import PLANNING
 from surefoot.planning.graph import Graph
 from surefoot.planning.markup import inner
-from surefoot.planning.plan import Plan, shared_files
+from surefoot.planning.plan import Plan, paths_in, shared_files
 
-_CITED = re.compile(r"(?P<path>[\w.@+\[\]()/-]+?)(?:::?(?P<symbol>[A-Za-z_][\w.:]*+)(?:\(\))?|[:#][\w,-]*+)?[.,;:]?")
+_CITED = re.compile(r"(?P<path>[\w.@+\[\]()/ -]+?)(?:::?(?P<symbol>[A-Za-z_][\w.:]*+)(?:\(\))?|[:#][\w,-]*+)?[.,;:]?")
 _EXISTING = r"(?i)\bexisting (?:(?:function|class|method|helper|constant|type|module|file) )?`([\w./-]++)(?:\(\))?`"
 
 
@@ -23,6 +23,10 @@ def faults(desk: Desk, laid: Layout, order: Graph) -> Iterator[str]:
         earlier += [each for outside in order.outside if outside.dependant is plan for each in outside.plans]
         found = _of_plan(desk, laid, plan, [name for each in earlier for name in each.files], [p.body for p in earlier])
         yield from (f"{plan.id}: {fault}" for fault in dict.fromkeys(found))
+        read = {cited.partition(":")[0] for task in plan.tasks for cited in paths_in(inner(task.body, "read_first"))}
+        for other in earlier:
+            gone = sorted(read.intersection(other.head.items("files_deleted")))
+            yield from (f"{plan.id}: it cites {path}, which {other.id} deletes first" for path in gone)
 
 
 def _of_plan(desk: Desk, laid: Layout, plan: Plan, coming: list[str], promised: list[str]) -> Iterator[str]:
@@ -30,7 +34,7 @@ def _of_plan(desk: Desk, laid: Layout, plan: Plan, coming: list[str], promised: 
     for cited in (*attached, *plan.head.items("files_deleted")):
         yield from _fault(desk, laid, cited, coming, promised)
     for task in plan.tasks:
-        for cited in _entries(inner(task.body, "read_first")):
+        for cited in paths_in(inner(task.body, "read_first")):
             yield from _fault(desk, laid, cited, coming, promised)
         for name in re.findall(_EXISTING, inner(task.body, "action")):
             if "/" in name:
@@ -41,16 +45,9 @@ def _of_plan(desk: Desk, laid: Layout, plan: Plan, coming: list[str], promised: 
             coming, promised = [*coming, *(task.files or plan.files)], [*promised, task.body]
 
 
-def _entries(block: str) -> list[str]:
-    """The first word of each item; what follows it, or stands in brackets, is a remark."""
-    lines = (re.split(r" [-—–] |: ", re.sub(r"(?<!\S)\([^()]*+\)", "", line))[0] for line in block.splitlines())
-    items = (item.replace("`", " ").strip(" \t*-").split() for line in lines for item in line.split(", "))
-    return [words[0].removeprefix("@") for words in items if words]
-
-
 def _fault(desk: Desk, laid: Layout, cited: str, coming: Collection[str], promised: list[str]) -> Iterator[str]:
     found = _CITED.fullmatch(cited.removeprefix(f"{desk.repo.root}/").removeprefix("./"))
-    if not found or not re.search(r"\w/|\.[A-Za-z]\w*+$", path := found["path"]) or path[0] == "/" or "../" in path:
+    if not found or (path := found["path"])[0] == "/" or "../" in path:
         return
     path, symbol = path.rstrip("/"), re.split(r"[.:]++", (found["symbol"] or "").rstrip(".:"))[-1]
     is_coming = bool(shared_files([path], coming))

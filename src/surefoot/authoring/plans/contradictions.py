@@ -6,25 +6,21 @@ from collections.abc import Iterator
 from surefoot.authoring.plans.layout import Layout
 from surefoot.base.errors import listing
 from surefoot.base.text import one_line
-from surefoot.planning import graph, ids, progress
+from surefoot.planning import graph, progress
 from surefoot.planning.context import cited_in, numbered
-from surefoot.planning.graph import Graph
 from surefoot.planning.markup import inner
 
 _AMOUNT = r"(?<![\w.#-])([0-9]{1,9}) ([a-z]{3,}s)\b"
 _BOOKKEEPING = {"plans", "tasks", "tests", "phases", "files", "lines", "cases", "this", "as", "has", "was", "plus"}
 
 
-def of(laid: Layout, order: Graph) -> Iterator[str]:
+def of(laid: Layout) -> Iterator[str]:
     yield from _scope(laid)
     yield from _decisions(laid)
     yield from _amounts(laid)
     phase, roadmap = laid.phase, laid.draft.roadmap
     if unwritten := [name for name in roadmap.plans_under(phase.entry) if not graph.plan_named(phase, name)]:
         yield f"the roadmap lists {listing(unwritten)}, and there is no such plan"
-    for outside in order.outside:
-        if ids.in_order(outside.phase.key) > ids.in_order(phase.key):
-            yield f"{outside.dependant.id} depends on phase {outside.phase.id}, which the roadmap puts later"
 
 
 def _scope(laid: Layout) -> Iterator[str]:

@@ -1,10 +1,13 @@
 """What Surefoot adds to a planner's plans, as it follows from them: frontmatter, and checkpoints for packages."""
 
+import re
+
 from surefoot.authoring.desk import Desk
 from surefoot.authoring.plans import packages
 from surefoot.authoring.plans.layout import Layout
 from surefoot.base.files import write_atomic
 from surefoot.base.text import apply, one_line
+from surefoot.planning import ids
 from surefoot.planning.graph import Graph
 from surefoot.planning.markup import inner
 from surefoot.planning.plan import Plan
@@ -23,14 +26,17 @@ def _frontmatter(desk: Desk, laid: Layout, plan: Plan, order: Graph, wave: int) 
     """With these keys, GSD can build the plan too."""
     work = [task for task in plan.tasks if not task.checkpoint]
     defaults: dict[str, object] = {
-        "phase": (laid.phase.folder or "").rpartition("/")[2],
-        "plan": plan.id.rpartition("-")[2],
         "type": "execute",
         "depends_on": order.needs[plan.id],
         "requirements": [],
         "must_haves": {"truths": [one_line(inner(task.body, "done") or task.name, 400) for task in work]},
     }
-    values = {key: value for key, value in defaults.items() if key not in plan.head}
+    number = re.match(r"-([0-9]+)", plan.id.removeprefix(ids.padded(laid.phase.id)))
+    values: dict[str, object] = {
+        "phase": (laid.phase.folder or "").rpartition("/")[2],
+        "plan": number[1] if number else plan.id,
+    }
+    values |= {key: value for key, value in defaults.items() if key not in plan.head}
     if unlisted := [name for task in work for name in task.files if name not in plan.files]:
         values["files_modified"] = list(dict.fromkeys([*plan.head.items("files_modified"), *unlisted]))
     values |= {"wave": wave, "autonomous": len(work) == len(plan.tasks)}

@@ -5,17 +5,20 @@ import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from surefoot.agents.roles import EXECUTOR
 from surefoot.authoring.desk import Desk
 from surefoot.authoring.plans import citations, contradictions, finishing, layout
 from surefoot.authoring.plans.layout import Layout
+from surefoot.base import markdown, shell
 from surefoot.base.errors import BadInput, listing
 from surefoot.base.text import one_line
 from surefoot.evidence.events import Finding
-from surefoot.planning import graph, open_questions, progress, requirements, verify
+from surefoot.planning import graph, ids, open_questions, progress, requirements, verify
 from surefoot.planning.context import cited_in
 from surefoot.planning.graph import Graph
 from surefoot.planning.markup import inner
 from surefoot.planning.plan import Plan, shared_files
+from surefoot.planning.verify import Verification
 
 
 def findings(desk: Desk) -> list[Finding]:
@@ -29,6 +32,8 @@ def findings(desk: Desk) -> list[Finding]:
         return [Finding("cycle" if error.code == "dependency-cycle" else "structure", _words(error))]
     if order.unknown:
         return [Finding("structure", _words(error)) for error in order.unknown]
+    if late := list(_waits_for_later_phases(laid, order)):
+        return [Finding("cycle", fault) for fault in late]
     finishing.finish(desk, laid, order)
     laid = layout.lay_out(desk, desk.draft())
     gates = {
@@ -39,7 +44,7 @@ def findings(desk: Desk) -> list[Finding]:
         "shared-files": _shared_files(desk, laid, order),
     }
     found = [Finding(gate, fault) for gate, faults in gates.items() for fault in faults]
-    return found + [Finding("contradiction", each, blocks=False) for each in contradictions.of(laid, order)]
+    return found + [Finding("contradiction", each, blocks=False) for each in contradictions.of(laid)]
 
 
 def _words(error: BadInput) -> str:
@@ -69,6 +74,8 @@ def _faults(plan: Plan) -> Iterator[str]:
     work = [task for task in plan.tasks if not task.checkpoint]
     if not work:
         yield "it has no <task> for an agent"
+    if plan.tasks and "</task>" not in plan.text[plan.tasks[-1].start :].lower():
+        yield "it breaks off in its last task, which has no </task>"
     for task in work:
         yield from (f"task {task.number} has no <{tag}>" for tag in ("name", "action") if not inner(task.body, tag))
     for task in plan.tasks:
@@ -80,6 +87,19 @@ def _faults(plan: Plan) -> Iterator[str]:
     for name in dict.fromkeys(files):
         if re.match(r"[/~]|\w:", name) or ".." in PurePosixPath(name).parts:
             yield f"{name} is not a path from the repository's root"
+        elif name.startswith(".git/") or not EXECUTOR.may_write(name, [name]):
+            yield f"no agent may change {name}; git and Surefoot keep it"
+
+
+def _waits_for_later_phases(laid: Layout, order: Graph) -> Iterator[str]:
+    for each in order.outside:
+        is_later = ids.in_order(each.phase.key) > ids.in_order(laid.phase.key) and laid.phase.entry.mentions
+        if (
+            is_later
+            and not progress.is_over(each.phase)
+            and each.phase.key not in map(ids.phase_key, laid.phase.entry.needs)
+        ):
+            yield f"{each.dependant.id} depends on phase {each.phase.id}, which the roadmap puts after this one"
 
 
 def _coverage(desk: Desk, laid: Layout) -> Iterator[str]:
@@ -95,7 +115,7 @@ def _coverage(desk: Desk, laid: Layout) -> Iterator[str]:
         for plan in laid.fresh if known.by_id else ():
             unknown = [name for name in plan.requirement_ids if name not in known.by_id and name not in stated]
             yield from (f"{plan.id}: {name} is not a requirement of this project" for name in unknown)
-    cited = set().union(*(cited_in(plan.text) for plan in plans))
+    cited = set().union(*(cited_in(markdown.visible(plan.text)) for plan in plans))
     for decision in phase.context.decisions if laid.draft.config.is_on("workflow.context_coverage_gate") else ():
         if decision.is_tracked and decision.id not in cited:
             yield f"no plan cites the decision {decision.id} ({one_line(decision.text, 100)})"
@@ -111,7 +131,9 @@ def _gaps(desk: Desk, laid: Layout) -> Iterator[str]:
 def _open_questions(plan: Plan) -> Iterator[str]:
     asked = [each.text for each in open_questions.of(plan)]
     for task in (task for task in plan.tasks if not task.checkpoint):
-        if re.search(r"\bTBD\b|\[NEEDS CLARIFICATION", re.sub(r"`[^`]*+`", "", inner(task.body, "action"))):
+        if re.search(
+            r"\bTBD\b|\[NEEDS CLARIFICATION", re.sub(r"""`[^`]*+`|"[^"]*+"|'TBD'""", "", inner(task.body, "action"))
+        ):
             asked.append(f"the action of task {task.number} is still to be decided")
     yield from (f"{plan.id} has an open question: {one_line(each, 150)}; settle it, or ask it" for each in asked)
 
@@ -121,15 +143,25 @@ def _checks(desk: Desk, plan: Plan) -> Iterator[str]:
     for task in (task for task in plan.tasks if not task.checkpoint):
         own = [item for item in found if item.task == task.number]
         is_made_green = any(item.kind == "final" and item.task > task.number for item in found)
-        if any(
-            item.kind == "final" or item.is_manual or (item.kind == "intermediate" and is_made_green) for item in own
-        ):
+        if any(_speaks(item) or (item.kind == "intermediate" and is_made_green) for item in own):
             continue
-        why = "; ".join(f"{one_line(item.text, 60)!r} is {item.kind}, as {item.reason}" for item in own[:2])
+        why = "; ".join(
+            f"{one_line(item.text, 60)!r} "
+            + (f"is {item.kind}, as {item.reason}" if item.reason and not item.is_manual else "says nothing")
+            for item in own[:2]
+        )
         yield (
             f"{plan.id}: task {task.number} has no check that can gate it{f' ({why})' if why else ''}; give it an "
             "<automated> command, or say in <manual> why there can be none"
         )
+
+
+def _speaks(item: Verification) -> bool:
+    if item.is_manual:
+        return len(item.text.split()) > 2
+    return item.kind == "final" and any(
+        words[0] not in ("true", ":", "exit") for words in shell.commands(item.text) or [[""]]
+    )
 
 
 def _shared_files(desk: Desk, laid: Layout, order: Graph) -> Iterator[str]:

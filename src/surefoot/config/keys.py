@@ -27,6 +27,12 @@ OWN: dict[str, Any] = {
     "agents.web": True,
     "agents.brief_bytes": 0,
     "roles": {},
+    "risk.profile": "default",
+    "risk.paths": {},
+    "qa.server": None,
+    "qa.ready": "/",
+    "qa.timeout_seconds": 90,
+    "qa.tools": [],
     "agents.bypass_permissions": False,
     "agents.stop_on_checkout_edit": True,
     **_each("workflow.", "require_evidence use_worktrees", True),
@@ -91,7 +97,7 @@ SECRET = ("brave_search", "firecrawl", "exa_search", "tavily_search", "ref_searc
 """Each is a switch, or a key to a service."""
 
 _UNTYPED = f"""
-{" ".join(SECRET)} resolve_model_ids checks agents.args agents.commands roles
+{" ".join(SECRET)} resolve_model_ids checks agents.args agents.commands roles risk.paths
 agent_tools agent_skills agent_skills_security features models
 model_overrides model_policy model_profile_overrides granularities dynamic_routing effort fast_mode review plan_review
 phase_commit_docs claude_md_assembly code_quality ship executor planner statusline learnings manager graphify mempalace
@@ -105,6 +111,7 @@ workflow.specless_probe_fallback workflow.cross_ai_timeout workflow.test_gate_ti
 
 _CHOICES = {
     "mode": "interactive yolo",
+    "risk.profile": "relaxed default strict",
     "granularity": "coarse standard fine",
     "model_profile": "quality balanced budget adaptive inherit",
     "git.branching_strategy": "none phase milestone",

@@ -43,6 +43,19 @@ class Binding(Struct, frozen=True, forbid_unknown_fields=True):
     tier: Literal[1, 2, 3] | None = None
 
 
+class Risk(Struct, frozen=True):
+    profile: Literal["relaxed", "default", "strict"] = "default"
+    paths: dict[str, str] = {}
+    """A level or a domain for each pattern."""
+
+
+class Qa(Struct, frozen=True):
+    server: Command | None = None
+    ready: Annotated[str, Meta(pattern=r"^/\S*$")] = "/"
+    timeout_seconds: Seconds = 90
+    tools: list[str] = []
+
+
 class Workflow(Struct, frozen=True):
     use_worktrees: bool = True
     require_evidence: bool = True
@@ -64,6 +77,8 @@ class Settings(Struct, frozen=True):
     checks_wrapper: list[str] = []
     agents: Agents = field(default_factory=Agents)
     roles: dict[str, Binding] = {}
+    risk: Risk = field(default_factory=Risk)
+    qa: Qa = field(default_factory=Qa)
     workflow: Workflow = field(default_factory=Workflow)
     parallelization: bool | Parallelization = True
     commit_docs: bool | None = None

@@ -48,8 +48,10 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
         "removed": listing(plan.calls[-1].left_out, 10) if failure and plan.calls else "",
         "has_conflict": bool(patch),
     }
+    about = read_if_present(run.iteration.output_file) or b""
     material = [
         Material("Your plan" if unit.plan else "Your task", unit.text, "essential"),
+        Material("The output that the task is about", about.decode(errors="replace"), "essential", "programs"),
         Material("What the person has answered", "\n".join(answers), "essential"),
         Material(
             "The output of the last attempt's checks",

@@ -18,6 +18,7 @@ class Iteration:
         self.history = History()
         self.logs = repo.store / "steps" / uid
         self.papers = repo.store / "papers" / uid
+        self.output_file = self.logs / "task-output.txt"
         self.agent_flags_file = self.logs / "agent-flags.json"
         self.lock = threading.RLock()
         self.on_fact: Callable[[Fact], None] | None = None

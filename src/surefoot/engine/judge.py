@@ -24,6 +24,7 @@ from surefoot.evidence.weakening import Inquiry
 from surefoot.workspace import work
 
 _FEEDBACK = 8000
+_PROOFS_KEPT = 20
 
 
 class _Rejected(Exception):
@@ -155,8 +156,8 @@ def _weigh(run: Run, unit: Unit, judged: Judged, results: Sequence[Result], at: 
         return replace(judged, why="it changes no code and has no check of its own")
     if not speaking:
         return replace(judged, why="no check is green" if results else "no check applies to this work")
-    grade, why = proof.grade(diff, speaking, at.runner, control)
-    return replace(judged, grade=grade, why=why)
+    grade, why, tests = proof.grade(diff, speaking, at.runner, control)
+    return replace(judged, grade=grade, why=why, proof=list(tests[:_PROOFS_KEPT]))
 
 
 def _feedback(blocking: Sequence[Result]) -> str:

@@ -74,6 +74,8 @@ def _landed(run: Run, unit: Unit, plan: PlanHistory, judged: Judged) -> Landed:
         files=[File(c.path, "deleted" if not c.new else "modified" if c.old else "created") for c in changes],
         commits=[Commit(c.oid, one_line(c.subject)) for c in trees.commits(git, sealed.base, sealed.commit)],
         notes=_notes(unit, plan, judged),
+        checks=[check.command for check in judged.checks if check.reason.startswith("passed")],
+        proof=judged.proof,
     )
 
 

@@ -8,6 +8,8 @@ PLANNED_TASK = "planned-task"
 PHASE = "phase"
 NEW = "new"
 MAP = "map"
+SHIP = "ship"
+"""It has no stages of its own: its fixes are quick tasks."""
 
 
 def _round(name: str) -> Stage:

@@ -104,6 +104,62 @@ class Wishes(Struct, frozen=True, omit_defaults=True):
     milestone_name: str = ""
 
 
+class Defect(Struct, frozen=True, omit_defaults=True):
+    """A reviewer's finding in code."""
+
+    id: str
+    severity: str
+    claim: str
+    by: str
+    """The reviewer's seat."""
+    file: str = ""
+    line: int | None = None
+    kind: str = ""
+
+    @property
+    def blocks(self) -> bool:
+        return self.severity != "minor"
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.file, self.line) if part)
+        return f"{self.id} ({', '.join(filter(None, (self.severity, self.kind, place)))}): {self.claim}"
+
+
+class Criterion(Struct, frozen=True):
+    """A scenario of QA, or a success criterion, with its verdict: `met`, `unmet` or `unknown`."""
+
+    id: str
+    text: str
+    verdict: str
+    evidence: str = ""
+
+
+class Assessment(Struct, frozen=True, omit_defaults=True):
+    """What a change's risk calls for."""
+
+    level: str
+    signals: list[str] = []
+    domains: list[str] = []
+    no_qa: str = ""
+    """The reason, if there is nothing for QA to exercise."""
+
+
+class Scrutiny(Struct, frozen=True, omit_defaults=True):
+    """What review and QA a piece of work got."""
+
+    risk: Assessment
+    rounds: int = 0
+    reviewers: list[str] = []
+    fixed: list[Defect] = []
+    minor: list[Defect] = []
+    debt: list[Defect] = []
+    accepted_by: str = ""
+    """The person who accepted the debt, or work that QA could not verify."""
+    qa: str = ""
+    """PASS, PARTIAL, BLOCKED, INCONCLUSIVE or FAIL; or why there was none."""
+    scenarios: list[Criterion] = []
+
+
 class Fact(Struct, frozen=True, omit_defaults=True):
     type: ClassVar[str]
 
@@ -271,6 +327,8 @@ class Judged(Fact, frozen=True):
     concerns: list[str] = []
     notes: list[str] = []
     still_red: list[Red] = []
+    proof: list[str] = []
+    risk: Assessment | None = None
 
 
 class Asked(Fact, frozen=True):
@@ -312,6 +370,11 @@ class Landed(Fact, frozen=True):
     files: list[File] = []
     commits: list[Commit] = []
     notes: list[str] = []
+    checks: list[str] = []
+    """The commands that passed."""
+    proof: list[str] = []
+    """The tests that failed on the old code and passed on the new."""
+    scrutiny: Scrutiny | None = None
 
 
 class Reverted(Fact, frozen=True):
@@ -334,6 +397,20 @@ class Unverified(Fact, frozen=True):
     type = "phase.unverified"
     tree: str
     failures: list[str]
+
+
+class Pushed(Fact, frozen=True):
+    type = "ship.pushed"
+    branch: str
+    commit: str
+    pull: int | None = None
+    url: str = ""
+
+
+class CiFailed(Fact, frozen=True):
+    type = "ship.ci-failed"
+    commit: str
+    checks: list[str]
 
 
 class Closed(Fact, frozen=True):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from surefoot.base import trees
 from surefoot.base.errors import listing
@@ -18,13 +19,18 @@ _NOT_LOADED = re.compile(
 )
 
 
-def grade(
-    diff: Diff, results: Sequence[Result], runner: Runner, control: Callable[[Check], Result]
-) -> tuple[Grade, str]:
+class Graded(NamedTuple):
+    grade: Grade
+    why: str
+    tests: Sequence[str] = ()
+    """Those that are the proof."""
+
+
+def grade(diff: Diff, results: Sequence[Result], runner: Runner, control: Callable[[Check], Result]) -> Graded:
     """`control` gives a check's result on the untouched old code."""
     suites = [result for result in results if result.report and result.report.ran]
     if not suites:
-        return "checked", "the checks pass, but none of them runs named tests"
+        return Graded("checked", "the checks pass, but none of them runs named tests")
     tests = diff.new_tests()
     stubs, emptied = _stubs(diff) if tests else ({}, False)
     trials = [(tests | stubs, " with the new functions emptied" if emptied else "")] * bool(stubs) + [(tests, "")]
@@ -38,9 +44,11 @@ def grade(
             if names := _behavioural(diff, _turned(new, old)):
                 # If the old tree cannot load even its own tests, failing there says nothing about the change.
                 if _cannot_load_its_own_tests(diff, untouched := control(new.check)):
-                    return "checked", f"the checks pass, but on the untouched old code {untouched}"
+                    return Graded("checked", f"the checks pass, but on the untouched old code {untouched}")
                 fail, succeed = ("fails", "passes") if len(names) == 1 else ("fail", "pass")
-                return "proven", f"{listing(names, 2)} {fail} on the old code{how} and {succeed} on the new"
+                return Graded(
+                    "proven", f"{listing(names, 2)} {fail} on the old code{how} and {succeed} on the new", names
+                )
         if all_pass:
             why = f"the tests also pass on the old code{how}"
             break
@@ -48,7 +56,7 @@ def grade(
         why = "the change brings no test that fails without it"
     if any(change.path.endswith(".rs") and not change.old and not is_test(change.path) for change in diff.changes):
         why += "; tests inside a new Rust file have no old code to run on"
-    return "checked", f"the checks pass, but {why}"
+    return Graded("checked", f"the checks pass, but {why}")
 
 
 def _stubs(diff: Diff) -> tuple[dict[str, Entry | None], bool]:

@@ -2,6 +2,7 @@
 
 from surefoot.base import trees
 from surefoot.base.errors import BadInput, Refused
+from surefoot.base.files import write_atomic
 from surefoot.engine import routes, standing, units
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Wishes
@@ -10,7 +11,8 @@ from surefoot.operations.session import Session
 from surefoot.planning.project import Project
 
 
-def do(session: Session, task: str, *, again: bool = False, by_plans: bool = False) -> None:
+def do(session: Session, task: str, *, again: bool = False, by_plans: bool = False, output: str = "") -> None:
+    """`output` is what some program printed. The agent gets it as data, and the ledger does not."""
     task = task.encode(errors="replace").decode().strip()
     if not task:
         raise BadInput("empty-task", "the task is empty", 'say what to do: surefoot do "add a --json flag"')
@@ -24,6 +26,8 @@ def do(session: Session, task: str, *, again: bool = False, by_plans: bool = Fal
             session.resume(iteration, "this task")
         session.prepare(renders_progress=False)
         iteration = iteration or session.open(routes.QUICK, task)
+        if output:
+            write_atomic(iteration.output_file, output.encode(errors="replace"))
         if not (by_plans or iteration.history.is_promoted):
             if not session.settings.checks:
                 session.display.notice("the project has no checks, so you will be asked to accept the result yourself")

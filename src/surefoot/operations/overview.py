@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from surefoot.engine.iteration import Iteration
     from surefoot.evidence.events import Asked, Option
 
-_OWN_FAMILIES = ("checks", "agents", "roles")
+_OWN_FAMILIES = ("checks", "agents", "roles", "risk", "qa")
 _OWN_KEYS = {*keys.OWN, "workflow", "planning", "planning.commit_docs"}
 
 

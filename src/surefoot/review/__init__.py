@@ -1,0 +1,1 @@
+"""How risky a change is, and what that calls for."""

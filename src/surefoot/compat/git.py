@@ -8,6 +8,7 @@ from surefoot.base.disk import PLANNING
 from surefoot.base.git import Git, complaint, literal
 from surefoot.base.text import slug
 from surefoot.compat.call import Call, Json, Plain
+from surefoot.config import branches
 from surefoot.planning import ids
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project, name_of_folder
@@ -108,9 +109,6 @@ def branch_for(project: Project, phase: Phase | None) -> str | None:
 
 
 def git_base_branch(call: Call) -> Plain:
-    git = call.repo.git
-    remote = git.ask("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD")
-    local = (name for name in ("main", "master") if git.commit_of(f"refs/heads/{name}"))
     call.rest()
-    name = call.project.config["git.base_branch"] or (remote or "").removeprefix("origin/") or next(local, "main")
+    name = branches.base(call.repo.git, call.project.config, ("main", "master")) or "main"
     return Plain(name, f"{name}\n", always=True)

@@ -95,18 +95,14 @@ def verify_artifacts(call: Call) -> Json | Plain:
 
 
 def _artifact(call: Call, artifact: Artifact) -> Json:
+    from surefoot.evidence.must_haves import shortfalls
+
     try:
         place = call.repo.root / call.path(artifact.path)
     except BadInput as error:
         return {"path": artifact.path, "exists": False, "issues": [error.message], "passed": False}
-    content = ((place.is_file() and read_if_present(place)) or b"").decode(errors="replace")
-    lines = content.count("\n") + 1
-    issues = (
-        [f"Only {lines} lines, need {artifact.min_lines}"] if place.is_file() and lines < artifact.min_lines else []
-    )
-    issues += [f"Missing pattern: {artifact.contains}"] if artifact.contains not in content else []
-    issues += [f"Missing export: {name}" for name in artifact.exports if name not in content]
-    issues = issues if place.exists() else ["File not found"]
+    content = (read_if_present(place) or b"").decode(errors="replace") if place.is_file() else None
+    issues = shortfalls(artifact, content) if place.exists() else ["File not found"]
     return {"path": artifact.path, "exists": place.exists(), "issues": issues, "passed": not issues}
 
 

@@ -68,6 +68,15 @@ class Artifact(NamedTuple):
     exports: list[str]
 
 
+class Link(NamedTuple):
+    """A connection that the plan must make. Either end may be prose."""
+
+    source: str
+    target: str
+    via: str
+    pattern: str
+
+
 class Plan(Document):
     def __init__(self, text: str | None, path: str = "", plan_id: str = "") -> None:
         super().__init__(text, path)
@@ -106,21 +115,29 @@ class Plan(Document):
     def superseded(self) -> bool:
         return self.head.word("status").lower() == "superseded"
 
+    def _must_have(self, kind: str) -> list[object]:
+        must_haves = self.head.get("must_haves")
+        listed = must_haves.get(kind) if isinstance(must_haves, dict) else None
+        return list(listed) if isinstance(listed, list) else []
+
     @property
     def artifacts(self) -> list[Artifact]:
-        must_haves = self.head.get("must_haves")
-        listed = must_haves.get("artifacts") if isinstance(must_haves, dict) else None
         found = []
-        for item in listed if isinstance(listed, list) else ():
+        for item in self._must_have("artifacts"):
             if isinstance(item, str) and len(item.split()) == 1:
                 found.append(Artifact(item, 0, "", []))
             elif isinstance(item, dict) and item.get("path"):
                 lines, exports = re.match(r"[0-9]{1,9}", str(item.get("min_lines"))), item.get("exports") or []
                 names = list(map(str, exports if isinstance(exports, list) else [exports]))
                 found.append(
-                    Artifact(str(item["path"]), int(lines[0]) if lines else 0, str(item.get("contains", "")), names)
+                    Artifact(str(item["path"]), int(lines[0]) if lines else 0, str(item.get("contains") or ""), names)
                 )
         return found
+
+    @property
+    def links(self) -> list[Link]:
+        listed = (item for item in self._must_have("key_links") if isinstance(item, dict) and item.get("from"))
+        return [Link(*(str(item.get(key) or "") for key in ("from", "to", "via", "pattern"))) for item in listed]
 
     @property
     def objective(self) -> str:

@@ -1,0 +1,73 @@
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from surefoot.base.text import count, one_line, printable
+from surefoot.cli.output import Output, plain
+from surefoot.cli.running import carry_out, run_options
+from surefoot.operations import living
+
+
+@click.command("verify")
+@click.argument("phase", required=False)
+@click.option("--all", "everything", is_flag=True, help="Run every requirement's proof again at HEAD.")
+@click.option("--dry-run", "-n", is_flag=True, help="With --all: name the commands, and run none.")
+@run_options
+@click.pass_obj
+def command(out: Output, /, phase: str | None, everything: bool, dry_run: bool, **flags: Any) -> int:
+    """Verify a phase against its goal, or see whether every requirement still holds.
+
+    --all calls no agent and changes nothing. It exits with 1 if a complete requirement is broken or unknown.
+
+    \b
+      surefoot verify 2
+      surefoot verify --all --json
+    """
+    if everything == (phase is not None):
+        raise click.UsageError("give either PHASE or --all")
+    if phase is not None:
+        if dry_run:
+            raise click.UsageError("--dry-run goes with --all")
+        from surefoot.operations import verifying
+
+        return carry_out(out, ["verify", phase], lambda session: verifying.verify_phase(session, phase), **flags)
+    if given := next((name for name, value in flags.items() if value), None):
+        raise click.UsageError(f"--all calls no agent, so it takes no --{given.replace('_', '-')}")
+    return _preview(out) if dry_run else _verify_all(out)
+
+
+def _preview(out: Output) -> int:
+    found = living.preview(out.repository())
+    lines = [f"Would set up with: {found.setup}"] * bool(found.setup) + [f"Would run: {c}" for c in found.commands]
+    out.result(plain(found) | {"dry_run": True}, lines or ["No command would run."])
+    out.warn(found.problems)
+    return 0
+
+
+def _verify_all(out: Output) -> int:
+    report = living.verify_all(out.repository(), lambda text: click.echo(printable(text), err=True))
+    out.result(report, _lines(report))
+    out.warn(report.problems)
+    return 0 if report.holds else 1
+
+
+def _lines(report: living.Report) -> Iterator[str]:
+    for row in report.requirements:
+        shipped = f" ({row.milestone})" if row.milestone else ""
+        yield f"{row.state.replace('-', ' '):<9}  {row.id}{shipped}  {one_line(row.text, 80)}".rstrip()
+        details = [line for plan in row.plans for line in _plan_lines(plan)]
+        details += [row.reason] * (row.state != "holds" and all(plan.state != row.state for plan in row.plans))
+        yield from (f"{'':<11}{line}" for line in details)
+    words = {"holds": "holding", "not-built": "not built"}
+    counts = ", ".join(f"{number} {words.get(state, state)}" for state, number in report.counts.items() if number)
+    yield f"\n{count(len(report.requirements), 'requirement')} at {report.commit[:10]}: {counts}"
+    if report.log:
+        yield f"Output: {report.log}"
+
+
+def _plan_lines(plan: living.PlanRow) -> Iterator[str]:
+    about = filter(None, (plan.id, plan.grade, plan.commit and plan.commit[:10]))
+    yield "  ".join([*about, *(f"`{one_line(check, 60)}`" for check in plan.checks)])
+    if plan.state != "holds":
+        yield f"  {plan.state}: {plan.reason}"

@@ -34,7 +34,7 @@ def test_idea_to_merged_code_gives_the_same_ledger_under_either_driver(crew, tmp
     assert crew.project.phases() == {"1": ("complete", "proven"), "2": ("complete", "proven")}
     steps = [step for each in turns for step in each["steps"]]
     place = str(tmp_path)
-    assert len(steps) == 19 and max(len(json.dumps(step).replace(place, "/home/ada/code")) for step in steps) < 500
+    assert len(steps) == 21 and max(len(json.dumps(step).replace(place, "/home/ada/code")) for step in steps) < 500
     assert max(len(each["steps"]) for each in turns) == 4
 
 

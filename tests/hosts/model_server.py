@@ -66,7 +66,8 @@ def responses(turn, number, model):
 
 
 def turn_of_job(directory, request):
-    job = json.loads((directory / ".surefoot/step.json").read_text())["plan"]
+    step = json.loads((directory / ".surefoot/step.json").read_text())
+    job = step["role"] if step["role"] in script else step["plan"]
     keys = (key.partition(": ") for key in script)
     key = next("".join(parts) for parts in keys if parts[0] == job and json.dumps(parts[2])[1:-1] in request)
     return script[key][len(re.findall(r'"type": ?"(?:tool_result|function_call_output)"', request))]

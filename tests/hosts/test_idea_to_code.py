@@ -16,7 +16,7 @@ def first_with(lab, words):
 
 
 def test_empty_repository_to_merged_code_with_the_same_ledger_as_next_and_submit(lab, project, tmp_path, tools):
-    lab.crew(tally.SCRIPT)
+    lab.crew(tally.SCRIPT | {"verifier": [tally.turn(criteria=[{"id": "C1", "verdict": "met", "evidence": "Seen"}])]})
     told = project.surefoot("new", tally.IDEA, "--yes").err + project.surefoot("run", "--yes").err
     assert project.phases() == {"1": ("complete", "proven"), "2": ("complete", "proven")}
     assert project.has("export.py") and project.git("status", "--porcelain") == "" and "refused" not in told

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,14 +10,30 @@ from pathlib import Path
 
 def choose(script, job, brief):
     """The first key that fits, such as `plan`, `task` for any quick task, or `plan: words of the brief`."""
-    job = "task" if job.startswith("task-") else job.partition("-")[2] if job.startswith("Q") else job
+    job = (
+        "task"
+        if job.startswith(("task-", "review-")) and job not in script
+        else job.partition("-")[2]
+        if job.startswith("Q")
+        else job
+    )
     return next(key for key in script if key.partition(": ")[0] == job and key.partition(": ")[2] in brief)
+
+
+def content(brief):
+    """What a reviewer, QA or verifier says who finds nothing wrong."""
+    met = [{"id": name, "verdict": "met", "evidence": "I saw it"} for name in re.findall(r"(?m)^([CS]\d+): ", brief)]
+    return {"status": "done", "findings": [], "criteria": met}
 
 
 def play(side, directory, brief):
     """Does what the turn says in the step's directory, and returns the agent's last words."""
     step = json.loads((directory / ".surefoot/step.json").read_text())
     script = json.loads((side / "script.json").read_text())
+    if step["role"] in ("skeptic", "qa", "verifier"):
+        seat = step["id"].split(".")[-2]
+        step["plan"] = seat if seat in script else step["role"]
+        script.setdefault(step["plan"], [{"result": {}}])
     key = choose(script, step["plan"], brief)
     log = side / "played.jsonl"
     earlier = sum(json.loads(line)["key"] == key for line in log.read_text().splitlines()) if log.exists() else 0
@@ -31,9 +48,12 @@ def play(side, directory, brief):
             file.unlink() if text is None else file.write_text(text.replace("TASK", task))
     if "shell" in turn:
         subprocess.run(["bash", "-c", turn["shell"]], cwd=directory, env=os.environ | {"SIDE": str(side)}, check=True)
+    if turn.get("result") == {}:
+        return json.dumps(content(brief))
     plans = brief.partition("## Plan Q")[2].partition("-")[0]
     return turn["raw"] if "raw" in turn else json.dumps(turn["result"]).replace("TASK", f"Q{plans}")
 
 
 if __name__ == "__main__":
-    print(play(Path(sys.argv[1]), Path.cwd(), sys.stdin.read()))
+    told = sys.stdin.read()
+    print(json.dumps(content(told)) if sys.argv[1] == "--content" else play(Path(sys.argv[1]), Path.cwd(), told))

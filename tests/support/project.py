@@ -19,6 +19,7 @@ CALC = "def add(a, b):\n    return a + b\n"
 CALC_TEST = "from calc import add\n\n\ndef test_add():\n    assert add(1, 2) == 3\n"
 
 AGENT = """\
+[ $SUREFOOT_ROLE = executor ] || exec {player} --content
 read -r PLAN ATTEMPT <<< "$(sed -E 's/.*"plan": "([^"]*)", "attempt": ([0-9]+).*/\\1 \\2/' "$SUREFOOT_STEP")"
 REPO={repo} SIDE={side}
 echo "$PLAN $ATTEMPT" >> "$SIDE/calls"
@@ -125,8 +126,12 @@ class Project:
         )
 
     def agent(self, script):
-        """The script is bash, with $PLAN and $ATTEMPT. Unless it exits, the agent then says that it is done."""
+        """The script is bash, with $PLAN and $ATTEMPT. Unless it exits, the agent then says that it is done.
+
+        It plays the executor. Reviewers and verifiers are content with anything.
+        """
         places = {"repo": shlex.quote(str(self.root)), "side": shlex.quote(str(self.side))}
+        places["player"] = shlex.join([sys.executable, "-I", "-S", str(Path(__file__).with_name("player.py"))])
         (self.side / "agent.sh").write_text(AGENT.format(script=textwrap.dedent(script), **places))
         self.agent_flags = ["--agent-command", shlex.join(["bash", str(self.side / "agent.sh")])]
 
@@ -139,7 +144,10 @@ class Project:
         (self.root / ".git/hooks" / name).chmod(0o755)
 
     def start(self, *args, **options):
-        calls_agents = args[:1] and (args[0] in ("do", "run", "new", "map", "discuss", "plan") or "--idea" in args)
+        calls_agents = args[:1] and (
+            args[0] in ("do", "run", "new", "map", "discuss", "plan", "review") or "--idea" in args
+        )
+        calls_agents = calls_agents or (args[:1] == ("verify",) and "--all" not in args and len(args) > 1)
         argv = [*self.program, *args, *(self.agent_flags if calls_agents else ())]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(argv, env=self.env, start_new_session=True, **{"cwd": self.root} | pipes | options)

@@ -4,6 +4,10 @@ IDEA = "a command-line tally of things that I count"
 UNITTEST = "python -m unittest -q"
 
 
+CONTENT = {"result": {}}
+"""The turn of a reviewer, QA or verifier who finds nothing wrong."""
+
+
 def turn(files=None, code=None, **result):
     return {"files": files or {}, "code": code or {}, "result": {"status": "done", "summary": "Did it."} | result}
 

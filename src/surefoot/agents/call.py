@@ -65,6 +65,7 @@ class Call:
     def make(self, host: Host, workspace: Workspace, should_stop: Callable[[Transcript], bool]) -> Reply:
         env = host.environment(workspace.environment()) | watch.label(self.step)
         env |= {"SUREFOOT_ROLE": self.role.name, "SUREFOOT_STEP": str(workspace.path / _STEP_FILE)}
+        env |= {"SUREFOOT_URL": self.grant.url} if self.grant.url else {}
         transcript = hosts.TRANSCRIPTS[host.name]()
         ended = process.run(
             host.argv(self.grant, self.route.model),

@@ -21,11 +21,11 @@ _NEEDS_ITS_VERB = re.compile(
 
 def allowed_prefixes(scripts: Iterable[str], configured: Iterable[str]) -> list[str]:
     """Each entry allows a command that starts with those words."""
-    found = [f"git {verb}" for verb in _GIT]
-    for script in scripts:
-        for words in shell.commands(script):
-            found += _spellings(prefix(words))
-    return list(dict.fromkeys([*found, *configured]))
+    return list(dict.fromkeys([*(f"git {verb}" for verb in _GIT), *runners(scripts), *configured]))
+
+
+def runners(scripts: Iterable[str]) -> list[str]:
+    return [each for script in scripts for words in shell.commands(script) for each in _spellings(prefix(words))]
 
 
 def prefix(words: list[str]) -> str:

@@ -108,3 +108,22 @@ class Objection(Struct):
 
 class Critique(Result):
     findings: Annotated[list[Objection], Meta(max_length=30)] = []
+
+
+class Flaw(Objection):
+    kind: Literal["behaviour", "security", "performance", "tests", "docs", "design"] | None = None
+    repeats: str | None = None
+
+
+class Review(Result):
+    findings: Annotated[list[Flaw], Meta(max_length=50)] | None = None
+
+
+class Trial(Struct):
+    id: str | int
+    verdict: Literal["met", "unmet", "unknown"]
+    evidence: str = ""
+
+
+class Judgement(Result):
+    criteria: Annotated[list[Trial], Meta(max_length=200)] | None = None

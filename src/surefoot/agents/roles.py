@@ -69,6 +69,9 @@ ROLES = {
         Role("architect", results.Framing),
         Role("plan-checker", results.Critique),
         EXECUTOR,
+        Role("skeptic", results.Review),
+        Role("qa", results.Judgement),
+        Role("verifier", results.Judgement),
     )
 }
 

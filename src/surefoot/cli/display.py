@@ -62,6 +62,10 @@ class Lines:
                 self._line("baseline", f"{count(len(fact.red), 'check')} red" if fact.red else "green")
             case events.AgentStarted():
                 self._line(fact.step, f"agent started ({fact.host})")
+            case events.AgentFinished(verdict=events.Verdict() as verdict):
+                self._line(fact.step, f"{_verdict(verdict)} ({duration(fact.seconds)}, {fact.usage})")
+            case events.Ruled():
+                self._line(fact.plan, f"QA: {_verdict(fact.verdict)}")
             case events.AgentFinished():
                 self._line(fact.step, f"agent {_ending(fact)}")
                 if fact.discarded:
@@ -113,11 +117,22 @@ class ForNext(Lines):
         super().__init__(interactive=False)
 
     def fact(self, fact: events.Fact) -> None:
-        if not isinstance(fact, events.AgentStarted | events.AgentFinished | events.Asked):
+        is_known = isinstance(fact, events.AgentFinished) and not fact.verdict
+        if not (is_known or isinstance(fact, events.AgentStarted | events.Asked)):
             super().fact(fact)
 
     def _line(self, subject: str, text: str) -> None:
         self.notice(f"{subject}: {text}")
+
+
+def _verdict(verdict: events.Verdict) -> str:
+    if verdict.criteria or verdict.outcome:
+        met = sum(each.verdict == "met" for each in verdict.criteria)
+        return (
+            f"{verdict.outcome} {met} of {len(verdict.criteria)} met".strip() if verdict.criteria else verdict.outcome
+        )
+    blocking = [each for each in verdict.defects if each.blocks]
+    return f"{count(len(blocking), 'blocking finding')}: {one_line(str(blocking[0]))}" if blocking else "signs off"
 
 
 def _ending(fact: events.AgentFinished) -> str:

@@ -19,9 +19,14 @@ from surefoot.engine.units import Unit
 from surefoot.evidence.events import Usage
 from surefoot.operations.overview import Question
 
-_Lasting = steps.Write | steps.Build | steps.Judge | steps.Land | steps.Recover
+_Lasting = steps.Write | steps.Inspect | steps.Build | steps.Judge | steps.Land | steps.Recover
 _Row = tuple[Text, Usage, str]
-_ACTIVITIES: dict[type, str] = {steps.Judge: "checking", steps.Land: "landing", steps.Recover: "recovering"}
+_ACTIVITIES: dict[type, str] = {
+    steps.Inspect: "examining",
+    steps.Judge: "checking",
+    steps.Land: "landing",
+    steps.Recover: "recovering",
+}
 
 
 class LiveTable(Lines):

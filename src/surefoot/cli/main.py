@@ -11,9 +11,27 @@ from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 
 _COMMANDS = (
-    *("do", "new", "map", "discuss", "plan", "run", "status", "answer", "next", "submit", "pause", "resume"),
+    *(
+        "do",
+        "new",
+        "map",
+        "discuss",
+        "plan",
+        "run",
+        "review",
+        "verify",
+        "uat",
+        "risk",
+        "status",
+        "answer",
+        "next",
+        "submit",
+        "pause",
+        "resume",
+    ),
     *("log", "brief", "init", "demo"),
     *("phase", "milestone", "requirements", "state", "capture", "workstream", "config", "stats", "doctor", "undo"),
+    "clean",
     "gsd-tools",
 )
 

@@ -7,7 +7,7 @@ from surefoot.cli.output import Output, question_lines
 from surefoot.operations import report
 from surefoot.operations.next import Turn, turn
 
-_COMMANDS = ("new", "map", "discuss", "plan", "run", "do", "milestone")
+_COMMANDS = ("new", "map", "discuss", "plan", "run", "do", "review", "verify", "milestone")
 
 
 @click.command("next", context_settings={"allow_interspersed_args": False})

@@ -11,12 +11,11 @@ from surefoot.operations.plan import plan
 @click.argument("phase")
 @click.option("--research/--no-research", default=None, help="By default, unless the phase has a RESEARCH.md.")
 @click.option("--check/--no-check", default=None, help="Have a model check the plans, also ones that are there.")
-@click.option("--reviewers", metavar="HOSTS", help="Have these hosts critique the plans too, such as codex,claude.")
 @click.option("--gaps", is_flag=True, help="Plan fixes for what verification found.")
 @click.option("--again", is_flag=True, help="Start afresh, and supersede the plans that are not built.")
 @run_options
 @click.pass_obj
-def command(out: Output, /, phase: str, reviewers: str | None, gaps: bool, again: bool, **flags: Any) -> int:
+def command(out: Output, /, phase: str, gaps: bool, again: bool, **flags: Any) -> int:
     """Research a phase, write its plans, check them, and ask for your approval.
 
     \b
@@ -25,7 +24,7 @@ def command(out: Output, /, phase: str, reviewers: str | None, gaps: bool, again
       surefoot plan 2 --gaps
     """
     wishes = {name: flags.pop(name) for name in ("research", "check")}
-    wishes["reviewers"] = None if reviewers is None else list(dict.fromkeys(reviewers.replace(",", " ").split()))
+    wishes["reviewers"] = flags["reviewers"]
     return carry_out(
         out, ["plan", phase], lambda session: plan(session, phase, again=again, for_gaps=gaps, **wishes), **flags
     )

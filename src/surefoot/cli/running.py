@@ -20,6 +20,12 @@ _FILES_SHOWN = 12
 _OPTIONS = (
     click.option("--host", metavar="NAME", help="claude or codex. By default, the first of them on PATH."),
     click.option("--agent-command", metavar="CMD", help="Use any program as the agent."),
+    click.option(
+        "--reviewers",
+        metavar="HOSTS",
+        callback=lambda _, __, names: None if names is None else list(dict.fromkeys(names.replace(",", " ").split())),
+        help="Have these hosts review the work too, such as codex,claude.",
+    ),
     click.option("--jobs", "-j", metavar="N", type=click.IntRange(min=1), help="Agents at a time."),
     click.option("--yes", "-y", is_flag=True, help="Take routine defaults. Never waives a check or a changed test."),
     click.option("--max-cost", metavar="USD", type=_POSITIVE, help="Pause once this is spent."),
@@ -58,6 +64,9 @@ def _lines(report: Report) -> Iterator[str]:
         yield from ("", "Written:", *(f"  {path}" for path in shown))
     for plan in report.plans:
         yield from ("", *_plan_lines(plan))
+    if (found := report.review) and not report.plans:
+        yield f"\nRisk {found.risk.level}; reviewed by {', '.join(found.reviewers) or 'nobody yet'}"
+        yield from [f"  {each}" for each in (*found.debt, *found.minor)] or ["  No findings"] * bool(found.reviewers)
     if report.phases:
         yield from ("", *(f"Phase {phase.id}: {phase.name}  [{phase.status}]" for phase in report.phases))
     calls = count(report.agent_calls, "agent call")

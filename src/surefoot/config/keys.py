@@ -24,6 +24,7 @@ OWN: dict[str, Any] = {
     "agents.allow": [],
     "agents.args": {},
     "agents.commands": {},
+    "agents.reviewers": [],
     "agents.web": True,
     "agents.brief_bytes": 0,
     "roles": {},

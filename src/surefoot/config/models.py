@@ -55,6 +55,9 @@ ROLES = {
     "architect": "planner",
     "plan-checker": "plan-checker",
     "executor": "executor",
+    "skeptic": "code-reviewer",
+    "qa": "dom-verifier",
+    "verifier": "verifier",
 }
 """Each of Surefoot's roles has the row, and the overrides, of one of GSD's agents."""
 TIERS = ("haiku", "sonnet", "opus")

@@ -31,6 +31,7 @@ class Agents(Struct, frozen=True):
     allow: list[Command] = []
     args: dict[str, list[str]] = {}
     commands: dict[Annotated[str, Meta(pattern=r"^\w[\w-]*$")], Command] = {}
+    reviewers: list[str] = []
     web: bool = True
     brief_bytes: Annotated[int, Meta(ge=0)] = 0
     bypass_permissions: bool = False

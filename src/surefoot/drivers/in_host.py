@@ -13,7 +13,7 @@ from surefoot.base import changes
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.repository import Repository
-from surefoot.engine import retry, standing
+from surefoot.engine import retry, routes, standing
 from surefoot.engine.iteration import Iteration, load_all
 from surefoot.evidence.events import SESSION, AgentStarted, Returned
 from surefoot.planning.project import Project
@@ -91,7 +91,12 @@ def take_back(repo: Repository, *, everything: bool) -> list[str]:
 
 def _is_outdated(repo: Repository, step: Out) -> bool:
     history = step.iteration.history
-    if step.started.stage or step.started.plan == standing.task_id(step.iteration):
+    if (
+        step.started.stage
+        or step.started.seat
+        or history.route == routes.REVIEW
+        or step.started.plan == standing.task_id(step.iteration)
+    ):
         return False
     if history.is_promoted:
         phases = [standing.task_phase(step.iteration).on(repo.disk)]

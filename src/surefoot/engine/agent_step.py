@@ -1,6 +1,7 @@
 """What every agent's step has in common: the call, the watch on the checkout, and the budget."""
 
 import dataclasses
+import time
 from collections.abc import Callable, Mapping
 
 from surefoot.agents import call, handout
@@ -53,6 +54,15 @@ def perform(
     trespass.stop_if_disturbed(run, request.step, disturbances, reply.transcript)
     if reply.stopped:
         raise reply.transcript.halt or run.budget.exhausted() or Interrupted()
+
+
+def await_return(run: Run, started: AgentStarted, seconds: float) -> bool:
+    """Until a step that is out has been submitted or taken back. False if nobody came."""
+    deadline = time.monotonic() + seconds
+    while started.step not in run.history.returned:
+        if run.stopping.wait(0.1) or time.monotonic() > deadline:
+            return False
+    return True
 
 
 def reply_left(run: Run, started: AgentStarted) -> Reply:

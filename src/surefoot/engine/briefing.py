@@ -9,12 +9,14 @@ from surefoot.base.errors import listing
 from surefoot.base.files import read_if_present
 from surefoot.base.text import one_line
 from surefoot.base.work import Work
-from surefoot.engine import bench
+from surefoot.engine import bench, inspection_briefs
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Build
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import Answered, Asked, Redo
 from surefoot.planning.project import Project
+
+_OF_PROCESS = ("stuck", "review", "qa", "no-verdict")
 
 
 def feedback_file(run: Run, plan: str) -> Path:
@@ -31,8 +33,15 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
     tasks = [task.name for task in unit.parts[step.part].tasks] if divided else []
     if len(unit.parts) > 1 and not divided:
         tasks = ["What the person's last answer or the failure below asks for, within the tasks that are already done"]
-    answers = [_answer(*pair) for pair in now.answers if pair[1].note or pair[0].kind != "stuck"]
+    answers = [_answer(*pair) for pair in now.answers if pair[1].note or pair[0].kind not in _OF_PROCESS]
     is_told = failure and failure.kind not in ("conflict", "blocked", "too-big")
+    fix = now.panel.fixes[-1] if now.panel.fixes else None
+    faults = (
+        [*map(str, fix.defects), *(f"{each.id}: {each.text}. Seen: {each.evidence}" for each in fix.criteria)]
+        if fix
+        else []
+    )
+    server = read_if_present(inspection_briefs.server_output(run, unit.id)) if fix and fix.cause == "qa" else None
     facts = {
         "checkout": str(run.repo.root) if str(run.repo.root) in unit.text else None,
         "plan": unit.id if unit.plan else None,
@@ -47,11 +56,14 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
         "failure": failure.reason.rstrip(".") if failure and is_told else "",
         "removed": listing(plan.calls[-1].left_out, 10) if failure and plan.calls else "",
         "has_conflict": bool(patch),
+        "fix": fix,
     }
     about = read_if_present(run.iteration.output_file) or b""
     material = [
         Material("Your plan" if unit.plan else "Your task", unit.text, "essential"),
         Material("The output that the task is about", about.decode(errors="replace"), "essential", "programs"),
+        Material("To be mended", "\n".join(f"- {each}" for each in faults), "essential", "those who examined the work"),
+        Material("The server's output when it did not start", (server or b"").decode(), "useful", "programs"),
         Material("What the person has answered", "\n".join(answers), "essential"),
         Material(
             "The output of the last attempt's checks",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from surefoot.engine import flows, questions, retry
+from surefoot.engine import assurance, flows, questions, retry, scrutiny
 from surefoot.engine.history import History, PlanHistory
 from surefoot.engine.snapshot import Snapshot
 from surefoot.engine.steps import (
@@ -11,6 +11,7 @@ from surefoot.engine.steps import (
     Build,
     Close,
     Enter,
+    Inspect,
     Judge,
     Land,
     MeasureBaseline,
@@ -62,53 +63,60 @@ def _build_plans(snapshot: Snapshot) -> list[Step]:
     for unit in sorted(ready, key=lambda unit: plans[unit.id].work is None):
         if len(active) >= snapshot.jobs:
             break
-        step = (
-            None
-            if any(shared_files(unit.files, other.files) for other in active)
-            else next_step(unit, snapshot.history, snapshot.standard)
-        )
-        if isinstance(step, Build) and (baseline is not None or not snapshot.may_spend):
+        is_free = not any(shared_files(unit.files, other.files) for other in active)
+        wanted = next_steps(snapshot, unit)[: snapshot.jobs - len(active)] if is_free else []
+        step = next(iter(wanted), None)
+        if isinstance(step, Build) and baseline is not None:
             wants_to_spend = snapshot.may_spend
-        elif step:
+        elif step and (snapshot.may_spend or not isinstance(step, Build | Inspect)):
             active.append(unit)
-            if not (landing and isinstance(step, Land)):
-                steps.append(step)
+            steps += [] if landing and isinstance(step, Land) else wanted
             landing |= isinstance(step, Land)
     return baseline if baseline and wants_to_spend and not steps and not snapshot.running else steps
 
 
-def next_step(unit: Unit, history: History, standard: str) -> PlanStep | None:
-    """One plan's way from its text to the branch. None while it waits for a person, or to be planned."""
+def next_steps(snapshot: Snapshot, unit: Unit) -> list[PlanStep]:
+    """One plan's way from its text to the branch. Empty while it waits for a person, or to be planned."""
+    history = snapshot.history
     plan = history.plans[unit.id]
     now = plan.now
     if plan.running:
-        return Recover(unit.id)
+        return [Recover(unit.id)]
+    if left_over := scrutiny.left_over(history, unit.id):
+        return left_over
     if now.digest != unit.digest:
-        return Begin(unit.id, unit.digest)
+        return [Begin(unit.id, unit.digest)]
     part = unit.parts[now.part] if now.part < len(unit.parts) else None
-    at_work = part is not None and not part.checkpoint
-    reach = now.part if at_work else min(now.part, len(unit.parts)) - 1
-    if now.todo == "judge" or (now.has_verdict and now.standard != standard):
-        return Judge(unit.id, reach, plan.work)
+    at_work = part is not None and not part.checkpoint and not unit.range
+    reach = now.part if at_work else max(min(now.part, len(unit.parts)) - 1, 0 if unit.range else -1)
+    if now.todo == "judge" or (now.has_verdict and now.standard != snapshot.standard):
+        return [Judge(unit.id, reach, plan.work)]
     if now.question or now.wants_plans:
-        return None
+        return []
     if now.todo == "build" or at_work:
-        return _build_or_escalate(unit, history, plan, reach)
+        return [_build_or_escalate(unit, history, plan, reach)]
     if part and part.checkpoint:
-        return Ask(questions.checkpoint(unit, history, part.checkpoint))
-    return _land_or_ask(unit, history, now.judged) if now.judged else Judge(unit.id, reach, plan.work)
+        return [Ask(questions.checkpoint(unit, history, part.checkpoint))]
+    return _before_landing(snapshot, unit, now.judged) if now.judged else [Judge(unit.id, reach, plan.work)]
 
 
-def _land_or_ask(unit: Unit, history: History, judged: Judged) -> Land | Ask:
-    """A person's word holds for the patch that they saw."""
-    now, last = history.plans[unit.id].now, unit.parts[-1].checkpoint
-    if judged.concerns and judged.patch not in now.test_changes_accepted:
-        return Ask(questions.tests_changed(unit, history, judged))
+def _before_landing(snapshot: Snapshot, unit: Unit, judged: Judged) -> list[PlanStep]:
+    """A reviewer's word, or a person's, holds for the patch that they saw."""
+    history, last = snapshot.history, unit.parts[-1].checkpoint
+    now = history.plans[unit.id].now
+    if (steps := scrutiny.review(snapshot, unit, judged)) is not None:
+        return steps
+    if unit.range and judged.work.is_empty:
+        return []
+    if judged.concerns and not (judged.patch in now.test_changes_accepted or now.panel.reviewers(judged.patch)):
+        return [Ask(questions.tests_changed(unit, history, judged))]
+    if (steps := scrutiny.exercise(snapshot, unit, judged)) is not None:
+        return steps
     if last and last.checkpoint == "human-verify" and judged.patch not in now.attested:
-        return Ask(questions.checkpoint(unit, history, last))
+        return [Ask(questions.checkpoint(unit, history, last))]
     if judged.grade is None and judged.patch not in now.attested:
-        return Ask(questions.attest(unit, history, judged))
-    return Land(unit.id)
+        return [Ask(questions.attest(unit, history, judged))]
+    return [Land(unit.id)]
 
 
 def _build_or_escalate(unit: Unit, history: History, plan: PlanHistory, part: int) -> Build | Ask:
@@ -130,10 +138,26 @@ def _before_spending(snapshot: Snapshot) -> list[Step] | None:
     return [] if history.baseline_question else [Ask(questions.baseline(snapshot.uid, history))]
 
 
+def _is_checked(snapshot: Snapshot) -> bool:
+    return bool(snapshot.history.verified and snapshot.history.verified.tree == snapshot.tree)
+
+
+def _verify_goal(snapshot: Snapshot) -> list[Step]:
+    if snapshot.running or snapshot.out:
+        return []
+    steps = (assurance.next_steps(snapshot) or []) if _is_checked(snapshot) else [Verify()]
+    return [step for step in steps if snapshot.may_spend or not isinstance(step, Inspect)]
+
+
+def _is_closed(snapshot: Snapshot) -> bool:
+    history = snapshot.history
+    return history.closed and not (snapshot.switches.verifies_again and history.closed_on != history.verified)
+
+
 _RULES: dict[str, Callable[[Snapshot, Stage], list[Step]]] = {
     "write-documents": lambda s, stage: flows.next_steps(s, stage.name),
     "build-plans": lambda s, _: _build_plans(s),
-    "rerun-checks": lambda s, _: [] if s.running else [Verify()],
+    "verify-goal": lambda s, _: _verify_goal(s),
     "publish": lambda s, _: [] if s.running else [Close()],
 }
 
@@ -141,7 +165,7 @@ _GATES: dict[str, Callable[[Snapshot, Stage], bool]] = {
     "installed": lambda s, stage: stage.name not in s.history.rounds,
     "plans-settled": lambda s, _: all(map(s.is_settled, s.units)),
     "verified-at-present-tree": lambda s, _: (
-        s.history.closed or bool(s.history.verified and s.history.verified.tree == s.tree)
+        (s.history.closed and not s.switches.verifies_again) or (_is_checked(s) and assurance.next_steps(s) is None)
     ),
-    "closed": lambda s, _: s.history.closed,
+    "closed": lambda s, _: _is_closed(s),
 }

@@ -8,6 +8,7 @@ import msgspec
 
 from surefoot.base.work import Work
 from surefoot.engine import routes
+from surefoot.engine.panel import Panel
 from surefoot.engine.rounds import Round
 from surefoot.evidence import events as facts
 from surefoot.evidence.events import Failure, Red, Usage
@@ -40,6 +41,8 @@ class Progress:
     attested: dict[str, str] = field(default_factory=dict)
     """Who vouched for each patch."""
     test_changes_accepted: dict[str, str] = field(default_factory=dict)
+    panel: Panel = field(default_factory=Panel)
+    regression: list[str] = field(default_factory=list)
     landed: facts.Landed | None = None
 
     @property
@@ -57,12 +60,17 @@ class PlanHistory:
     redo: facts.Redo | None = None
     running: facts.AgentStarted | None = None
     calls: list[facts.AgentFinished] = field(default_factory=list)
+    inspections: list[facts.AgentFinished] = field(default_factory=list)
     setbacks: int = 0
     asked: int = 0
 
     @property
+    def all_calls(self) -> list[facts.AgentFinished]:
+        return [*self.calls, *self.inspections]
+
+    @property
     def usage(self) -> Usage:
-        return sum((call.usage for call in self.calls), Usage())
+        return sum((call.usage for call in self.all_calls), Usage())
 
 
 @dataclass
@@ -87,6 +95,17 @@ class History:
     closed: bool = False
     was_closed: bool = False
     dropped: bool = False
+    closed_on: facts.Verified | None = None
+    reviewers: list[str] = field(default_factory=list)
+    """The hosts that were named for this work."""
+    inspecting: dict[str, facts.AgentStarted] = field(default_factory=dict)
+    """The reviewers, QA and verifier that are at work, by step."""
+    assurance: Panel = field(default_factory=Panel)
+    phase_question: facts.Asked | None = None
+    trial_questions: dict[str, facts.Asked] = field(default_factory=dict)
+    trials: dict[str, facts.Answered] = field(default_factory=dict)
+    """What a person found, by what they tried."""
+    gap_rounds: int = 0
     unverified: facts.Unverified | None = None
     rounds: dict[str, Round] = field(default_factory=dict)
     """Those that are open, by stage."""
@@ -110,19 +129,25 @@ class History:
         return [question for each in self.rounds.values() for question in each.questions.values()]
 
     @property
+    def questions_on_the_whole(self) -> list[facts.Asked]:
+        return [*self.round_questions, *filter(None, [self.phase_question]), *self.trial_questions.values()]
+
+    @property
     def questions(self) -> list[facts.Asked]:
-        asked = [self.baseline_question, *(plan.now.question for plan in self.plans.values()), *self.round_questions]
-        return [] if self.dropped else [question for question in asked if question]
+        asked = [self.baseline_question, *(plan.now.question for plan in self.plans.values())]
+        return [] if self.dropped else [*filter(None, asked), *self.questions_on_the_whole]
 
     @property
     def calls(self) -> list[facts.AgentFinished]:
-        return [call for calls in (*(p.calls for p in self.plans.values()), *self.job_calls.values()) for call in calls]
+        return [
+            call for calls in (*(p.all_calls for p in self.plans.values()), *self.job_calls.values()) for call in calls
+        ]
 
     @property
     def out(self) -> list[facts.AgentStarted]:
         """The steps that wait for the user's own agent."""
         jobs = (job.running for each in self.rounds.values() for job in each.jobs.values())
-        running = (*(plan.running for plan in self.plans.values()), *jobs)
+        running = (*(plan.running for plan in self.plans.values()), *jobs, *self.inspecting.values())
         waiting = [each for each in running if each and each.host == facts.SESSION and each.step not in self.returned]
         return [] if self.dropped else waiting
 
@@ -130,6 +155,9 @@ class History:
         """Work in flight in another clone names commits that this one lacks, so only its results and cost count."""
         if isinstance(fact, _OfRound) and fact.stage:
             self._apply_to_round(fact, local=local)
+            return
+        if isinstance(fact, facts.AgentStarted | facts.AgentFinished | facts.Ruled) and fact.seat:
+            self._apply_to_panel(fact, local=local)
             return
         match fact:
             case facts.Opened():
@@ -153,9 +181,22 @@ class History:
             case facts.Verified():
                 self.verified, self.verified_here, self.unverified = fact, local, None
             case facts.Closed():
-                self.closed = self.was_closed = True
+                self.closed, self.was_closed, self.closed_on = True, True, self.verified
         if local:
             self._apply_local(fact)
+
+    def _apply_to_panel(self, fact: facts.AgentStarted | facts.AgentFinished | facts.Ruled, *, local: bool) -> None:
+        """A verdict from another clone is about commits that this one may lack, so only its cost counts."""
+        panel = self.plans[fact.plan].now.panel if fact.plan else self.assurance
+        if isinstance(fact, facts.AgentStarted):
+            self.job_steps[fact.step.rpartition(".")[0]] += 1
+            self.inspecting |= {fact.step: fact} if local else {}
+        elif isinstance(fact, facts.AgentFinished):
+            (self.plans[fact.plan].inspections if fact.plan else self.job_calls[fact.seat]).append(fact)
+            if self.inspecting.pop(fact.step, None):
+                panel.finished(fact)
+        elif local:
+            panel.rule(fact.seat, fact.verdict)
 
     def _apply_to_round(self, fact: "_OfRound", *, local: bool) -> None:
         match fact:
@@ -173,6 +214,7 @@ class History:
                 self.installed.append(fact)
                 if done := self.rounds.pop(fact.stage, None):
                     self.gaps_planned.update(done.opened.wishes.gaps)
+                    self.gap_rounds += bool(done.opened.wishes.gaps)
                 if fact.stage == "plan":
                     self.verified, self.closed = None, False
         if local and fact.stage in self.rounds:
@@ -205,13 +247,26 @@ class History:
                 plan.now.wants_plans = is_too_big and self.route == routes.QUICK and not self.is_promoted
             case facts.Judged():
                 _judged(self.plans[fact.plan], fact)
+            case facts.ReviewersNamed():
+                self.reviewers = fact.hosts
+            case facts.FixWanted():
+                _fix_wanted(self.plans[fact.plan], fact)
             case facts.Asked(plan=None):
-                self.baseline_question = fact
+                self._asked_about_the_whole(fact)
             case facts.Asked(plan=str(plan_id)):
                 self.plans[plan_id].now.question = fact
                 self.plans[plan_id].asked += 1
             case facts.Answered():
                 self._answered(fact)
+
+    def _asked_about_the_whole(self, question: facts.Asked) -> None:
+        self.posed[question.id.rpartition(".q")[0]] += 1
+        if question.kind == "uat":
+            self.trial_questions[question.id] = question
+        elif question.kind == "no-verdict":
+            self.phase_question = question
+        else:
+            self.baseline_question = question
 
     def _moved(self, fact: facts.Moved) -> None:
         def renamed(plan: str) -> str:
@@ -239,6 +294,7 @@ class History:
             self._tolerate_at_most(plan.now.judged.still_red)
         plan.now.landed, plan.work = fact, None
         self.landings.append(fact.plan)
+        self.trials = {text: answer for text, answer in self.trials.items() if answer.choice != "issue"}
         self.verified, self.unverified, self.closed = None, None, False
 
     def _tolerate_at_most(self, red: list[Red]) -> None:
@@ -256,6 +312,13 @@ class History:
             return
         if question.stage:
             self._answered_in_round(question, answer)
+            return
+        if self.trial_questions.pop(question.id, None):
+            self.trials[question.topic] = answer
+            return
+        if question is self.phase_question:
+            self.phase_question = None
+            self.assurance.answered(question, answer)
             return
         self.dropped = gives_up(question, answer)
         if answer.choice == "tolerate" and self.baseline and question.kind != "decision":
@@ -293,6 +356,14 @@ def _fail(plan: PlanHistory, failure: Failure) -> None:
     plan.setbacks += 1
 
 
+def _fix_wanted(plan: PlanHistory, fact: facts.FixWanted) -> None:
+    now = plan.now
+    now.panel.fixes.append(fact)
+    now.panel.owes_test, now.failures = fact.needs_test, []
+    now.todo, now.rejected, now.awaits_change = "build", True, True
+    plan.setbacks += 1
+
+
 def _finished(plan: PlanHistory, fact: facts.AgentFinished) -> None:
     plan.now.awaits_change &= fact.work == plan.work
     plan.running, plan.work, plan.now.interrupted = None, fact.work, fact.stopped
@@ -314,7 +385,8 @@ def _judged(plan: PlanHistory, fact: facts.Judged) -> None:
         return
     now = plan.now
     now.judged, now.todo, now.last_failure, now.rejected = fact, None, None, False
-    now.awaits_change = fact.partial
+    now.awaits_change, now.panel.owes_test = fact.partial, False
+    now.regression = list(dict.fromkeys([*now.regression, *fact.regression]))
     if fact.part >= now.part and fact.partial:
         now.failures = []
     now.part = max(now.part, fact.part + 1)
@@ -325,6 +397,10 @@ def _answered(plan: PlanHistory, question: facts.Asked, answer: facts.Answered) 
     now.question, now.failures = None, []
     now.answers.append((question, answer))
     match question.kind, answer.choice:
+        case "review" | "qa" | "no-verdict", _:
+            now.panel.answered(question, answer)
+        case "stuck", "waive":
+            now.todo, now.panel.owes_test = "judge", False
         case "decision" | "human-action", _:
             now.part += 1
             if not patch:

@@ -10,7 +10,7 @@ from surefoot.base.errors import listing
 from surefoot.base.files import write_atomic
 from surefoot.base.text import excerpt, printable
 from surefoot.base.work import Work
-from surefoot.engine import bench, briefing
+from surefoot.engine import bench, briefing, regression
 from surefoot.engine.bench import Bench
 from surefoot.engine.history import PlanHistory
 from surefoot.engine.run import Run
@@ -19,8 +19,9 @@ from surefoot.engine.units import Unit
 from surefoot.evidence import judges, proof
 from surefoot.evidence.checks import Check, Result
 from surefoot.evidence.diff import Diff
-from surefoot.evidence.events import CheckOutcome, Failure, FailureKind, Judged
+from surefoot.evidence.events import Assessment, CheckOutcome, Failure, FailureKind, Judged
 from surefoot.evidence.weakening import Inquiry
+from surefoot.review import risk
 from surefoot.workspace import work
 
 _FEEDBACK = 8000
@@ -35,6 +36,10 @@ class _Rejected(Exception):
 def judge(run: Run, step: Judge) -> None:
     unit, tip = run.units[step.plan], run.tip()
     made = step.work or Work(tip, tip)
+    if unit.range and not run.history.plans[unit.id].calls:  # Nothing is run for a review until there is a fix.
+        patch = trees.patch_id(run.repo.git, unit.range.base, unit.range.commit)
+        run.iteration.record(Judged(unit.id, 0, made, run.standard, patch=patch, risk=_assess(run, unit, made)))
+        return
     _record(
         run,
         unit,
@@ -150,7 +155,8 @@ def _weigh(run: Run, unit: Unit, judged: Judged, results: Sequence[Result], at: 
     scripts |= judges.scripts(diff.git, diff.work.base, unit.commands()) - set(unit.files)
     standing = project or [result.check for result in results if result.report]
     concerns, notes = Inquiry(diff, results, standing, scripts, run.history.tolerated, at.runner, control).findings()
-    judged = replace(judged, concerns=concerns, notes=notes)
+    judged = replace(judged, concerns=concerns, notes=notes, risk=_assess(run, unit, judged.work, concerns))
+    judged = replace(judged, regression=_regression(run, unit, judged.work, results, at))
     speaking = [result for result in results if result.passed or (result.report and result.report.passed)]
     if judged.work.is_empty and not unit.commands():
         return replace(judged, why="it changes no code and has no check of its own")
@@ -158,6 +164,22 @@ def _weigh(run: Run, unit: Unit, judged: Judged, results: Sequence[Result], at: 
         return replace(judged, why="no check is green" if results else "no check applies to this work")
     grade, why, tests = proof.grade(diff, speaking, at.runner, control)
     return replace(judged, grade=grade, why=why, proof=list(tests[:_PROOFS_KEPT]))
+
+
+def _assess(run: Run, unit: Unit, made: Work, concerns: Sequence[str] = ()) -> Assessment:
+    """The higher of what the diff shows and what the plan declares."""
+    found = risk.classify(Diff(run.repo.git, unit.whole(made)), run.settings.risk).assessment
+    more = ["changed tests"] * bool(concerns)
+    more += ["declared by the plan"] * bool(unit.plan and unit.plan.head.word("risk").lower() == "elevated")
+    return replace(found, level="elevated", signals=[*found.signals, *more]) if more else found
+
+
+def _regression(run: Run, unit: Unit, made: Work, results: Sequence[Result], at: Bench) -> list[str]:
+    panel = run.history.plans[unit.id].now.panel
+    shown = regression.show(run, panel.fixes[-1], made, results, at) if panel.fixes else None
+    if shown and not shown.tests and panel.owes_test:
+        raise _Rejected("no-test", "the fix brings no regression test: none fails on the commit before it")
+    return list(shown.tests[:_PROOFS_KEPT]) if shown else []
 
 
 def _feedback(blocking: Sequence[Result]) -> str:

@@ -8,8 +8,8 @@ from surefoot.base import trees
 from surefoot.base.errors import Refused, listing
 from surefoot.base.markdown import code
 from surefoot.base.text import duration, one_line, today
-from surefoot.engine import judge, publish, routes
-from surefoot.engine.decide import next_step
+from surefoot.engine import judge, publish, routes, scrutiny, scrutiny_notes
+from surefoot.engine.decide import next_steps
 from surefoot.engine.history import PlanHistory
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Land
@@ -26,12 +26,13 @@ def land(run: Run, step: Land) -> None:
     assert plan.now.judged is not None
     if plan.now.judged.work.base != run.tip():
         judge.judge_again(run, plan.now.judged)
-        if next_step(unit, run.history, run.standard) != step:
+        if next_steps(run.snapshot(), unit) != [step]:
             return
     _refuse_if_outdated(run, unit)
     landed = _landed(run, unit, plan, plan.now.judged)
     message = f"docs({unit.id if unit.plan else 'quick'}): record {landed.grade} work\n\n{unit.title}"
-    created = {unit.summary_path: summary.render(_summary(run, unit, plan, plan.now.judged, landed))}
+    text = summary.render(_summary(run, unit, plan, plan.now.judged, landed))
+    created = {unit.summary_path: text} if unit.summary_path else {}
     edited = rendered_progress(run, f"Landed {unit.id}", also_done={unit.id})
     if publish.publish(run, landed.work, landed, message, created, edited):
         work.forget(run.repo.git, run.owner(unit.id))
@@ -63,6 +64,7 @@ def _refuse_if_outdated(run: Run, unit: Unit) -> None:
 def _landed(run: Run, unit: Unit, plan: PlanHistory, judged: Judged) -> Landed:
     git, sealed = run.repo.git, run.hooks.seal(judged.work)
     changes = trees.changes(git, sealed.base, sealed.commit)
+    examined = scrutiny.record(run.snapshot(), unit, judged)
     return Landed(
         plan=unit.id,
         digest=unit.digest,
@@ -73,7 +75,8 @@ def _landed(run: Run, unit: Unit, plan: PlanHistory, judged: Judged) -> Landed:
         published=run.commit_docs,
         files=[File(c.path, "deleted" if not c.new else "modified" if c.old else "created") for c in changes],
         commits=[Commit(c.oid, one_line(c.subject)) for c in trees.commits(git, sealed.base, sealed.commit)],
-        notes=_notes(unit, plan, judged),
+        notes=[*scrutiny_notes.of(examined, plan.now, judged.patch), *_notes(unit, plan, judged)],
+        scrutiny=examined,
         checks=[check.command for check in judged.checks if check.reason.startswith("passed")],
         proof=judged.proof,
     )
@@ -82,7 +85,8 @@ def _landed(run: Run, unit: Unit, plan: PlanHistory, judged: Judged) -> Landed:
 def _notes(unit: Unit, plan: PlanHistory, judged: Judged) -> list[str]:
     notes = list(judged.notes)
     if judged.concerns:
-        notes.append(f"{plan.now.test_changes_accepted[judged.patch]} accepted that {listing(judged.concerns)}.")
+        by = plan.now.test_changes_accepted.get(judged.patch, "The review")
+        notes.append(f"{by} accepted that {listing(judged.concerns)}.")
     notes += [f"Red before this work, and still: {red.name} {red.reason}." for red in judged.still_red]
     if discarded := sorted({path for call in plan.calls for path in call.discarded}):
         notes.append(f"Discarded, as an agent may not write there: {listing(discarded)}.")

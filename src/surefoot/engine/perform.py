@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from surefoot.base.files import write_atomic
-from surefoot.engine import build, judge, land, steps, whole_tree, writing
+from surefoot.engine import build, inspection, judge, land, steps, verifying, whole_tree, writing
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Asked, PlanBegun, Stamp
 from surefoot.stages import stamps
@@ -29,12 +29,26 @@ def perform(run: Run, step: steps.Step) -> None:
             _ask(run, step.question)
         case steps.Land():
             land.land(run, step)
-        case steps.Verify():
-            whole_tree.verify(run)
-        case steps.Close():
-            whole_tree.close(run)
+        case steps.Inspect() | steps.Gather() | steps.WantFix() | steps.Verify() | steps.ReportGaps() | steps.Close():
+            _examine(run, step)
         case _:
             _perform_in_round(run, step)
+
+
+def _examine(run: Run, step: steps.Step) -> None:
+    match step:
+        case steps.Inspect():
+            inspection.inspect(run, step)
+        case steps.Gather():
+            inspection.gather(run, step)
+        case steps.WantFix():
+            run.iteration.record(step.fix)
+        case steps.Verify():
+            verifying.verify(run)
+        case steps.ReportGaps():
+            verifying.report_gaps(run)
+        case steps.Close():
+            verifying.close(run)
 
 
 def _perform_in_round(run: Run, step: steps.RoundStep) -> None:

@@ -15,16 +15,21 @@ _TOLERATE = Option("tolerate", "let what was already red stay red; only new fail
 
 
 def _drop(history: History) -> list[Option]:
-    return [Option("drop", "give the task up")] if history.route == routes.QUICK else []
+    return [Option("drop", "give the task up")] if history.route in (routes.QUICK, routes.REVIEW) else []
 
 
-def _about(unit: Unit, history: History, question: Asked) -> Asked:
+def about(unit: Unit, history: History, question: Asked) -> Asked:
     """Each question has an id of its own, so that a late answer cannot be taken for the next one's."""
     work, number = history.plans[unit.id].work, history.plans[unit.id].asked + 1
     made = work if work and not work.is_empty else None
     return replace(
         question, id=f"{unit.id}.q{number}", options=question.options + _drop(history), plan=unit.id, work=made
     )
+
+
+def so_far(unit: Unit, history: History) -> str:
+    plan = history.plans[unit.id]
+    return f"So far: {count(len(plan.all_calls), 'agent call')}, {plan.usage}."
 
 
 def baseline(uid: str, history: History) -> Asked:
@@ -48,13 +53,15 @@ def stuck(unit: Unit, history: History, why: str) -> Asked:
         options.append(Option("recheck", "run the checks again without an agent"))
     if failure.kind == "check" and history.must_fix_baseline:
         options.append(_TOLERATE)
+    if failure.kind == "no-test":
+        options.append(Option("waive", "go on without a regression test"))
     if failure.kind == "no-change":
         options.append(Option("approve", "no change is needed; the checks must still pass"))
     if history.route == routes.QUICK and not history.is_promoted:
         options.append(Option("plan", "start again, with a planner who divides the work"))
-    text = f"Not merged, because {why}: {failure.reason}\nSo far: {count(len(plan.calls), 'agent call')}, {plan.usage}."
+    text = f"Not merged, because {why}: {failure.reason}\n{so_far(unit, history)}"
     recommended = "recheck" if failure.kind == "flaky" else "retry"
-    return _about(unit, history, Asked(unit.id, "stuck", one_line(failure.reason, 300), text, options, recommended))
+    return about(unit, history, Asked(unit.id, "stuck", one_line(failure.reason, 300), text, options, recommended))
 
 
 def checkpoint(unit: Unit, history: History, task: Task) -> Asked:
@@ -69,7 +76,7 @@ def checkpoint(unit: Unit, history: History, task: Task) -> Asked:
         question = Asked(
             unit.id, "human-verify", task.name, text, [Option("approve", "it is as it should be"), _CHANGE]
         )
-    return _about(unit, history, question)
+    return about(unit, history, question)
 
 
 def tests_changed(unit: Unit, history: History, judged: Judged) -> Asked:
@@ -77,10 +84,10 @@ def tests_changed(unit: Unit, history: History, judged: Judged) -> Asked:
     lines += [f"- {concern}" for concern in judged.concerns]
     options = [Option("approve", "the change to the tests is right; merge it"), _CHANGE]
     topic = one_line("; ".join(judged.concerns), 300)
-    return _about(unit, history, Asked(unit.id, "tests-changed", topic, "\n".join(lines), options))
+    return about(unit, history, Asked(unit.id, "tests-changed", topic, "\n".join(lines), options))
 
 
 def attest(unit: Unit, history: History, judged: Judged) -> Asked:
     text = f"Not merged: {judged.why}, so it needs your word."
     options = [Option("approve", "merge it as attested by you"), _CHANGE]
-    return _about(unit, history, Asked(unit.id, "attest", "the work so far", text, options))
+    return about(unit, history, Asked(unit.id, "attest", "the work so far", text, options))

@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from surefoot.evidence.events import Failure
 
 CHECK_ATTEMPTS = 3
+REVIEW_FIXES = 2
+QA_FIXES = 3
+GAP_ROUNDS = 2
+"""That `run` plans by itself."""
 REVISIONS = 3
 """Of papers, after the first draft."""
-_OF_PAPERS = ("gate", "reraised")
+_OF_PAPERS = ("gate", "reraised", "agent")
 
 
 @dataclass(frozen=True)
@@ -34,3 +38,9 @@ def after_failure(failures: Sequence[Failure], cap: int) -> Fix | Escalate:
     if len(failures) >= cap:
         return Escalate(f"all {cap} attempts are used up")
     return Fix()
+
+
+def after_verdict(fixes: int, cap: int, no_progress: str) -> Fix | Escalate:
+    if no_progress:
+        return Escalate(no_progress)
+    return Escalate(f"all {cap} fixes are used up") if fixes >= cap else Fix()

@@ -8,6 +8,7 @@ PLANNED_TASK = "planned-task"
 PHASE = "phase"
 NEW = "new"
 MAP = "map"
+REVIEW = "review"
 SHIP = "ship"
 """It has no stages of its own: its fixes are quick tasks."""
 
@@ -17,11 +18,12 @@ def _round(name: str) -> Stage:
 
 
 _EXECUTE = Stage("execute", after=(), rule="build-plans", gate="plans-settled")
-_VERIFY = Stage("verify", after=("execute",), rule="rerun-checks", gate="verified-at-present-tree")
+_VERIFY = Stage("verify", after=("execute",), rule="verify-goal", gate="verified-at-present-tree")
 _CLOSE = Stage("close", after=("verify",), rule="publish", gate="closed")
 
 ROUTES: dict[str, tuple[Stage, ...]] = {
     QUICK: (_EXECUTE,),
+    REVIEW: (_EXECUTE,),
     PLANNED_TASK: (_round("plan"), _EXECUTE, _VERIFY, _CLOSE),
     PHASE: (_round("discuss"), _round("plan"), _EXECUTE, _VERIFY, _CLOSE),
     NEW: (_round("map"), _round("outline")),

@@ -1,7 +1,7 @@
 """Everything that the steps of one run share."""
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -19,7 +19,7 @@ from surefoot.engine.iteration import Iteration
 from surefoot.engine.snapshot import Snapshot, Switches
 from surefoot.engine.steps import Step
 from surefoot.engine.units import Unit
-from surefoot.evidence.events import Receipt
+from surefoot.evidence.events import Criterion, Receipt
 from surefoot.planning.phases import Phase
 from surefoot.workspace.hooks import Hooks
 from surefoot.workspace.interface import Workspace, Workspaces
@@ -50,6 +50,7 @@ class Run:
     notify: Callable[[str], None]
     id: str
     until: str | None = None
+    criteria: Sequence[Criterion] = ()
     stopping: threading.Event = field(default_factory=threading.Event)
     published: set[str] | None = None
     _trees: dict[str, str] = field(default_factory=dict)
@@ -81,6 +82,7 @@ class Run:
             standard=self.standard,
             jobs=self.jobs,
             switches=self.switches,
+            criteria=self.criteria,
             until=self.until,
             hands_out=bool(self.cast and self.cast.hands_out),
             running=running,

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from surefoot.config.layers import Config
 from surefoot.engine.history import History
+from surefoot.engine.panel import QA
 from surefoot.engine.steps import Step
 from surefoot.engine.units import Unit
-from surefoot.evidence.events import AgentStarted
+from surefoot.evidence.events import AgentStarted, Criterion
 
 
 class Switches(NamedTuple):
@@ -18,11 +19,28 @@ class Switches(NamedTuple):
     plan_check: bool = True
     ui: bool = True
     approves_plans: bool = False
+    review: bool = True
+    reviewers: Sequence[str] = ()
+    qa: bool = True
+    has_server: bool = False
+    uat: bool = True
+    fixes: bool = True
+    verifies_again: bool = False
+    """Even a phase that is closed."""
 
     @classmethod
     def of(cls, config: Config) -> "Switches":
-        research, check, ui = (config.is_on(f"workflow.{name}") for name in ("research", "plan_check", "ui_phase"))
-        return cls(research, check, ui, config["mode"] == "yolo")
+        return cls(
+            research=config.is_on("workflow.research"),
+            plan_check=config.is_on("workflow.plan_check"),
+            ui=config.is_on("workflow.ui_phase"),
+            approves_plans=config["mode"] == "yolo",
+            review=config.is_on("workflow.code_review"),
+            reviewers=config["agents.reviewers"],
+            qa=config.is_on("workflow.qa"),
+            has_server=bool(config["qa.server"]),
+            uat=config.is_on("workflow.uat"),
+        )
 
 
 @dataclass(frozen=True)
@@ -38,6 +56,8 @@ class Snapshot:
     """A digest of those checks."""
     jobs: int
     switches: Switches
+    criteria: Sequence[Criterion] = ()
+    """What the verifier is to judge."""
     until: str | None = None
     """The last stage that this run goes through."""
     hands_out: bool = False
@@ -46,8 +66,11 @@ class Snapshot:
 
     @property
     def out(self) -> list[AgentStarted]:
-        """The steps that the user's own agent is working on. Any other driver takes them back."""
-        return self.history.out if self.hands_out else []
+        """The steps that the user's own agent is working on. Any other driver takes them back.
+
+        QA is none of them: its step goes on running, as it holds the server.
+        """
+        return [each for each in self.history.out if each.seat != QA] if self.hands_out else []
 
     def is_settled(self, unit: Unit) -> bool:
         return bool(unit.outside or self.history.plans[unit.id].now.landed)

@@ -133,14 +133,14 @@ def of_phase(repo: Repository, phase: Phase, iterations: Iterations, view: View)
         for plan in phase.plans
     ]
     questions = [*filter(None, [history.baseline_question if history else None, *(plan.question for plan in plans)])]
-    questions += (in_round := history.round_questions if history else [])
+    questions += (on_the_whole := history.questions_on_the_whole if history else [])
     settled = bool(plans) and all(plan.status in ("done", "skipped") for plan in plans)
 
     status: PhaseStatus
     if settled and ((history and history.closed) or not (view.require_evidence or (history and history.landings))):
-        return PhaseStanding(phase, iteration, "complete", weakest(plans), plans, in_round)
+        return PhaseStanding(phase, iteration, "complete", weakest(plans), plans, on_the_whole)
     if phase.entry.ticked and (phase.shipped or not (history and history.was_closed)):
-        return PhaseStanding(phase, iteration, "complete", "claimed", plans, in_round)
+        return PhaseStanding(phase, iteration, "complete", "claimed", plans, on_the_whole)
     if phase.entry.deferred:
         status = "skipped"
     elif not plans:

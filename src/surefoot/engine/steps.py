@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from surefoot.base.work import Work
-from surefoot.evidence.events import Asked
+from surefoot.evidence.events import Asked, FixWanted
 
 
 class _Step(Struct, frozen=True, tag=True):
@@ -24,7 +24,7 @@ class Begin(_Step, frozen=True):
 
 
 class Build(_Step, frozen=True):
-    """An executor's work. Only this and `Write` cost tokens."""
+    """An executor's work. Only this, `Write` and `Inspect` cost tokens."""
 
     plan: str
     id: str
@@ -55,6 +55,35 @@ class Ask(_Step, frozen=True):
     @property
     def plan(self) -> str | None:
         return self.question.plan
+
+
+class Inspect(_Step, frozen=True):
+    """A reviewer's, QA's or the verifier's work. The verifier's `plan` is empty."""
+
+    plan: str
+    seat: str
+    id: str
+    attempt: int
+    basis: str
+
+
+class Gather(_Step, frozen=True):
+    """As `Recover`, for a verdict."""
+
+    plan: str
+    step: str
+
+
+class WantFix(_Step, frozen=True):
+    fix: FixWanted
+
+    @property
+    def plan(self) -> str:
+        return self.fix.plan
+
+
+class ReportGaps(_Step, frozen=True):
+    pass
 
 
 class Verify(_Step, frozen=True):
@@ -101,6 +130,6 @@ class Install(_Step, frozen=True):
     stage: str
 
 
-PlanStep = Begin | Build | Recover | Judge | Land | Ask
+PlanStep = Begin | Build | Recover | Judge | Land | Ask | Inspect | Gather | WantFix
 RoundStep = Write | Collect | Vet | SendBack | Pose | Propose | Install
-Step = PlanStep | RoundStep | Enter | MeasureBaseline | Verify | Close
+Step = PlanStep | RoundStep | Enter | MeasureBaseline | Verify | ReportGaps | Close

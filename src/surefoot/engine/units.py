@@ -7,12 +7,16 @@ from pathlib import Path
 from typing import Literal
 
 from surefoot.base.text import digest, one_line
+from surefoot.base.work import Work
 from surefoot.engine import standing
 from surefoot.engine.iteration import Iteration
+from surefoot.evidence.events import Criterion
 from surefoot.planning import verify
 from surefoot.planning.phases import Phase
 from surefoot.planning.plan import Plan, Task
 from surefoot.planning.verify import Verification
+from surefoot.review import qa
+from surefoot.review.qa import Planned
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,13 @@ class Unit:
     verifications: Sequence[Verification] = ()
     outside: Literal["claimed", "skipped"] | None = None
     """Settled by the documents, with no work of Surefoot's."""
+    qa: Planned = Planned()  # noqa: RUF009
+    range: Work | None = None
+    """Commits that are under review. The unit's own work is only their fixes."""
+
+    def whole(self, work: Work) -> Work:
+        """What a reviewer sees."""
+        return (self.range if work.is_empty else Work(self.range.base, work.commit)) if self.range else work
 
     @property
     def files(self) -> Sequence[str]:
@@ -60,7 +71,22 @@ class Unit:
 def of_task(iteration: Iteration) -> Unit:
     text = iteration.history.subject
     record = f"{standing.task_folder(iteration)}/SUMMARY.md"
-    return Unit(standing.task_id(iteration), one_line(text, 66), text, digest(text), record)
+    return Unit(standing.task_id(iteration), one_line(text, 66), text, digest(text), record, qa=qa.of_task(text))
+
+
+def of_range(iteration: Iteration, span: Work) -> Unit:
+    text = f"Mend what a review found in the commits {span.base[:12]}..{span.commit[:12]}."
+    return Unit(f"review-{iteration.uid[:6]}", "Fix what the review found", text, digest(text), "", range=span)
+
+
+def criteria(phase: Phase) -> list[Criterion]:
+    """The roadmap's; or else what the plans say must be true; or else the goal."""
+    blocks = (plan.head.values().get("must_haves") for plan in phase.counted)
+    listed = (block.get("truths") for block in blocks if isinstance(block, dict))
+    truths = [each for items in listed if isinstance(items, list) for each in items if isinstance(each, str)]
+    goal = [text] if (text := phase.entry.value("goal")) and not text.startswith("[") else []
+    texts = dict.fromkeys(one_line(each, 600) for each in phase.entry.criteria or truths or goal)
+    return [Criterion(f"C{number}", text, "unknown") for number, text in enumerate(texts, 1)]
 
 
 def of_plan(phase: Phase, plan: Plan, needs: Sequence[str], now: standing.PlanStanding, root: Path) -> Unit:
@@ -75,6 +101,7 @@ def of_plan(phase: Phase, plan: Plan, needs: Sequence[str], now: standing.PlanSt
         decisions=phase.context.settled,
         needs=needs,
         parts=[Part(list(tasks)) for _, tasks in groups] or [Part()],
+        qa=qa.of_plan(plan),
         verifications=verify.sort(plan, root),
         outside="skipped"
         if now.status == "skipped"

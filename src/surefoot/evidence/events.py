@@ -9,7 +9,9 @@ from surefoot.base.work import Work
 Grade = Literal["proven", "checked", "attested", "claimed"]
 Outcome = Literal["passed", "failed", "unknown"]
 Purpose = Literal["gate", "old-code", "old-tests"]
-FailureKind = Literal["check", "flaky", "conflict", "no-change", "agent", "blocked", "too-big", "gate", "reraised"]
+FailureKind = Literal[
+    "check", "flaky", "conflict", "no-change", "agent", "blocked", "too-big", "gate", "reraised", "no-test"
+]
 
 SESSION = "session"
 """The host that is the user's own agent. Nothing starts it: it fetches its steps with `next`."""
@@ -120,6 +122,10 @@ class Defect(Struct, frozen=True, omit_defaults=True):
     def blocks(self) -> bool:
         return self.severity != "minor"
 
+    @property
+    def gravity(self) -> int:
+        return {"minor": 0, "critical": 2}.get(self.severity, 1)
+
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line) if part)
         return f"{self.id} ({', '.join(filter(None, (self.severity, self.kind, place)))}): {self.claim}"
@@ -132,6 +138,16 @@ class Criterion(Struct, frozen=True):
     text: str
     verdict: str
     evidence: str = ""
+
+
+class Verdict(Struct, frozen=True, omit_defaults=True):
+    basis: str
+    """The patch that it is about; for a phase, a digest of its tree and its criteria."""
+    defects: list[Defect] = []
+    criteria: list[Criterion] = []
+    outcome: str = ""
+    """Of QA."""
+    reason: str = ""
 
 
 class Assessment(Struct, frozen=True, omit_defaults=True):
@@ -246,6 +262,9 @@ class AgentStarted(Fact, frozen=True):
     stage: str = ""
     """Here and below: the stage of a round, and then `plan` is one of its jobs."""
     model: str | None = None
+    seat: str = ""
+    """Here and below: that of a reviewer, QA or the verifier, whose `plan` is empty."""
+    basis: str = ""
 
 
 class Returned(Fact, frozen=True):
@@ -271,6 +290,34 @@ class AgentFinished(Fact, frozen=True):
     left_out: list[str] = []
     """Files that it made or changed and that git ignores."""
     stage: str = ""
+    seat: str = ""
+    verdict: Verdict | None = None
+
+
+class Ruled(Fact, frozen=True):
+    """A verdict that needed no agent."""
+
+    type = "verdict.found"
+    plan: str
+    seat: str
+    verdict: Verdict
+
+
+class ReviewersNamed(Fact, frozen=True):
+    type = "reviewers.named"
+    hosts: list[str]
+
+
+class FixWanted(Fact, frozen=True):
+    type = "fix.wanted"
+    plan: str
+    cause: str
+    """`review` or `qa`."""
+    work: Work
+    """As it was before the fix."""
+    needs_test: bool
+    defects: list[Defect] = []
+    criteria: list[Criterion] = []
 
 
 class RoundOpened(Fact, frozen=True):
@@ -329,6 +376,8 @@ class Judged(Fact, frozen=True):
     still_red: list[Red] = []
     proof: list[str] = []
     risk: Assessment | None = None
+    regression: list[str] = []
+    """The tests that fail on the commit before the latest fix."""
 
 
 class Asked(Fact, frozen=True):
@@ -346,7 +395,7 @@ class Asked(Fact, frozen=True):
     work: Work | None = None
     stage: str = ""
     basis: str = ""
-    """Of an approval: a digest of what it shows."""
+    """What the answer holds for: a patch, or a digest of what an approval shows."""
 
 
 class Answered(Fact, frozen=True):
@@ -391,6 +440,7 @@ class Verified(Fact, frozen=True):
     """The commands that passed."""
     demanded: str = ""
     """A digest of all the checks that were asked for."""
+    notes: list[str] = []
 
 
 class Unverified(Fact, frozen=True):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from surefoot.base import trees
 from surefoot.base.errors import Refused, listing
 from surefoot.config import settings
-from surefoot.engine import standing, units, whole_tree
+from surefoot.engine import standing, units, verifying
 from surefoot.engine.standing import PhaseStanding
 from surefoot.evidence.events import Closed
 from surefoot.operations import facts
@@ -40,11 +40,14 @@ def has_evidence(now: PhaseStanding) -> bool:
 def is_verified(project: Project, now: PhaseStanding) -> bool:
     """Whether this clone has seen the checks, as they are now, pass on the code as it is committed now."""
     history = now.iteration.history if now.iteration else None
-    if not (history and history.verified and history.verified_here) or standing.weakest(now.plans) == "claimed":
+    if (
+        not (history and history.verified and history.verified_here and not history.unverified)
+        or standing.weakest(now.plans) == "claimed"
+    ):
         return False
     return history.verified.tree == trees.code_tree(project.repo.git, "HEAD") and history.verified.demanded in (
         "",
-        whole_tree.demanded(settings.of(project.config), units.of_phase(now, project.repo.root)),
+        verifying.demanded(settings.of(project.config), units.of_phase(now, project.repo.root)),
     )
 
 
@@ -68,7 +71,7 @@ def complete(draft: Draft, written: str, *, assume_verified: bool = False) -> Co
     if not has_evidence(now):
         _require_grounds(draft, phase, verified=verified or assume_verified)
     if verified and now.iteration and (proof := now.iteration.history.verified):
-        for path, text in whole_tree.verdict(phase, proof).items():
+        for path, text in verifying.verdict(phase, proof).items():
             draft.disk.write(path, text.encode())
         facts.record(draft, now.iteration, Closed(proof.tree))
 

@@ -29,6 +29,7 @@ def log(repo: Repository, wanted: str | None, *, with_brief: bool = False) -> Lo
     for iteration, folder in steps:
         if name in ("", folder.name, folder.name.rpartition(".")[0]):
             brief, setup, checks = (_text(folder / name) for name in (call.BRIEF, "setup.log", "checks.log"))
+            setup += _text(folder / "server.log")
             return Log(folder.name, brief, _agent_output(iteration, folder), setup, checks, str(folder))
     recent = listing(list(dict.fromkeys(folder.name for _, folder in steps)), 10)
     remedy = f"the latest steps are {recent}" if steps else "no step has run in this clone yet"

@@ -109,8 +109,10 @@ def _look(repo: Repository, notes: list[str], result: Any, *, is_busy: bool) -> 
         return Turn("steps", steps, questions, earlier, notes, f"{then}; {ask}" if questions else then)
     if questions:
         return Turn("question", [], questions, earlier, notes, ask)
-    if earlier and not is_busy:
-        then = "submit the steps that are out; if nobody is working on them, `surefoot next --take-back`"
+    if earlier:
+        then = (
+            "submit the steps that are out, and call again; if nobody is working on them, `surefoot next --take-back`"
+        )
         return Turn("waiting", [], [], earlier, notes, then)
     if is_busy or not (at_hand and at_hand.is_over):
         return Turn("waiting", [], [], earlier, notes, "Surefoot is at work; call `surefoot next` again")

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from surefoot.engine.iteration import Iteration
     from surefoot.evidence.events import Asked, Option
 
+_NAME_THEIR_WORK = ("run", "verify", "uat", "review", "ship")
 _OWN_FAMILIES = ("checks", "agents", "roles", "risk", "qa")
 _OWN_KEYS = {*keys.OWN, "workflow", "planning", "planning.commit_docs"}
 
@@ -54,12 +55,13 @@ def resume_command(repo: Repository, iteration: Iteration, phase: Phase | None) 
     """With the flag that chose the agent: without it, another one would be paid."""
     history, at_hand = iteration.history, intent.load(repo)
     is_at_hand = bool(at_hand and at_hand.iteration == iteration.uid and not at_hand.is_over)
-    if at_hand and is_at_hand and at_hand.words[0] == "run" and at_hand.subject == history.subject:
+    if at_hand and is_at_hand and at_hand.words[0] in _NAME_THEIR_WORK and at_hand.subject == history.subject:
         words = at_hand.words
     elif phase:
         words = [next(iter(history.rounds), "run"), phase.id]
     else:
-        words = ["do", history.subject] if history.route == routes.QUICK else [history.route]
+        named = {routes.QUICK: ["do", history.subject], routes.REVIEW: ["review", history.subject, "--fix"]}
+        words = named.get(history.route, [history.route])
     flags = json.loads(read_if_present(iteration.agent_flags_file) or b"[]")
     if flags is None:
         return "surefoot next" if is_at_hand else shlex.join(["surefoot", "next", *words])
@@ -73,7 +75,7 @@ class Overview(NamedTuple):
     phases: list[PhaseStanding]
     tasks: list[tuple[Iteration, PlanStanding]]
     beginnings: list[Iteration]
-    """An unfinished `new` or `map`."""
+    """An unfinished `new`, `map` or `review`."""
     problems: list[Problem]
 
     def questions(self) -> Iterator[tuple[Iteration, Asked, str]]:
@@ -123,6 +125,8 @@ def look(repo: Repository) -> Overview:
             view.tasks.append((each, task))
     latest = (standing.latest(iterations, route, project.workstream) for route in (routes.NEW, routes.MAP))
     view.beginnings.extend(each for each in latest if each and each.history.rounds)
+    review = standing.latest(iterations, routes.REVIEW, project.workstream)
+    view.beginnings.extend([review] if review and review.history.questions else [])
     return view
 
 

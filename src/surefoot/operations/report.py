@@ -7,7 +7,7 @@ import msgspec
 from surefoot.base.errors import SurefootError
 from surefoot.engine.history import PlanHistory
 from surefoot.engine.standing import PlanStanding, PlanStatus
-from surefoot.evidence.events import Commit, File, Grade
+from surefoot.evidence.events import Commit, File, Grade, Scrutiny
 from surefoot.operations.overview import Question
 
 WAITING = 3
@@ -30,6 +30,7 @@ class PlanReport(msgspec.Struct):
     agent_calls: int
     tokens: int | None
     cost_usd: float | None
+    review: Scrutiny | None
 
 
 class PhaseReport(msgspec.Struct):
@@ -50,6 +51,7 @@ class Report(msgspec.Struct, omit_defaults=True):
     tokens: int | None
     cost_usd: float | None
     error: dict[str, str] | None = None
+    review: Scrutiny | None = None
 
 
 def of_plan(standing: PlanStanding, title: str, target: str, plan: PlanHistory) -> PlanReport:
@@ -65,9 +67,10 @@ def of_plan(standing: PlanStanding, title: str, target: str, plan: PlanHistory) 
         files=landed.files if landed else [],
         commits=landed.commits if landed else [],
         notes=landed.notes if landed else [],
-        agent_calls=len(plan.calls),
+        agent_calls=len(plan.all_calls),
         tokens=plan.usage.tokens,
         cost_usd=plan.usage.cost_usd,
+        review=landed.scrutiny if landed else None,
     )
 
 

@@ -4,11 +4,12 @@ from surefoot.base.errors import BadInput, Refused, SurefootError
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
 from surefoot.config import settings
-from surefoot.engine import routes, standing, units
+from surefoot.engine import retry, routes, standing, units
 from surefoot.engine.history import History
 from surefoot.engine.iteration import load_all
 from surefoot.engine.standing import PhaseStanding
 from surefoot.engine.units import Unit
+from surefoot.engine.verifying import GAPS
 from surefoot.evidence.events import PlanBegun
 from surefoot.operations import overview, report
 from surefoot.operations import plan as planning
@@ -70,10 +71,26 @@ def _run_phase(session: Session, phase_id: str) -> None:
     session.next, project = None, Project(session.repo) if stages else project
     if is_ready:
         build(session, project.require(phase_id), project)
+        _close_gaps(session, phase_id)
     else:
         session.phases.append(
             report.PhaseReport(phase.id, phase.name, session.standing(project.require(phase_id)).status)
         )
+
+
+def _close_gaps(session: Session, phase_id: str) -> None:
+    """What the verify stage finds wanting is planned and built, a few times at most."""
+    known = session.standing(Project(session.repo).require(phase_id)).iteration
+    if not (session.error and session.error.code == GAPS and known and known.history.gap_rounds < retry.GAP_ROUNDS):
+        return
+    session.display.notice(session.error.message)
+    gaps, session.error = session.error, None
+    del session.phases[-1], session.plans[len(session.plans) - len(Project(session.repo).require(phase_id).plans) :]
+    before = known.history.gap_rounds
+    if planning.plan(session, phase_id, for_gaps=True) and known.history.gap_rounds == before:
+        session.error = gaps
+    elif not (session.error or session.is_waiting):
+        _run_phase(session, phase_id)
 
 
 def verify(session: Session, phase: Phase) -> None:
@@ -105,7 +122,7 @@ def build(session: Session, phase: Phase, project: Project) -> None:
         why = ", as it is ticked in the roadmap; untick it to have it built" if on_their_word else ""
         if phase.entry.mentions:
             session.display.notice(f"phase {phase.id} is already {before.status}{why}")
-        _report(session, before)
+        report_on(session, before)
         return
     if phase.folder is None or not phase.plans:
         raise Refused("unplanned", "the task's plans are gone", "put them back, or add --again", path=phase.folder)
@@ -127,7 +144,7 @@ def build(session: Session, phase: Phase, project: Project) -> None:
         if now.status not in ("done", "skipped"):
             _preview(session, unit)
     session.drive(iteration, work, phase)
-    _report(session, session.standing(phase, just_ran=iteration))
+    report_on(session, session.standing(phase, just_ran=iteration))
 
 
 def _require_outside_dependencies(session: Session, order: graph.Graph) -> None:
@@ -157,7 +174,7 @@ def _preview(session: Session, unit: Unit) -> None:
         notice(f"{unit.id} has no usable check, so you will be asked to accept its result yourself")
 
 
-def _report(session: Session, now: PhaseStanding) -> None:
+def report_on(session: Session, now: PhaseStanding) -> None:
     history = now.iteration.history if now.iteration else History(target=session.branch)
     if not history.is_promoted:
         session.phases.append(report.PhaseReport(now.phase.id, now.phase.entry.name, now.status))

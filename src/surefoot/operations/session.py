@@ -9,6 +9,7 @@ from typing import Protocol
 import msgspec
 from msgspec.structs import replace
 
+from surefoot.agents import hosts
 from surefoot.agents.brief import HouseRules
 from surefoot.agents.cast import Cast
 from surefoot.authoring.jobs import RESEARCHERS
@@ -16,7 +17,7 @@ from surefoot.base import changes, run_lock, trees
 from surefoot.base.errors import BadInput, Refused, SurefootError, listing
 from surefoot.base.files import write_atomic
 from surefoot.base.repository import Repository
-from surefoot.config import settings
+from surefoot.config import detect, settings
 from surefoot.config.keys import DEFAULT_JOBS
 from surefoot.drivers import in_host
 from surefoot.drivers.headless import Driver
@@ -29,9 +30,9 @@ from surefoot.engine.run import Run
 from surefoot.engine.snapshot import Switches
 from surefoot.engine.standing import PhaseStanding
 from surefoot.engine.steps import Enter, Step, Verify
-from surefoot.engine.units import Unit
+from surefoot.engine.units import Unit, criteria
 from surefoot.evidence import ledger
-from surefoot.evidence.events import Answered, Asked, Fact, Opened, Retargeted
+from surefoot.evidence.events import Answered, Asked, Fact, Opened, Retargeted, ReviewersNamed, Scrutiny
 from surefoot.operations import answer, init, intent, overview, report
 from surefoot.operations.intent import Intent
 from surefoot.operations.overview import Question
@@ -52,6 +53,7 @@ class Options:
     """Agents' steps are left for `next`."""
     host: str | None = None
     agent_command: str | None = None
+    reviewers: Sequence[str] | None = None
     jobs: int | None = None
     yes: bool = False
     retarget: bool = False
@@ -98,10 +100,13 @@ class Session:
         self.plans: list[report.PlanReport] = []
         self.questions: list[Question] = []
         self.documents: list[str] = []
+        self.review: Scrutiny | None = None
         self.next: str | None = None
+        self.verifies_again = False
         self.error: SurefootError | None = None
         self._config, self._rules = project.config, HouseRules.of(project.disk, project.config)
         self._cast: Cast | None = None
+        self._switches = Switches.of(self._config)
         self._held: set[str] = set()
         self._last: Iteration | None = None
 
@@ -114,14 +119,27 @@ class Session:
         known = standing.Iterations(self.repo, self.iterations)
         return standing.of_phase(self.repo, phase.afresh(same_plans=True), known, view)
 
-    def drive(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None) -> None:
+    def drive(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None) -> Run:
         """`until` names a stage that writes documents, and then that is the last."""
-        run, before = self._run(iteration, units, phase, until), len(iteration.history.installed)
-        self._last = iteration
-        self._note_how_to_go_on(iteration)
+        named = self.options.reviewers
+        if not until and named is not None and list(named) != iteration.history.reviewers:
+            iteration.record(ReviewersNamed(list(named)))
+        run, before = self.run_for(iteration, units, phase, until), len(iteration.history.installed)
         with self.display.watching(run):
             self.error = Driver(run, _Person(self, iteration)).drive()
         self.documents += (path for each in iteration.history.installed[before:] for path in each.paths)
+        return run
+
+    def run_for(
+        self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None
+    ) -> Run:
+        """From now on this is the work in hand."""
+        self._last = iteration
+        self._note_how_to_go_on(iteration)
+        return self._run(iteration, units, phase, until)
+
+    def ask(self, iteration: Iteration, question: Asked) -> Answered | None:
+        return _Person(self, iteration).answer(question)
 
     def _note_how_to_go_on(self, iteration: Iteration) -> None:
         options = self.options
@@ -160,7 +178,8 @@ class Session:
             phase=phase,
             cast=self._cast,
             rules=self._rules,
-            switches=Switches.of(self._config),
+            switches=self._switches._replace(verifies_again=self.verifies_again),
+            criteria=criteria(phase) if phase and self._config.is_on("workflow.verifier") else (),
             workspaces=Pool(self.repo, self.settings, notify) if use_worktrees else in_place.InPlace(self.repo, notify),
             watch=watch.Watch(self.repo, self.settings.files_to_copy(self.repo.root), files=use_worktrees),
             hooks=Hooks.of(self.repo),
@@ -180,14 +199,28 @@ class Session:
             return baseline.run
         return secrets.token_hex(4)
 
-    def prepare(self, *, renders_progress: bool) -> None:
-        """Refuse now whatever would stop the work later, and set the project up if this is its first use."""
+    def prepare_to_review(self, *, fixes: bool) -> None:
+        """A review leaves no file of Surefoot's in the project, so checks that are not configured are only guessed."""
+        self._choose_cast()
+        self._commits_docs, self._switches = False, self._switches._replace(fixes=fixes)
+        if fixes and self.settings.checks is None:
+            found = detect.detect(self.repo)
+            self.settings = replace(self.settings, checks=dict(found.checks), setup=self.settings.setup or found.setup)
+            self.display.notice(f"fixes are checked with: {', '.join(found.checks.values()) or 'nothing'}")
+
+    def _choose_cast(self) -> None:
         options = self.options
         self._cast = Cast.of(
             self._config, self.settings, options.host, options.agent_command, hands_out=options.hands_out
         )
         if options.budget.max_cost is not None and "codex" in self._cast.host_names():
             raise BadInput("no-cost", "codex reports no cost, so --max-cost could not stop it", "use --max-tokens")
+        for reviewer in (*(options.reviewers or ()), *self.settings.agents.reviewers):
+            hosts.choose(self.settings.agents, reviewer)
+
+    def prepare(self, *, renders_progress: bool) -> None:
+        """Refuse now whatever would stop the work later, and set the project up if this is its first use."""
+        self._choose_cast()
         watch.require_unmoved(self.repo, self.branch)
         if (self.repo.git_dir / "MERGE_HEAD").exists():
             raise Refused(
@@ -249,7 +282,7 @@ class Session:
         found = self.phases, self.plans, self.questions, self.documents, self._onward(code, is_over=is_over)
         totals = budget.calls, round(budget.seconds, 2), budget.spent.tokens, budget.spent.cost_usd
         error = self.error.as_json() if self.error else None
-        return report.Report(report.outcome(code), *found, *totals, error), code
+        return report.Report(report.outcome(code), *found, *totals, error, self.review), code
 
     def _onward(self, code: int, *, is_over: bool) -> str | None:
         if self._last is None or is_over:

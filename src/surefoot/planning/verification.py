@@ -2,9 +2,10 @@
 
 import posixpath
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from surefoot.base.disk import Disk
-from surefoot.base.markdown import code
+from surefoot.base.markdown import cell, code, inline
 from surefoot.planning import frontmatter
 from surefoot.planning.document import Document
 
@@ -53,15 +54,36 @@ class Verification(Document):
         return self.head.word("verified_by") == _AUTHOR
 
 
-def render(folder: str, at: str, tree: str, commands: Sequence[str]) -> str:
-    """What GSD needs to see in order to count the phase as complete."""
-    head = {
-        "phase": folder,
-        "verified": at,
-        "status": "passed",
-        "score": f"{len(commands)} checks",
+class Record(NamedTuple):
+    folder: str
+    at: str
+    tree: str
+    commands: Sequence[str]
+    criteria: Sequence[tuple[str, str, str, str]]
+    """Each with its id, text, verdict and evidence."""
+    decisions: Sequence[tuple[str, Sequence[str]]]
+    """Each with the plans that carried it out."""
+    notes: Sequence[str]
+    gaps: Sequence[str]
+
+
+def render(found: Record) -> str:
+    """GSD counts the phase as complete by its status."""
+    met = sum(verdict == "met" for _, _, verdict, _ in found.criteria)
+    head: dict[str, object] = {
+        "phase": found.folder,
+        "verified": found.at,
+        "status": "gaps_found" if found.gaps else "passed",
+        "score": f"{met}/{len(found.criteria)} criteria" if found.criteria else f"{len(found.commands)} checks",
         "verified_by": _AUTHOR,
     }
-    lines = "".join(f"- {code(command)}\n" for command in commands) or "None applies; a person accepted each plan.\n"
-    lead = f"The checks that passed when Surefoot ran them on code tree {code(tree[:12])}:"
-    return f"{frontmatter.render(head)}\n# Verification\n\n{lead}\n\n{lines}"
+    rows = [f"| {' | '.join(map(cell, row))} |" for row in found.criteria]
+    sections = {
+        "Gaps": [f"- {inline(gap)}" for gap in found.gaps],
+        "Criteria": ["| Id | Criterion | Verdict | Evidence |", "|---|---|---|---|", *rows] if rows else [],
+        "Checks That Passed": [f"- {code(command)}" for command in found.commands],
+        "Decisions": [f"- {name}: {', '.join(plans) or 'no plan cites it'}" for name, plans in found.decisions],
+        "Notes": [f"- {inline(note)}" for note in found.notes],
+    }
+    body = "".join(f"\n## {name}\n\n" + "\n".join(lines) + "\n" for name, lines in sections.items() if lines)
+    return f"{frontmatter.render(head)}\n# Verification\n\nOf code tree {code(found.tree[:12])}.\n{body}"

@@ -27,6 +27,7 @@ class Codex:
         # A login shell would reset PATH, and with it the worktree's environment.
         argv = [self.program, "exec", "--json", "--config", "allow_login_shell=false"]
         argv += ["--model", model] if model else []
+        argv += ["--config", "sandbox_workspace_write.network_access=true"] if grant.url else []
         if self.agents.bypass_permissions:
             argv.append("--dangerously-bypass-approvals-and-sandbox")
         else:

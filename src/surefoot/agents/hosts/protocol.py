@@ -27,6 +27,8 @@ class Grant:
     folders: Sequence[Path]
     max_cost: float | None
     web: bool = False
+    url: str | None = None
+    """Of the product, for QA."""
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ def brief(desk: Desk, job: str) -> Brief:
         "first_name": laid.first_name,
         "checks": [check.run for check in config.project_checks.values()],
         "setup": config.setup,
+        "has_server": bool(config.qa.server),
         "wants_risks": desk.tier >= ceremony.PLAN,
         "wants_adr": desk.tier >= ceremony.PLAN_AND_ADR,
     }

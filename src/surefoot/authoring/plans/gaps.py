@@ -5,10 +5,10 @@ from surefoot.planning.phases import Phase
 
 
 def reported(phase: Phase) -> list[str]:
-    """By a VERIFICATION.md, or by a person in a UAT.md."""
+    """By someone else's VERIFICATION.md, or by a person in a UAT.md."""
     failed = (trial for uat in phase.uats if uat.status != "resolved" for trial in uat.trials if trial.failed)
     gaps = [
-        *phase.verification.gaps,
+        *([] if phase.verification.is_ours else phase.verification.gaps),
         *(f"The acceptance test {trial.name!r} failed. {trial.reported}" for trial in failed),
     ]
     return [one_line(gap, 600) for gap in gaps]

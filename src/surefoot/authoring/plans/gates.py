@@ -19,6 +19,7 @@ from surefoot.planning.graph import Graph
 from surefoot.planning.markup import inner
 from surefoot.planning.plan import Plan, shared_files
 from surefoot.planning.verify import Verification
+from surefoot.review import qa
 
 
 def findings(desk: Desk) -> list[Finding]:
@@ -60,6 +61,7 @@ def _structure(laid: Layout) -> Iterator[str]:
     for plan in laid.fresh:
         try:
             plan.require_valid()
+            qa.of_plan(plan)
             yield from (f"{plan.id}: {fault}" for fault in _faults(plan))
         except BadInput as error:
             yield _words(error)

@@ -1,0 +1,15 @@
+import click
+
+from surefoot.cli.options import common_options
+from surefoot.cli.output import Output
+from surefoot.cli.running import carry_out
+from surefoot.operations.uat import walk_through
+
+
+@click.command("uat")
+@click.argument("phase")
+@common_options
+@click.pass_obj
+def command(out: Output, phase: str) -> int:
+    """Try what only a person can judge, one thing at a time. It calls no agent, and resumes where you stopped."""
+    return carry_out(out, ["uat", phase], lambda session: walk_through(session, phase))

@@ -1,0 +1,76 @@
+"""Walking a person through what only a person can judge. The answers are in the ledger, and UAT.md shows them."""
+
+from surefoot.base.text import one_line
+from surefoot.base.transaction import Transaction
+from surefoot.engine import assurance, panel_questions, publish, routes, units
+from surefoot.engine.run import Run
+from surefoot.evidence.events import Fact, Installed
+from surefoot.operations import complete, overview
+from surefoot.operations.session import Session
+from surefoot.planning import uat
+from surefoot.planning.phases import Phase
+from surefoot.planning.project import Draft, Project
+from surefoot.planning.uat import Uat
+
+
+def walk_through(session: Session, wanted: str) -> None:
+    phase = Project(session.repo).require(wanted)
+    now = session.standing(phase)
+    complete.require_carried_out(now)
+    if now.iteration:
+        session.resume(now.iteration, f"phase {phase.id}")
+    iteration = now.iteration or session.open(routes.PHASE, phase.folder or "")
+    run, history = session.run_for(iteration, units.of_phase(now, session.repo.root), phase), iteration.history
+    items = _items(run, phase)
+    for text, hint in items.items():
+        if text not in history.trials and text not in (each.topic for each in history.trial_questions.values()):
+            iteration.record(panel_questions.trial(history, text, hint, may_skip=True))
+    with session.display.watching(run):
+        for question in list(history.trial_questions.values()):
+            if (answer := session.ask(iteration, question)) is None:
+                break
+            iteration.record(answer)
+    if items or history.trials:
+        _write(session, run, phase, [*items, *history.trials])
+    else:
+        session.display.notice(f"nothing in phase {phase.id} is left for a person to try")
+    session.questions += [overview.question_of(iteration, each) for each in history.trial_questions.values()]
+    has_issues = any(each.choice == "issue" for each in history.trials.values())
+    session.next = (
+        f"surefoot plan {phase.id} --gaps" if has_issues else None if now.is_over else f"surefoot run {phase.id}"
+    )
+
+
+def _items(run: Run, phase: Phase) -> dict[str, str]:
+    """With a hint for each: criteria not found met, checks that plans leave to a person, and open tests."""
+    run.criteria = units.criteria(phase)
+    found = {each.text: each.evidence for each in assurance.judged(run.snapshot()) if each.verdict != "met"}
+    manual = (
+        item
+        for unit in run.units.values()
+        if unit.outside != "skipped"
+        for item in unit.verifications
+        if item.is_manual
+    )
+    found |= {one_line(item.text, 600): "" for item in manual}
+    trials = Uat.read(phase.disk, phase.path_for("UAT")).trials
+    found |= {each.name: each.expected for each in trials if each.name not in found}
+    return {text: hint for text, hint in found.items() if not any(t.name == text and t.is_settled for t in trials)}
+
+
+def _write(session: Session, run: Run, phase: Phase, names: list[str]) -> None:
+    path = phase.path_for("UAT")
+    words = {"skip": "skipped"}
+    results = {name: (words.get(each.choice, each.choice), each.note) for name, each in run.history.trials.items()}
+
+    def change(draft: Draft) -> tuple[Fact, str]:
+        if not draft.disk.exists(path):
+            draft.write(path, uat.template((phase.folder or "").rpartition("/")[2]))
+        draft.disk.edit(path, Uat.read(draft.disk, path).adding(names))
+        draft.disk.edit(path, Uat.read(draft.disk, path).recording(results))
+        draft.disk.edit(path, Uat.read(draft.disk, path).summing_up())
+        return Installed("uat", [path]), f"docs(phase-{phase.id}): record the acceptance tests"
+
+    change(trial := Draft(session.repo, Transaction(session.repo)))
+    if trial.disk.steps and publish.change(run, change):
+        session.documents.append(path)

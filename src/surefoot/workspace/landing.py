@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
@@ -15,6 +15,7 @@ from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.git import Git, complaint, literal
 from surefoot.base.repository import Repository
 
+FETCH_ONLY = ("--quiet", "--no-write-fetch-head", "--no-tags", "--no-auto-gc", "--no-recurse-submodules")
 _PATIENCE = 5
 
 
@@ -61,7 +62,7 @@ def recover(repo: Repository, record: Record) -> None:
     if saved is None:
         return
     landing = msgspec.json.decode(saved, type=Landing)
-    checkout = _checkout_of(repo, landing.branch)
+    checkout = checkout_of(repo, landing.branch)
     if checkout:
         _wait_for_git(checkout)
     if checkout and repo.tip(landing.branch) == landing.old != landing.new:
@@ -88,7 +89,7 @@ def _finish(repo: Repository, landing: Landing, record: Record) -> None:
     repo.pending_landing.unlink()
 
 
-def _checkout_of(repo: Repository, branch: str) -> Git | None:
+def checkout_of(repo: Repository, branch: str) -> Git | None:
     path = repo.git.out("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}")
     return Git(Path(path)) if path else None
 
@@ -96,41 +97,48 @@ def _checkout_of(repo: Repository, branch: str) -> Git | None:
 def _advance(repo: Repository, landing: Landing) -> Refused | None:
     if landing.new == landing.old:
         return None
+    said = fast_forward(repo, landing.branch, landing.new, landing.adopted)
+    return None if said is None else _refusal(checkout_of(repo, landing.branch), landing, said)
+
+
+def fast_forward(repo: Repository, branch: str, commit: str, adopt: Sequence[str] = ()) -> str | None:
+    """Move the branch, and its files wherever it is checked out. Returns git's complaint if it would not."""
     deadline = time.monotonic() + _PATIENCE
     while True:
-        checkout = _checkout_of(repo, landing.branch)
+        checkout = checkout_of(repo, branch)
         if checkout is None:
             # Unlike update-ref, fetch refuses a branch that has just been checked out or is being rebased.
-            quietly = ("--quiet", "--no-write-fetch-head", "--no-tags", "--no-auto-gc", "--no-recurse-submodules")
-            done = repo.git.run("fetch", *quietly, ".", f"{landing.new}:refs/heads/{landing.branch}")
+            done = repo.git.run("fetch", *FETCH_ONLY, ".", f"{commit}:refs/heads/{branch}")
         else:
-            adopted = landing.adopted if checkout.directory == repo.root else []
+            adopted = adopt if checkout.directory == repo.root else []
             if adopted:
                 checkout.run("add", "--", *literal(adopted))
             safely = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
-            done = checkout.run("-c", "maintenance.auto=false", "merge", "--quiet", *safely, landing.new)
+            done = checkout.run("-c", "maintenance.auto=false", "merge", "--quiet", *safely, commit)
             if done.returncode and adopted:
                 checkout.run("restore", "--staged", "--", *literal(adopted))
         if done.returncode == 0:
             return None
         # Editors take the index lock for a moment whenever files change.
         if "index.lock" not in complaint(done) or time.monotonic() > deadline:
-            return _refusal(checkout, landing, complaint(done))
+            return complaint(done)
         time.sleep(0.2)
 
 
+def in_the_way(checkout: Git | None, old: str, new: str) -> list[str]:
+    """The uncommitted and ignored files that a fast-forward would overwrite."""
+    if checkout is None:
+        return []
+    dirty = set(checkout.dirty_paths(untracked=False))
+    changes = trees.changes(checkout, old, new)
+    return [c.path for c in changes if c.path in dirty or (not c.old and (checkout.directory / c.path).exists())]
+
+
 def _refusal(checkout: Git | None, landing: Landing, said: str) -> Refused:
-    changes = trees.changes(checkout, landing.old, landing.new) if checkout else []
-    dirty = set(checkout.dirty_paths(untracked=False)) if checkout else set()
-    in_the_way = [
-        c.path
-        for c in changes
-        if c.path in dirty or (checkout and not c.old and (checkout.directory / c.path).exists())
-    ]
-    if in_the_way:
+    if paths := in_the_way(checkout, landing.old, landing.new):
         return Refused(
             "collision",
-            f"landing on {landing.branch} would overwrite your uncommitted {listing(in_the_way)}",
+            f"landing on {landing.branch} would overwrite your uncommitted {listing(paths)}",
             "commit, stash or move your version, then run the same command; the work is kept and is not paid for again",
         )
     return Refused(

@@ -1,6 +1,7 @@
 """The worktrees of one checkout. Making one is slow and its environment slower, so they are reused."""
 
 import contextlib
+import os
 import secrets
 import threading
 from collections.abc import Callable, Iterator
@@ -14,6 +15,8 @@ from surefoot.base.text import digest
 from surefoot.config.settings import Settings
 from surefoot.workspace import work
 from surefoot.workspace.worktree import Worktree
+
+_FOLDER = "worktrees"
 
 
 class Pool:
@@ -36,6 +39,8 @@ class Pool:
                 self._keep_a_persons_edits(worktree)
             yield worktree
         finally:
+            with contextlib.suppress(OSError):
+                os.utime(record_of(worktree.path))
             with self._lock:
                 self._leased.remove(worktree)
 
@@ -74,12 +79,27 @@ def _root(repo: Repository) -> Path:
             f"worktrees would be made in {state}, which is inside the checkout",
             f"set {STATE_VARIABLE} to a folder outside it",
         )
-    # The token tells this repository from an earlier one at the same path; the path tells it from a copy.
-    record = repo.checkout_store / "pool"
-    token = read_if_present(record)
-    if token is None:
-        write_atomic(record, token := secrets.token_hex(8).encode())
-    # Without spaces, which break the scripts of a virtual environment.
-    root = state / "worktrees" / f"{'-'.join(repo.root.name.split())}-{digest(token.decode(), str(repo.root))[:8]}"
+    if read_if_present(record := repo.checkout_store / "pool") is None:
+        write_atomic(record, secrets.token_hex(8).encode())
+    root = state / _FOLDER / str(name_of(repo))
     root.mkdir(parents=True, exist_ok=True)
     return root
+
+
+def name_of(repo: Repository) -> str | None:
+    """Of the folder of this checkout's pool, if it has ever had one."""
+    # The token tells this repository from an earlier one at the same path; the path tells it from a copy.
+    token = read_if_present(repo.checkout_store / "pool")
+    # Without spaces, which break the scripts of a virtual environment.
+    name = "-".join(repo.root.name.split())
+    return None if token is None else f"{name}-{digest(token.decode(), str(repo.root))[:8]}"
+
+
+def record_of(path: Path) -> Path:
+    """It is touched as a lease ends, so whatever is newer in an idle worktree is not Surefoot's doing."""
+    return path.with_suffix(".json")
+
+
+def is_pooled(path: Path) -> bool:
+    """In any checkout's pool, also one whose checkout is gone."""
+    return path.name.isdigit() and path.parent.parent.name == _FOLDER and record_of(path).exists()

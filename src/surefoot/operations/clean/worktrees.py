@@ -1,0 +1,39 @@
+"""When a linked worktree that a person made may go."""
+
+import contextlib
+import time
+
+from surefoot.base.text import duration
+from surefoot.operations.clean import contents, reflogs
+from surefoot.operations.clean.branches import Rules, refs_under
+from surefoot.operations.clean.checkouts import Checkout
+from surefoot.operations.clean.verdicts import Hold, Verdict
+from surefoot.workspace import work
+
+ACTIVE_FOR_HOURS = 3
+
+
+def verdict(rules: Rules, checkout: Checkout, tip: str) -> Verdict:
+    if hold := contents.state_hold(checkout) or contents.files_hold(checkout):
+        return hold
+    found = rules.of_branch(checkout.branch, tip) if checkout.branch else rules.prover.verdict(tip)
+    if checkout.branch and isinstance(found, Hold):
+        return found
+    own_refs = (ref.tip for ref in refs_under(checkout.git, "refs/worktree/"))
+    if hold := reflogs.loose(rules.prover, reflogs.read(checkout.git, "HEAD"), "its HEAD or reflog", (tip, *own_refs)):
+        return hold
+    return found if isinstance(found, Hold) else _activity(checkout) or contents.process_hold(checkout) or found
+
+
+def _activity(checkout: Checkout) -> Hold | None:
+    paths = [checkout.repo.git_dir / name for name in ("HEAD", "index", "logs/HEAD")]
+    if not checkout.is_gone:
+        _, ignored = work.untracked(checkout.git)
+        paths += (checkout.path / path for path in ("", *ignored, *checkout.git.fields("ls-files", "-z")))
+    latest = 0.0
+    for path in paths:
+        with contextlib.suppress(FileNotFoundError, NotADirectoryError):
+            latest = max(latest, path.lstat().st_mtime)
+    if (idle := max(time.time() - latest, 0)) >= ACTIVE_FOR_HOURS * 3600:
+        return None
+    return Hold("active", f"it was in use {duration(idle)} ago, and can go after {ACTIVE_FOR_HOURS} idle hours")

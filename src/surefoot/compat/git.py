@@ -1,17 +1,13 @@
 """Committing planning documents, and nothing else that happens to be staged."""
 
 import itertools
-import re
 
 from surefoot.base import changes
 from surefoot.base.disk import PLANNING
 from surefoot.base.git import Git, complaint, literal
-from surefoot.base.text import slug
 from surefoot.compat.call import Call, Json, Plain
 from surefoot.config import branches
-from surefoot.planning import ids
-from surefoot.planning.phases import Phase
-from surefoot.planning.project import Project, name_of_folder
+from surefoot.planning import branch_names, ids
 
 
 def _files(call: Call, name: str) -> list[str]:
@@ -75,7 +71,7 @@ def _begin_branch(call: Call, paths: list[str]) -> None:
         (p for p in (*project.phases, *project.unlisted) for path in paths if f"{path}/".startswith(f"{p.folder}/")),
         None,
     )
-    if (name := branch_for(project, phase)) and not call.repo.git.commit_of(f"refs/heads/{name}"):
+    if (name := branch_names.by_strategy(project, phase)) and not call.repo.git.commit_of(f"refs/heads/{name}"):
         call.repo.git.out("switch", "--quiet", f"--create={name}")
 
 
@@ -90,22 +86,6 @@ def _commit(git: Git, status: list[str], message: str, options: list[str]) -> st
     if done.returncode and new:
         git.out("rm", "--cached", "--quiet", *listed, stdin=new)
     return complaint(done) or "git refused the commit" if done.returncode else None
-
-
-def branch_for(project: Project, phase: Phase | None) -> str | None:
-    strategy, milestone = project.config["git.branching_strategy"], project.milestone
-    if strategy == "phase" and phase:
-        words = {
-            "phase": ids.padded(phase.id),
-            "slug": slug(name_of_folder(phase.folder)[1] if phase.folder else phase.name),
-        }
-    elif strategy == "milestone" and milestone:
-        words = {"milestone": milestone.version, "slug": slug(milestone.name)}
-    else:
-        return None
-    words["project"] = str(project.config["project_code"] or "")
-    template = str(project.config[f"git.{strategy}_branch_template"])
-    return re.sub(r"\{(\w+)\}", lambda word: words.get(word[1], word[0]) or strategy, template)
 
 
 def git_base_branch(call: Call) -> Plain:

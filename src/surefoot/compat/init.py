@@ -3,11 +3,11 @@
 import re
 
 from surefoot.base.text import slug, timestamp, today
-from surefoot.compat import git, phases, roadmap
+from surefoot.compat import phases, roadmap
 from surefoot.compat.call import Call, Json
 from surefoot.compat.state import flat_config
 from surefoot.config import json_text, models
-from surefoot.planning import captures, graph, ids, progress, requirements
+from surefoot.planning import branch_names, captures, graph, ids, progress, requirements
 from surefoot.planning.markup import inner
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import name_of_folder
@@ -130,7 +130,8 @@ def init_execute_phase(call: Call) -> Json:
         blocked = {phases.file_names(phase, [plan])[0]: waiting[plan.id] for plan in left if waiting[plan.id]}
         about["phase_name"] = phase.name
     counts = {"incomplete_count": len(lists["incomplete_plans"]), "runnable_count": len(lists["runnable_plans"])}
-    return common | about | lists | counts | {"blocked_by": blocked, "branch_name": git.branch_for(call.project, phase)}
+    branch = branch_names.by_strategy(call.project, phase)
+    return common | about | lists | counts | {"blocked_by": blocked, "branch_name": branch}
 
 
 def init_manager(call: Call) -> Json:

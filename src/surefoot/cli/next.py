@@ -7,7 +7,7 @@ from surefoot.cli.output import Output, question_lines
 from surefoot.operations import report
 from surefoot.operations.next import Turn, turn
 
-_COMMANDS = ("new", "map", "discuss", "plan", "run", "do", "review", "verify", "milestone")
+_COMMANDS = ("new", "map", "discuss", "plan", "run", "do", "review", "verify", "ship", "milestone")
 
 
 @click.command("next", context_settings={"allow_interspersed_args": False})
@@ -19,8 +19,8 @@ _COMMANDS = ("new", "map", "discuss", "plan", "run", "do", "review", "verify", "
 def command(out: Output, words: tuple[str, ...], wait: float, take_back: bool) -> int:
     """Get the ready steps, for your own agent to carry out.
 
-    COMMAND is new, map, discuss, plan, run, do or milestone new, with its arguments. Without it, the work in hand goes
-    on. Checks run in the background; if they take longer than --wait, call again.
+    COMMAND is new, map, discuss, plan, run, do, ship or milestone new, with its arguments. Without it, the work in hand
+    goes on. Checks run in the background; if they take longer than --wait, call again.
 
     \b
       surefoot next plan 2

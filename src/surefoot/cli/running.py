@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from surefoot.base.errors import listing
 from surefoot.base.text import count, duration, one_line
 from surefoot.cli.display import display_for
 from surefoot.cli.options import common_options, stacked
@@ -13,7 +14,7 @@ from surefoot.cli.output import Output, complain, how_to_answer, question_lines
 from surefoot.engine.budget import Budget
 from surefoot.evidence.events import Usage
 from surefoot.operations import session
-from surefoot.operations.report import PlanReport, Report
+from surefoot.operations.report import PlanReport, Report, ShipReport
 
 _POSITIVE = click.FloatRange(min=0, min_open=True)
 _FILES_SHOWN = 12
@@ -47,19 +48,21 @@ def carry_out(out: Output, words: list[str], work: Callable[[session.Session], o
     name = one_line(shlex.join(["surefoot", *["next"] * out.hands_out, *words]), 80)
     options = session.Options(name, words, out.hands_out, budget=Budget(*limits), **flags)
     with session.opened(out.repository(), options, display_for(out)) as opened:
-        work(opened)
+        found = work(opened)
         report, code = opened.finish()
+    if isinstance(found, ShipReport):
+        report.ship = found
     if report.error and report.next and "--again" in shlex.split(out.command):
         report.error["help"] += "; leave out --again, which would start afresh"
     if out.hands_out and opened.error:
         raise opened.error
-    out.result(report, _lines(report))
+    out.result(report, lines(report))
     if report.error:
         complain(report.error)
     return code
 
 
-def _lines(report: Report) -> Iterator[str]:
+def lines(report: Report) -> Iterator[str]:
     if shown := [path for path in dict.fromkeys(report.documents) if not path.endswith(".gitkeep")]:
         yield from ("", "Written:", *(f"  {path}" for path in shown))
     for plan in report.plans:
@@ -69,6 +72,8 @@ def _lines(report: Report) -> Iterator[str]:
         yield from [f"  {each}" for each in (*found.debt, *found.minor)] or ["  No findings"] * bool(found.reviewers)
     if report.phases:
         yield from ("", *(f"Phase {phase.id}: {phase.name}  [{phase.status}]" for phase in report.phases))
+    if report.ship:
+        yield from ("", *_ship_lines(report.ship))
     calls = count(report.agent_calls, "agent call")
     spent = f", {Usage(report.tokens, report.cost_usd)}" if report.agent_calls else ""
     yield f"\n{calls}, {duration(report.seconds)}{spent}"
@@ -76,6 +81,28 @@ def _lines(report: Report) -> Iterator[str]:
         yield from ("", *question_lines(question), how_to_answer(question))
     if report.next:
         yield f"Next: {report.next}" if report.outcome == "done" else f"\nThen go on with: {report.next}"
+
+
+def _ship_lines(ship: ShipReport) -> Iterator[str]:
+    if ship.text and ship.pull is None:
+        yield from (f"# {ship.title}", "", ship.text, "")
+    place = "/".join(filter(None, (ship.remote, ship.branch)))
+    yield {
+        "planned": f"{ship.commit[:10]} would go to {place}, for {ship.base}",
+        "nothing": f"Nothing to ship: {ship.base} has all of this work",
+        "local": f"The branch {ship.branch} is at {ship.commit[:10]}",
+        "pushed": f"Pushed {ship.commit[:10]} to {place}",
+    }.get(ship.state, f"Pull request {ship.pull}, from {ship.branch} to {ship.base}, is {ship.state}: {ship.url}")
+    if ship.why:
+        yield f"  No pull request: {ship.why}\n  Its text is in {ship.text_file}"
+    if ship.state == "planned":
+        yield from (f"  Would be checked with: {command}" for command in ship.checks)
+    if ship.ci:
+        yield f"  CI: {ship.ci}" + f", after {count(ship.ci_fixes, 'round')} of fixes" * bool(ship.ci_fixes)
+    troubled = [check for check in ship.ci_checks if check.state not in ("passed", "skipped")]
+    yield from (f"    {check.state:<12} {check.name}  {check.url or ''}".rstrip() for check in troubled[:_FILES_SHOWN])
+    if ship.without_evidence:
+        yield f"  Without evidence: {listing([commit.id[:10] for commit in ship.without_evidence])}"
 
 
 def _plan_lines(plan: PlanReport) -> Iterator[str]:

@@ -39,6 +39,35 @@ class PhaseReport(msgspec.Struct):
     status: str
 
 
+class CiCheck(msgspec.Struct):
+    name: str
+    state: str
+    url: str | None
+
+
+class ShipReport(msgspec.Struct, kw_only=True):
+    """It is filled in as the work gets further, so that a failure still says how far it got."""
+
+    state: Literal["planned", "nothing", "local", "pushed", "open", "merged"] = "planned"
+    why: str | None = None
+    """What kept it from going further, where that is no error."""
+    branch: str | None = None
+    base: str
+    remote: str | None
+    commit: str
+    pull: int | None = None
+    url: str | None = None
+    ci: str | None = None
+    ci_checks: list[CiCheck] = []
+    ci_fixes: int = 0
+    checks: list[str] = []
+    without_evidence: list[Commit] = []
+    title: str | None = None
+    text: str | None = None
+    text_file: str | None = None
+    base_sync: str | None = None
+
+
 class Report(msgspec.Struct, omit_defaults=True):
     outcome: Outcome
     phases: list[PhaseReport]
@@ -52,6 +81,7 @@ class Report(msgspec.Struct, omit_defaults=True):
     cost_usd: float | None
     error: dict[str, str] | None = None
     review: Scrutiny | None = None
+    ship: ShipReport | None = None
 
 
 def of_plan(standing: PlanStanding, title: str, target: str, plan: PlanHistory) -> PlanReport:

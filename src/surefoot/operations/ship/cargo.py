@@ -1,0 +1,139 @@
+"""What is to be shipped: the commits that the base lacks, and what the ledger knows of them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import msgspec
+
+from surefoot.base.disk import PLANNING
+from surefoot.base.errors import Refused, listing
+from surefoot.base.git import Git
+from surefoot.base.repository import Repository, state_folder
+from surefoot.base.text import one_line
+from surefoot.engine import routes, standing
+from surefoot.engine.iteration import Iteration
+from surefoot.engine.standing import PhaseStanding
+from surefoot.evidence import ledger
+from surefoot.evidence.events import AgentFinished, Commit, Landed
+from surefoot.operations.session import Session
+from surefoot.planning.phases import Phase
+from surefoot.planning.plan import Plan
+from surefoot.planning.project import Project
+
+
+class Piece(NamedTuple):
+    """One landing."""
+
+    id: str
+    title: str
+    landed: Landed
+    iteration: Iteration
+    phase: Phase | None
+    plan: Plan | None
+
+
+@dataclass(frozen=True)
+class Cargo:
+    commit: str
+    commits: list[Commit]
+    """Here and below, the oldest first."""
+    pieces: list[Piece]
+    phases: list[PhaseStanding]
+    """With the tasks that went by plans."""
+    without_evidence: list[Commit]
+
+    def holds(self, commit: str) -> bool:
+        return any(each.id == commit for each in self.commits)
+
+    @property
+    def roadmap_phases(self) -> list[Phase]:
+        return [now.phase for now in self.phases if not (now.iteration and now.iteration.history.is_promoted)]
+
+    @property
+    def calls(self) -> Iterator[AgentFinished]:
+        """Without those for plans that the base has already, and then without the planning, which went with them."""
+        for iteration in dict.fromkeys(piece.iteration for piece in self.pieces):
+            plans = iteration.history.plans.values()
+            earlier = [plan for plan in plans if plan.now.landed and not self.holds(plan.now.landed.work.commit)]
+            paid = {call.step for plan in earlier for call in plan.calls}
+            yield from (c for c in iteration.history.calls if c.step not in paid and not (earlier and c.stage))
+
+
+def gather(session: Session, start: str, named: Phase | None) -> Cargo:
+    git, project = session.repo.git, Project(session.repo)
+    commit = session.repo.tip(session.branch)
+    commits = _log(git, f"{start}..{commit}")
+    places = {each.id: place for place, each in enumerate(commits)}
+    pieces = [piece for each in session.iterations for piece in _pieces(project, each, places)]
+    pieces.sort(key=lambda piece: places[piece.landed.work.commit])
+    phases = {phase.key: phase for phase in (*(piece.phase for piece in pieces), named) if phase}
+    # A merge counts as code, as whoever resolved its conflicts could write anything.
+    with_code = {
+        *_log(git, "--merges", f"{start}..{commit}"),
+        *_log(git, "--full-history", "--no-merges", f"{start}..{commit}", "--", ".", f":(exclude){PLANNING}"),
+    }
+    landed = {each.id for piece in pieces for each in piece.landed.commits}
+    bare = [each for each in commits if each in with_code and each.id not in landed]
+    return Cargo(commit, commits, pieces, [session.standing(phase) for phase in phases.values()], bare)
+
+
+def before_first_landing(session: Session, named: Phase | None) -> str:
+    """Where the work begins if there is no other branch to compare it with."""
+    git = session.repo.git
+    iterations = filter(None, [session.standing(named).iteration]) if named else session.iterations
+    bases = {landed.work.base for each in iterations for _, landed in _landings(each)}
+    return next(
+        (commit for commit in git.out("rev-list", "--reverse", "HEAD", "--").split() if commit in bases), "HEAD"
+    )
+
+
+def _log(git: Git, *args: str) -> list[Commit]:
+    lines = git.fields("log", "-z", "--reverse", "--topo-order", "--no-show-signature", "--format=%H %s", *args)
+    return [Commit(oid, one_line(subject)) for oid, _, subject in (line.partition(" ") for line in lines)]
+
+
+def _landings(iteration: Iteration) -> list[tuple[str, Landed]]:
+    return [(name, plan.now.landed) for name, plan in iteration.history.plans.items() if plan.now.landed]
+
+
+def _pieces(project: Project, iteration: Iteration, places: dict[str, int]) -> Iterator[Piece]:
+    history = iteration.history
+    for name, landed in _landings(iteration):
+        if landed.work.commit in places:
+            phase = _phase_of(project, iteration)
+            plan = next((each for each in phase.plans if each.id == name), None) if phase else None
+            title = plan.title if plan else history.subject if history.route == routes.QUICK else name
+            title, fields = scrubbed(project.repo, [title, msgspec.to_builtins(landed)])
+            yield Piece(name, one_line(title), msgspec.convert(fields, Landed), iteration, phase, plan)
+
+
+def scrubbed(repo: Repository, value: Any) -> Any:
+    """The local ledger, unlike the published one, still has this machine's paths."""
+    return ledger.scrubbed(value, ledger.private_paths([repo.root, state_folder()]))
+
+
+def _phase_of(project: Project, iteration: Iteration) -> Phase | None:
+    history = iteration.history
+    if history.is_promoted:
+        return None if history.dropped else standing.task_phase(iteration).on(project.disk)
+    if history.route != routes.PHASE or not history.subject:
+        return None
+    if history.workstream != project.workstream and (project.repo.root / history.subject).is_dir():
+        project = Project(project.repo._replace(workstream=history.workstream))
+    phase = project.listed(history.subject)
+    names = [folder.rpartition("/")[2] for folder in phase.folders] if phase else []
+    return phase if history.subject.rpartition("/")[2] in names else None
+
+
+def require_finished(now: PhaseStanding) -> None:
+    phase, is_task = now.phase, bool(now.iteration and now.iteration.history.is_promoted)
+    what = f'the task "{phase.name}"' if is_task else f"phase {phase.id}"
+    remedy = "finish it with the command that `surefoot status` names" if is_task else f"surefoot run {phase.id}"
+    if not (now.is_over or (is_task and now.iteration and now.iteration.history.closed)):
+        left = [plan.id for plan in now.plans if plan.status not in ("done", "skipped")]
+        why = f"{listing(left)} not done" if left else f"it is {now.status}"
+        raise Refused("unfinished", f"{what} is not finished, so it cannot be shipped: {why}", remedy)
+    if (verdict := phase.verification).status in ("gaps_found", "human_needed"):
+        remedy = "deal with what it lists, and have the phase verified again"
+        raise Refused("not-verified", f"the verification of {what} says {verdict.status}", remedy, path=verdict.path)

@@ -1,0 +1,74 @@
+"""The branch that the work goes to, and the title of its pull request."""
+
+from surefoot.base.errors import BadInput
+from surefoot.base.git import Git
+from surefoot.base.text import count, one_line, slug
+from surefoot.operations import ranges
+from surefoot.operations.session import Session
+from surefoot.operations.ship.cargo import Cargo
+from surefoot.operations.ship.record import records
+from surefoot.planning import branch_names
+from surefoot.planning.phases import Phase
+from surefoot.planning.project import Project
+
+_TRUNKS = ("main", "master")
+_LONGEST_TITLE = 100
+
+
+def require_valid(git: Git, name: str) -> str:
+    if (
+        name.startswith(("-", "refs/"))
+        or name == "HEAD"
+        or git.run("check-ref-format", f"refs/heads/{name}").returncode
+    ):
+        remedy = "correct it, or the branch template in the config that gives it"
+        raise BadInput("bad-branch", f"{name!r} cannot be the name of a branch", remedy)
+    return name
+
+
+def by_strategy(session: Session, cargo: Cargo, named: Phase | None) -> str | None:
+    return branch_names.by_strategy(Project(session.repo), named or next(reversed(cargo.roadmap_phases), None))
+
+
+def branch(session: Session, cargo: Cargo, base: str, planned: str | None, asked: str | None) -> str:
+    """Work goes where it went before, unless the strategy has moved on to another branch."""
+    project = Project(session.repo)
+    protected = _protected(project, base)
+    own = None if session.branch.casefold() in protected else session.branch
+    name = asked or _earlier(session, cargo, planned) or planned or own or _made_up(project, cargo)
+    if name.casefold() in protected:
+        message = f"{name} is a base branch, or protected, and Surefoot never pushes to one"
+        raise BadInput("base-branch", message, "name another with --branch")
+    return require_valid(session.repo.git, name)
+
+
+def _protected(project: Project, base: str) -> set[str]:
+    listed = project.config["git.protected_branches"]
+    names = (base, ranges.base_branch(project.repo), *_TRUNKS, *(listed if isinstance(listed, list) else [listed]))
+    return {str(name).casefold() for name in names if name}
+
+
+def _earlier(session: Session, cargo: Cargo, planned: str | None) -> str | None:
+    for record in records(session.iterations):
+        history = record.iteration.history
+        is_same_work = history.target == session.branch and planned in (None, history.subject)
+        if is_same_work and record.pushed and cargo.holds(record.pushed.commit):
+            return record.branch
+    return None
+
+
+def _made_up(project: Project, cargo: Cargo) -> str:
+    """From the start of the work, so that more commits do not change it."""
+    if cargo.roadmap_phases:
+        return branch_names.of_phase(project, cargo.roadmap_phases[0])
+    if not cargo.pieces:
+        return f"surefoot/{slug(cargo.commits[0].subject, 40) or cargo.commits[0].id[:10]}"
+    number, task = cargo.pieces[0].iteration.uid[:6], cargo.pieces[0].iteration.history.subject
+    return branch_names.of_task(project, number, task) or f"surefoot/{number}-{slug(task, 40) or 'task'}"
+
+
+def title(cargo: Cargo) -> str:
+    names = [f"Phase {phase.id}: {phase.name}" for phase in cargo.roadmap_phases]
+    names = names or list({piece.iteration: piece.iteration.history.subject for piece in cargo.pieces}.values())
+    first = next(filter(None, [*names, *(commit.subject for commit in cargo.commits)]), cargo.commit[:10])
+    return one_line(first, _LONGEST_TITLE) + f" (and {count(len(names) - 1, 'other')})" * (len(names) > 1)

@@ -1,0 +1,76 @@
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.ship.hub import HOST, TOKEN, URL, Hub
+from tests.support.project import Project
+
+CHECKS = {"test": "test ! -e broken"}
+
+
+class Shipper(Project):
+    def begin(self, **config):
+        """The config is on the remote's base branch already."""
+        self.configure(**{"checks": CHECKS, "workflow": {"code_review": False, "verifier": False}} | config)
+        if self.git("remote"):
+            self.git("push", "-q", "origin", "main")
+
+    def ship(self, *flags, expect=0):
+        return self.surefoot("ship", "--ci-poll", "0.01", "--json", *flags, *self.agent_flags, expect=expect).json
+
+    def shipped(self, *flags):
+        return self.ship(*flags)["ship"]
+
+    def stopped(self, *flags, expect=1):
+        return self.ship(*flags, expect=expect)["error"]
+
+    @property
+    def tip(self):
+        return self.git("rev-parse", "HEAD")
+
+
+@pytest.fixture(scope="session")
+def gh():
+    """SUREFOOT_GH names another build to test against."""
+    if named := os.environ.get("SUREFOOT_GH"):
+        return named
+    if not shutil.which("apt-get"):
+        pytest.skip("gh is taken from apt, which this machine lacks")
+    script = Path(__file__).parents[2] / "scripts/install-gh"
+    return subprocess.run([script], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+
+
+@pytest.fixture
+def project(tmp_path, tools):
+    project = Shipper(tmp_path, tools)
+    project.env["GIT_ALLOW_PROTOCOL"] = "file"
+    project.agent('echo done > "$PLAN.txt"')
+    return project
+
+
+@pytest.fixture
+def hub(project, gh):
+    """The remote has GitHub's kind of address, which git rewrites to a bare repository."""
+    bare, programs = project.side / "app.git", project.side / "bin"
+    project.git("init", "-q", "--bare", "-b", "main", str(bare))
+    project.git("remote", "add", "origin", f"{URL}.git")
+    project.git("config", f"url.{bare}.insteadOf", f"{URL}.git")
+    programs.mkdir()
+    (programs / "gh").symlink_to(gh)
+    hub = Hub(project, bare)
+    project.env |= {"GH_HOST": HOST, "GH_TOKEN": TOKEN, "HTTP_PROXY": hub.proxy, "HTTPS_PROXY": hub.proxy}
+    project.env |= {"PATH": f"{programs}:{project.env['PATH']}", "GH_NO_UPDATE_NOTIFIER": "1", "DO_NOT_TRACK": "1"}
+    project.begin()
+    yield hub
+    hub.close()
+
+
+@pytest.fixture
+def feature(project, hub):
+    """One commit of the user's, on a branch of its own."""
+    project.git("switch", "-qc", "feature")
+    project.commit({"feature.txt": "new\n"}, "Add the feature")
+    return project

@@ -13,6 +13,13 @@ MUL = CALC + "\n\ndef mul(a, b):\n    return a * b\n"
 BROKEN = "def add(a, b):\n    return a - b\n"
 
 
+@pytest.fixture
+def project(project):
+    """With review off, a change to the tests goes to a person."""
+    project.without("code_review")
+    return project
+
+
 def evidence(project, files, *flags):
     project.agent_writes(files)
     plan = project.do("--json", *flags).json["plans"][0]

@@ -16,7 +16,9 @@ DONE = '{"status": "done", "summary": "Did it."}'
 
 @pytest.fixture
 def planned(roadmapped):
-    roadmapped.project.commit({f"{FOLDER}/{name}": text for name, text in (ADD | SHOW).items()})
+    roadmapped.project.write({f"{FOLDER}/{name}": text for name, text in (ADD | SHOW).items()})
+    roadmapped.project.without("verifier")
+    roadmapped.project.configure(checks={"test": "true"})
     return roadmapped
 
 

@@ -97,7 +97,7 @@ def test_discussion_can_be_given_up_for_plans_of_ones_own(roadmapped, project):
     project.commit({f".planning/phases/02-export/{name}": text for name, text in plan("02-01", "export").items()})
     roadmapped.surefoot("answer", "drop")
     roadmapped.surefoot("run", "2")
-    assert roadmapped.jobs == ["discuss", "02-01"]
+    assert roadmapped.jobs == ["discuss", "02-01", "verifier"]
 
 
 def test_each_workstream_has_its_own_idea_and_next_keeps_to_it(crew, project):

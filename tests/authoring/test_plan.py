@@ -214,7 +214,13 @@ def test_run_goes_through_every_phase_and_stops_only_for_questions(roadmapped, p
     assert roadmapped.surefoot("answer", "approve", "--json").json["next"].startswith("surefoot run --agent-command")
     phases = roadmapped.surefoot("run", "--yes", "--json").json["phases"]
     assert [(each["id"], each["status"]) for each in phases] == [("1", "complete"), ("2", "complete")]
-    assert [job for job in roadmapped.jobs if not job[0].isdigit()] == ["plan", "discuss", "plan"]
+    assert [job for job in roadmapped.jobs if not job[0].isdigit()] == [
+        "plan",
+        "verifier",
+        "discuss",
+        "plan",
+        "verifier",
+    ]
 
 
 def test_run_keeps_within_from_and_to(roadmapped, project):
@@ -226,7 +232,7 @@ def test_run_keeps_within_from_and_to(roadmapped, project):
 
 @pytest.mark.parametrize("use_worktrees", [True, False])
 def test_switches_of_the_config_take_steps_away(roadmapped, project, use_worktrees):
-    off = dict.fromkeys(("research", "plan_check", "nyquist_validation"), False)
+    off = dict.fromkeys(("research", "plan_check", "nyquist_validation", "verifier"), False)
     project.configure(checks={}, mode="yolo", workflow=off | {"skip_discuss": True, "use_worktrees": use_worktrees})
     roadmapped.surefoot("run")
     assert [job for job in roadmapped.jobs if not job[0].isdigit()] == ["plan", "plan"]

@@ -103,7 +103,7 @@ def test_stats_count_by_status_and_grade(garden):
     found = garden.surefoot("stats", "--json").json
     assert (found["project"], found["phases"]) == ("Garden", {"complete": 1, "unplanned": 1, "planned": 1})
     assert (found["evidence"], found["requirements"]) == ({"checked": 1}, {"complete": 1, "pending": 2})
-    assert (found["agent_calls"], found["cost_usd"]) == (1, None)
+    assert (found["agent_calls"], found["cost_usd"]) == (2, None)
 
 
 def test_doctor_finds_nothing_before_or_after_a_run(garden):

@@ -107,6 +107,14 @@ def test_same_failure_after_its_fix_stops_at_once_and_cannot_be_accepted(crew, p
     assert "the same scenarios failed again" in text and options == ["fix", "retry", "drop"] and len(crew.played) == 4
 
 
+def test_failure_outlives_the_removal_of_the_server(crew, project):
+    crew.script(qa=[saw("unmet"), saw("unmet"), saw("unmet", visits=False)])
+    asked(project)
+    project.configure(checks={"test": "true"}, workflow={"code_review": False})
+    crew.surefoot("answer", "fix")
+    assert "QA fails" in asked(project)[0]
+
+
 def test_three_fixes_are_the_cap_across_restarts(crew, project):
     turns = [saw("unmet", "met"), saw("met", "unmet")] * 2
     turns[1]["result"]["usage"] = {"cost_usd": 1}

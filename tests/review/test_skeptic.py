@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.crew import Crew
-from tests.support.project import PYTEST
+from tests.support.project import PYTEST, task
 from tests.support.tally import CONTENT, turn
 
 BIG = "".join(f"LIMIT_{n} = {n}\n" for n in range(50))
@@ -175,6 +175,45 @@ def test_changed_tests_go_to_the_reviewer(crew, project):
     assert "alters the tests that judge it" in crew.brief("skeptic") and PYTEST in crew.brief("skeptic")
 
 
+def test_fix_that_makes_the_diff_small_is_still_reviewed(crew, project):
+    crew.script(task=[*versions(1), turn(code={"ratio.py": "A = 1\n"})], skeptic=[found(severity="critical"), CONTENT])
+    project.do()
+    assert roles(crew) == ["executor", "skeptic"] * 2
+
+
+def test_critical_outlives_a_waiver_and_the_switching_off_of_review(crew, project):
+    crew.script(skeptic=[found(severity="critical"), {"raw": ""}])
+    asked(project)
+    crew.surefoot("answer", "waive")
+    project.configure(checks={"test": "true"}, workflow={"code_review": False})
+    question, options = asked(project)
+    assert "F1 (critical" in question["text"] and "accept" not in options and not project.has("ratio.py")
+
+
+def test_finding_of_a_refused_review_is_still_fixed(crew, project):
+    both = found(severity="critical")
+    both["result"]["findings"].append({"severity": "minor", "file": "nowhere.py", "claim": "Odd."})
+    crew.script(skeptic=[both, CONTENT])
+    assert [each["id"] for each in project.do("--json").json["plans"][0]["review"]["fixed"]] == ["F1"]
+
+
+def test_finding_outlives_an_edit_of_the_plan(crew, project):
+    project.plan("01-01", task("test -f ratio.py"))
+    crew.script({"01-01": versions(9)}, skeptic=[found(severity="critical")])
+    project.run(expect=3)
+    project.plan("01-01", task("test -s ratio.py"))
+    project.run(expect=3)
+    assert "F1 (critical" in crew.brief("01-01", 2) and "F1 (ratio.py)" in crew.brief("skeptic", 2)
+
+
+def test_accepted_debt_covers_no_later_finding(crew, project):
+    project.configure(checks={"test": "true"}, agents={"commands": {"other": crew.command}})
+    crew.script({"by-other": [found("Another flaw.")]}, skeptic=[found()])
+    asked(project)
+    crew.surefoot("answer", "accept")
+    assert "F2 (major, ratio.py:54): Another flaw." in asked(project, "--reviewers", "other")[0]["text"]
+
+
 def test_review_and_its_fix_go_through_next_and_submit(crew, project):
     crew.script(skeptic=[found(), CONTENT])
     turns = crew.in_host("do", "the task")
@@ -211,6 +250,8 @@ def test_any_branch_can_be_reviewed_and_nothing_is_written(branch, project):
     assert "No findings" in branch.surefoot("review", "HEAD").out and "+LIMIT_0" not in branch.brief("skeptic")
     assert project.git("status", "--porcelain", "--ignored") == ""
     assert project.refusal("review", "HEAD~1", "--fix")["code"] == "not-at-tip"
+    project.git("switch", "-q", "--detach")
+    assert "F1" in branch.surefoot("review", "main..HEAD", expect=1).out
 
 
 def test_review_with_fix_adds_checked_commits_and_rewrites_none(branch, project):

@@ -79,9 +79,33 @@ def test_what_only_a_person_can_judge_waits_for_one(planned, project):
     planned.script(verifier=[judged("met", "unknown")])
     (asked,) = project.run("--yes", "--json", expect=3).json["questions"]
     assert asked["text"] == "Try this: It looks | tidy\nI found it unknown"
+    assert project.refusal("phase", "complete", "1")["code"] == "not-verified"
     planned.surefoot("answer", "pass")
     project.run()
     assert "met | tried by Ada Tester." in project.read(REPORT) and planned.jobs.count("verifier") == 1
+
+
+def test_persons_pass_does_not_outrank_a_verdict_on_later_code(planned, project):
+    planned.script(verifier=[judged("met", "unknown"), judged("met", "unmet")])
+    project.run(expect=3)
+    planned.surefoot("answer", "pass")
+    project.run()
+    project.commit({"new.txt": ""})
+    assert project.refusal("verify", "1")["code"] == "gaps-found" and project.phases()["1"][0] == "verifying"
+
+
+def test_question_about_code_that_has_changed_is_withdrawn(planned, project):
+    planned.script(verifier=[judged("met", "unknown"), CONTENT])
+    project.run(expect=3)
+    project.commit({"new.txt": ""})
+    project.run()
+    assert planned.questions() == []
+
+
+def test_verify_runs_checks_that_have_changed_since(planned, project):
+    project.run()
+    project.configure(checks={"test": "false"})
+    assert project.refusal("verify", "1")["code"] == "verify-failed"
 
 
 def test_unknown_is_not_green_when_nobody_is_to_be_asked(planned, project):

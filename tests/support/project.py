@@ -81,7 +81,7 @@ class Project:
             "TMPDIR": str(self.side),
             "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         }
-        self.program, self.agent_flags = SUREFOOT, []
+        self.program, self.agent_flags, self.off = SUREFOOT, [], {}
         self.git("init", "-qb", "main")
 
     def git(self, *args, cwd=None):
@@ -105,7 +105,12 @@ class Project:
         self.git("add", "-A")
         self.git("commit", "-qm", message, "--allow-empty")
 
+    def without(self, *switches):
+        """Every later config turns these switches of the workflow off."""
+        self.off |= dict.fromkeys(switches, False)
+
     def configure(self, **config):
+        config |= {"workflow": self.off | config.get("workflow", {})} if self.off else {}
         self.commit({".planning/config.json": json.dumps(config)})
 
     def with_calc(self, **config):

@@ -133,7 +133,7 @@ class Repository(NamedTuple):
         )
 
     def tip(self, branch: str) -> str:
-        commit = self.git.commit_of(f"refs/heads/{branch}")
+        commit = self.git.commit_of(branch if branch == "HEAD" else f"refs/heads/{branch}")
         if commit is None:
             raise Refused(
                 "target-gone",

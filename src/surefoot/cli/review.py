@@ -23,4 +23,6 @@ def command(out: Output, /, span: str | None, fix: bool, again: bool, **flags: A
       surefoot review main..HEAD --fix --reviewers codex
     """
     words = ["review", *filter(None, [span]), *["--fix"] * fix]
-    return carry_out(out, words, lambda session: review(session, span, fix=fix, again=again), **flags)
+    return carry_out(
+        out, words, lambda session: review(session, span, fix=fix, again=again), only_reads=not fix, **flags
+    )

@@ -8,8 +8,9 @@ from surefoot.operations.uat import walk_through
 
 @click.command("uat")
 @click.argument("phase")
+@click.option("--again", is_flag=True, help="Ask again about what had an issue.")
 @common_options
 @click.pass_obj
-def command(out: Output, phase: str) -> int:
+def command(out: Output, phase: str, again: bool) -> int:
     """Try what only a person can judge, one thing at a time. It calls no agent, and resumes where you stopped."""
-    return carry_out(out, ["uat", phase], lambda session: walk_through(session, phase))
+    return carry_out(out, ["uat", phase], lambda session: walk_through(session, phase, again=again))

@@ -1,9 +1,12 @@
 """The rules of the verify stage once its checks have passed: is the phase's goal met?"""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from surefoot.base.text import digest
 from surefoot.engine import panel_questions, scrutiny
+from surefoot.engine.history import History
 from surefoot.engine.panel import VERIFIER
 from surefoot.engine.snapshot import Snapshot
 from surefoot.engine.steps import Ask, ReportGaps, Step
@@ -15,17 +18,29 @@ def basis(snapshot: Snapshot) -> str:
 
 
 def judged(snapshot: Snapshot) -> list[Criterion]:
-    """Each criterion as it stands. A person who has tried it outranks the verifier."""
-    history = snapshot.history
-    verdict = history.assurance.verdict(VERIFIER, basis(snapshot))
+    verdict = snapshot.history.assurance.verdict(VERIFIER, basis(snapshot))
+    return with_trials(snapshot.history, verdict.criteria if verdict else snapshot.criteria, snapshot.tree)
+
+
+def with_trials(history: History, criteria: Sequence[Criterion], tree: str) -> list[Criterion]:
+    """A person who has tried this very code outranks the verifier. An earlier pass only settles what it cannot judge."""
+    known = {each.text for each in criteria}
+    failed = (text for text, tried in history.trials.items() if (tried.answer.choice, tried.tree) == ("issue", tree))
+    more = [Criterion(f"U{n}", text, "unknown") for n, text in enumerate((t for t in failed if t not in known), 1)]
     found = []
-    for each in verdict.criteria if verdict else snapshot.criteria:
-        tried = history.trials.get(each.text)
-        if tried and tried.choice != "skip":
-            words = f"tried by {tried.by}. {tried.note}".strip()
-            each = replace(each, verdict="met" if tried.choice == "pass" else "unmet", evidence=words)
+    for each in (*criteria, *more):
+        answer, on = history.trials.get(each.text, (None, ""))
+        if answer and answer.choice != "skip" and (on == tree or (answer.choice, each.verdict) == ("pass", "unknown")):
+            words = f"tried by {answer.by}. {answer.note}".strip()
+            each = replace(each, verdict="met" if answer.choice == "pass" else "unmet", evidence=words)
         found.append(each)
     return found
+
+
+def doubts(history: History, tree: str) -> list[Criterion]:
+    """What the last verifier, or a person, did not find met."""
+    verdict = history.assurance.seats[VERIFIER].verdict
+    return [each for each in with_trials(history, verdict.criteria if verdict else [], tree) if each.verdict != "met"]
 
 
 def next_steps(snapshot: Snapshot) -> list[Step] | None:
@@ -33,11 +48,13 @@ def next_steps(snapshot: Snapshot) -> list[Step] | None:
     history = snapshot.history
     if left_over := scrutiny.left_over(history, ""):
         return [*left_over]
-    if not snapshot.criteria:
-        return None
     if history.phase_question:
         return []
-    if (steps := scrutiny.hear(snapshot, None, history.assurance, [VERIFIER], basis(snapshot))) is not None:
+    if (
+        steps := scrutiny.hear(
+            snapshot, None, history.assurance, [VERIFIER] if snapshot.criteria else [], basis(snapshot)
+        )
+    ) is not None:
         return [*steps]
     criteria = judged(snapshot)
     unmet, unknown = ([each for each in criteria if each.verdict == word] for word in ("unmet", "unknown"))
@@ -45,6 +62,8 @@ def next_steps(snapshot: Snapshot) -> list[Step] | None:
         return [ReportGaps()]
     put = {question.topic for question in history.trial_questions.values()}
     asks: list[Step] = [
-        Ask(panel_questions.trial(history, each.text, each.evidence)) for each in unknown if each.text not in put
+        Ask(panel_questions.trial(history, snapshot.tree, each.text, each.evidence))
+        for each in unknown
+        if each.text not in put
     ]
     return asks[:1] if unknown else None

@@ -41,6 +41,7 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
         if fix
         else []
     )
+    faults = list(dict.fromkeys([*faults, *map(str, now.panel.blocking)]))
     server = read_if_present(inspection_briefs.server_output(run, unit.id)) if fix and fix.cause == "qa" else None
     facts = {
         "checkout": str(run.repo.root) if str(run.repo.root) in unit.text else None,

@@ -139,7 +139,9 @@ def _before_spending(snapshot: Snapshot) -> list[Step] | None:
 
 
 def _is_checked(snapshot: Snapshot) -> bool:
-    return bool(snapshot.history.verified and snapshot.history.verified.tree == snapshot.tree)
+    """By this clone, with the checks and the plans as they are now."""
+    verified = snapshot.history.verified if snapshot.history.verified_here else None
+    return bool(verified and (verified.tree, verified.demanded, verified.plans) == (snapshot.tree, *snapshot.demands))
 
 
 def _verify_goal(snapshot: Snapshot) -> list[Step]:

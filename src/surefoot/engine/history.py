@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -51,6 +51,13 @@ class Progress:
         if self.judged:
             return not self.judged.partial and self.todo is None
         return bool(self.last_failure and self.last_failure.kind in ("check", "flaky") and not self.interrupted)
+
+
+class Trial(NamedTuple):
+    """What a person found, and on which code tree."""
+
+    answer: facts.Answered
+    tree: str
 
 
 @dataclass
@@ -103,8 +110,8 @@ class History:
     assurance: Panel = field(default_factory=Panel)
     phase_question: facts.Asked | None = None
     trial_questions: dict[str, facts.Asked] = field(default_factory=dict)
-    trials: dict[str, facts.Answered] = field(default_factory=dict)
-    """What a person found, by what they tried."""
+    trials: dict[str, Trial] = field(default_factory=dict)
+    """By what was tried."""
     gap_rounds: int = 0
     unverified: facts.Unverified | None = None
     rounds: dict[str, Round] = field(default_factory=dict)
@@ -172,7 +179,8 @@ class History:
             case facts.Stamp():
                 self.stamps.append(fact.stage)
             case facts.PlanBegun():
-                self.plans[fact.plan].now = Progress(fact.digest)
+                plan = self.plans[fact.plan]
+                plan.now = Progress(fact.digest, panel=plan.now.panel.carried_over() if plan.work else Panel())
                 self.closed = False
             case facts.AgentFinished():
                 self.plans[fact.plan].calls.append(fact)
@@ -180,8 +188,13 @@ class History:
                 self._landed(fact)
             case facts.Verified():
                 self.verified, self.verified_here, self.unverified = fact, local, None
+                self._withdraw_questions(keep_on=fact.tree)
+            case facts.Unverified():
+                self.unverified, self.closed = fact, False
             case facts.Closed():
                 self.closed, self.was_closed, self.closed_on = True, True, self.verified
+                self.unverified = None
+                self._withdraw_questions()
         if local:
             self._apply_local(fact)
 
@@ -230,8 +243,6 @@ class History:
         match fact:
             case facts.Returned():
                 self.returned[fact.step] = fact.submitted
-            case facts.Unverified():
-                self.unverified = fact
             case facts.Receipt(outcome="passed"):
                 self.passes[fact.key, fact.tree] = fact
             case facts.Receipt():
@@ -268,6 +279,11 @@ class History:
         else:
             self.baseline_question = question
 
+    def _withdraw_questions(self, keep_on: str = "") -> None:
+        """Those about the phase as a whole, once it is no longer the code that they were about."""
+        self.trial_questions = {key: each for key, each in self.trial_questions.items() if each.basis == keep_on}
+        self.phase_question = None
+
     def _moved(self, fact: facts.Moved) -> None:
         def renamed(plan: str) -> str:
             return fact.plans.get(plan, plan)
@@ -281,6 +297,7 @@ class History:
         for plan in plans:
             self.plans[plan].now = Progress()
         self.landings = [plan for plan in self.landings if plan not in plans]
+        self._withdraw_questions()
         self.verified, self.closed = None, False
 
     def _measured(self, baseline: facts.Baseline) -> None:
@@ -294,7 +311,7 @@ class History:
             self._tolerate_at_most(plan.now.judged.still_red)
         plan.now.landed, plan.work = fact, None
         self.landings.append(fact.plan)
-        self.trials = {text: answer for text, answer in self.trials.items() if answer.choice != "issue"}
+        self._withdraw_questions()
         self.verified, self.unverified, self.closed = None, None, False
 
     def _tolerate_at_most(self, red: list[Red]) -> None:
@@ -314,7 +331,7 @@ class History:
             self._answered_in_round(question, answer)
             return
         if self.trial_questions.pop(question.id, None):
-            self.trials[question.topic] = answer
+            self.trials[question.topic] = Trial(answer, question.basis)
             return
         if question is self.phase_question:
             self.phase_question = None
@@ -358,8 +375,8 @@ def _fail(plan: PlanHistory, failure: Failure) -> None:
 
 def _fix_wanted(plan: PlanHistory, fact: facts.FixWanted) -> None:
     now = plan.now
-    now.panel.fixes.append(fact)
-    now.panel.owes_test, now.failures = fact.needs_test, []
+    now.panel.want(fact)
+    now.failures = []
     now.todo, now.rejected, now.awaits_change = "build", True, True
     plan.setbacks += 1
 

@@ -145,8 +145,14 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply
     with run.iteration.lock:
         if not reply.stopped:
             was_exercised = evidence if was_visited is None else was_visited
-            found = edits or verdicts.read(run, started, reply, workspace.path, was_exercised=was_exercised)
-            finished = replace(finished, **{"verdict" if isinstance(found, Verdict) else "failure": found})
+            found = verdicts.read(run, started, reply, workspace.path, was_exercised=was_exercised)
+            found = found if isinstance(found, Verdict) and found.outcome == qa.FAIL else edits or found
+            if isinstance(found, Verdict):
+                finished = replace(finished, verdict=found)
+            else:
+                finished = replace(
+                    finished, failure=found, defects=verdicts.salvaged(run, started, reply, workspace.path)
+                )
         run.iteration.record(finished)
     workspace.take_back()
 

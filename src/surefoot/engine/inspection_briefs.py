@@ -57,9 +57,7 @@ def _listed(title: str, criteria: list[Criterion]) -> Material:
 def _for_reviewer(run: Run, step: Inspect, work: Work, panel: Panel, background: list[Material]) -> Brief:
     unit, judged = run.units[step.plan], run.history.plans[step.plan].now.judged
     assert judged is not None and judged.risk is not None
-    now = {each.id for each in panel.standing(step.basis)}
-    sent = {each.id for fix in panel.fixes for each in fix.defects}
-    earlier = (each for each in panel.defects.values() if each.id in sent or each.id not in now)
+    earlier = panel.defects.values()
     facts = {
         "lens": step.seat if step.seat in seats.LENSES else None,
         "domains": judged.risk.domains,

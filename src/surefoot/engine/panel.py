@@ -27,13 +27,19 @@ class Panel:
     seats: defaultdict[str, Seat] = field(default_factory=lambda: defaultdict(Seat))
     defects: dict[str, Defect] = field(default_factory=dict)
     """All that were ever raised, by id."""
+    open: dict[str, Defect] = field(default_factory=dict)
+    """The blocking ones. Silence closes none: it takes a fix or a person's objection, and then a fresh review."""
+    contested: set[str] = field(default_factory=set)
+    """The open ones that the next review closes, unless it raises them again."""
+    debts: dict[str, str] = field(default_factory=dict)
+    """Who accepted each, by id."""
     reviewed: list[str] = field(default_factory=list)
     """The patches, one for each round."""
     fixes: list[facts.FixWanted] = field(default_factory=list)
     granted: Counter[str] = field(default_factory=Counter)
     """How many fixes there had been, by their cause, when a person last allowed one more."""
-    accepted: dict[tuple[str, str], str] = field(default_factory=dict)
-    """Who accepted the debt, or the lack of QA, by the question's kind and the patch."""
+    untested: dict[str, str] = field(default_factory=dict)
+    """For each patch, the person who accepted it although QA could not verify it."""
     notes: list[str] = field(default_factory=list)
     """A person's, for the reviewers."""
     owes_test: bool = False
@@ -44,10 +50,24 @@ class Panel:
         return found if found and found.basis == basis else None
 
     def standing(self, basis: str) -> list[Defect]:
-        """What any reviewer says of this patch. Where two say the same, the graver counts."""
+        """The open findings, and the minor ones on this patch; the gravest first."""
         verdicts = filter(None, (self.verdict(seat, basis) for seat in self.seats))
-        said = sorted((each for verdict in verdicts for each in verdict.defects), key=lambda each: each.gravity)
-        return sorted({each.id: each for each in said}.values(), key=lambda each: (-each.gravity, int(each.id[1:])))
+        minor = {each.id: each for verdict in verdicts for each in verdict.defects if not each.blocks}
+        return sorted((minor | self.open).values(), key=lambda each: (-each.gravity, int(each.id[1:])))
+
+    @property
+    def blocking(self) -> list[Defect]:
+        """Critical never ships, whatever a person said of it when it was less."""
+        return [each for each in self.open.values() if each.severity == "critical" or each.id not in self.debts]
+
+    @property
+    def fails_qa(self) -> bool:
+        verdict = self.seats[QA].verdict if QA in self.seats else None
+        return verdict.outcome == "FAIL" if verdict else bool(self.fixes_for(QA))
+
+    def carried_over(self) -> "Panel":
+        """For a new version of the plan, which goes on from the same work."""
+        return Panel(defects=self.defects, open=self.open, contested=set(self.open), notes=self.notes)
 
     def reviewers(self, basis: str) -> list[str]:
         """Those who have given their verdict on this patch."""
@@ -58,19 +78,34 @@ class Panel:
 
     def identify(self, found: Iterable[tuple[Defect, str]]) -> list[Defect]:
         """Each with its id: that of the earlier finding which it repeats, or else the next."""
-        known, named = dict(self.defects), []
-        for defect, repeats in found:
-            same = (key for key, old in known.items() if (old.file, old.claim) == (defect.file, defect.claim))
-            key = repeats if repeats in known else next(same, f"F{len(known) + 1}")
-            named.append(replace(defect, id=key))
-            known[key] = named[-1]
+        unclaimed, named, number = dict(self.defects), [], len(self.defects)
+        for defect, repeats in dict.fromkeys(found):
+            same = (key for key, old in unclaimed.items() if (old.file, old.claim) == (defect.file, defect.claim))
+            key = repeats if repeats in unclaimed else next(same, None)
+            number += key is None
+            named.append(replace(defect, id=key or f"F{number}"))
+            unclaimed.pop(named[-1].id, None)
         return named
 
     def rule(self, seat: str, verdict: Verdict) -> None:
         self.seats[seat].verdict, self.seats[seat].failures = verdict, []
-        self.defects |= {each.id: each for each in verdict.defects}
-        if seat not in (QA, VERIFIER) and verdict.basis not in self.reviewed:
-            self.reviewed.append(verdict.basis)
+        if seat not in (QA, VERIFIER):
+            self.open = {key: each for key, each in self.open.items() if key not in self.contested}
+            self.contested = set()
+            self._raise(verdict.defects)
+            self.reviewed += [verdict.basis] * (verdict.basis not in self.reviewed)
+
+    def _raise(self, defects: Iterable[Defect]) -> None:
+        for each in defects:
+            self.defects[each.id] = each
+            if each.blocks and each.gravity >= self.open.get(each.id, each).gravity:
+                self.open[each.id] = each
+                self.contested.discard(each.id)
+
+    def want(self, fix: facts.FixWanted) -> None:
+        self.fixes.append(fix)
+        self.contested |= {each.id for each in fix.defects}
+        self.owes_test = fix.needs_test
 
     def finished(self, fact: facts.AgentFinished) -> None:
         self.seats[fact.seat].last_step = fact.step
@@ -78,6 +113,7 @@ class Panel:
             self.rule(fact.seat, fact.verdict)
         elif fact.failure:
             self.seats[fact.seat].failures.append(fact.failure)
+            self._raise(fact.defects)
 
     def answered(self, question: facts.Asked, answer: facts.Answered) -> None:
         """For `no-verdict` the question's topic is the seat; `review` and `qa` are also the causes of fixes."""
@@ -87,10 +123,13 @@ class Panel:
             self.seats[question.topic].failures = []
             if answer.choice == "waive":
                 self.seats[question.topic].waived[question.basis] = answer.by
+        elif answer.choice == "accept" and kind == QA:
+            self.untested[question.basis] = answer.by
         elif answer.choice == "accept":
-            self.accepted[kind, question.basis] = answer.by
+            self.debts |= dict.fromkeys((each.id for each in self.blocking), answer.by)
         elif answer.choice == "fix":
             self.granted[kind] = len(self.fixes_for(kind)) + 1
         elif answer.choice == "retry":
+            self.contested |= set(self.open) if kind != QA else set()
             for name, seat in self.seats.items():
                 seat.verdict = None if (name == QA) == (kind == QA) else seat.verdict

@@ -13,7 +13,7 @@ _FIX = Option("fix", "allow one more fix, with your note if you give one")
 
 
 def review(unit: Unit, history: History, judged: Judged, why: str) -> Asked:
-    blocking = [each for each in history.plans[unit.id].now.panel.standing(judged.patch) if each.blocks]
+    blocking = history.plans[unit.id].now.panel.blocking
     options = [_FIX, Option("retry", "have fresh reviewers read it again, with your note if you give one")]
     if all(each.severity != "critical" for each in blocking):
         options.append(Option("accept", "merge it, with these findings on record as debt"))
@@ -52,11 +52,11 @@ def no_verdict(unit: Unit | None, history: History, name: str, seat: Seat, basis
     return questions.about(unit, history, question) if unit else _of_phase(history, "verify", question)
 
 
-def trial(history: History, text: str, hint: str = "", *, may_skip: bool = False) -> Asked:
+def trial(history: History, tree: str, text: str, hint: str, *, may_skip: bool = False) -> Asked:
     options = [Option("pass", "you tried it, and it is so"), Option("issue", "it is not; say what you saw", True)]
     options += [Option("skip", "leave it untried")] * may_skip
     words = "\n".join(filter(None, [f"Try this: {text}", hint]))
-    return _of_phase(history, "uat", Asked("", "uat", text, words, options))
+    return _of_phase(history, "uat", Asked("", "uat", text, words, options, basis=tree))
 
 
 def _of_phase(history: History, name: str, question: Asked) -> Asked:

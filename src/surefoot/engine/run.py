@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from surefoot.agents.brief import HouseRules
@@ -18,7 +19,7 @@ from surefoot.engine.history import History
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.snapshot import Snapshot, Switches
 from surefoot.engine.steps import Step
-from surefoot.engine.units import Unit
+from surefoot.engine.units import Unit, demanded
 from surefoot.evidence.events import Criterion, Receipt
 from surefoot.planning.phases import Phase
 from surefoot.workspace.hooks import Hooks
@@ -63,6 +64,10 @@ class Run:
     def standard(self) -> str:
         return digest(repr((self.settings.checks, self.settings.setup, self.settings.checks_wrapper)))
 
+    @cached_property
+    def demands(self) -> tuple[str, str]:
+        return demanded(self.settings, self.units.values()), digest(*sorted(u.digest for u in self.units.values()))
+
     def tip(self) -> str:
         return self.repo.tip(self.history.target)
 
@@ -82,6 +87,7 @@ class Run:
             standard=self.standard,
             jobs=self.jobs,
             switches=self.switches,
+            demands=self.demands,
             criteria=self.criteria,
             until=self.until,
             hands_out=bool(self.cast and self.cast.hands_out),

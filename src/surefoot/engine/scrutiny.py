@@ -16,21 +16,20 @@ Wanted = list[PlanStep] | None
 
 
 def reviewers(snapshot: Snapshot, unit: Unit, judged: Judged) -> list[str]:
-    """Whoever asks for a review, or names reviewers, gets it whatever the risk."""
-    switches, named = snapshot.switches, snapshot.history.reviewers
-    is_elevated = judged.risk is not None and judged.risk.level == "elevated"
-    if judged.risk and (unit.range or (not judged.work.is_empty and (named or (switches.review and is_elevated)))):
-        return seats.of(judged.risk, named or switches.reviewers)
-    return []
+    """Whoever asks for a review, or names reviewers, gets it whatever the risk. So does the fix of a finding."""
+    switches, named, panel = snapshot.switches, snapshot.history.reviewers, snapshot.history.plans[unit.id].now.panel
+    if judged.risk is None:
+        return []
+    is_called_for = named or (switches.review and (judged.risk.level == "elevated" or panel.reviewed))
+    is_wanted = unit.range or panel.blocking or (is_called_for and not judged.work.is_empty)
+    return seats.of(judged.risk, named or switches.reviewers) if is_wanted else []
 
 
 def review(snapshot: Snapshot, unit: Unit, judged: Judged) -> Wanted:
     panel = snapshot.history.plans[unit.id].now.panel
     if (steps := hear(snapshot, unit, panel, reviewers(snapshot, unit, judged), judged.patch)) is not None:
         return steps
-    blocking = [each for each in panel.standing(judged.patch) if each.blocks]
-    is_debt = ("review", judged.patch) in panel.accepted and all(each.severity != "critical" for each in blocking)
-    if not blocking or is_debt:
+    if not (blocking := panel.blocking):
         return None
     if not snapshot.switches.fixes:
         return []
@@ -39,18 +38,19 @@ def review(snapshot: Snapshot, unit: Unit, judged: Judged) -> Wanted:
     verdict = _next_fix(panel, "review", retry.REVIEW_FIXES, "a finding came back after its fix" * came_back)
     if isinstance(verdict, retry.Escalate):
         return [Ask(panel_questions.review(unit, snapshot.history, judged, verdict.why))]
+    wanted = [each for each in panel.standing(judged.patch) if each in blocking or not each.blocks]
     needs_test = any(each.kind in seats.BEHAVIOURAL for each in blocking)
-    return [WantFix(FixWanted(unit.id, "review", judged.work, needs_test, panel.standing(judged.patch)))]
+    return [WantFix(FixWanted(unit.id, "review", judged.work, needs_test, wanted))]
 
 
 def exercise(snapshot: Snapshot, unit: Unit, judged: Judged) -> Wanted:
     panel = snapshot.history.plans[unit.id].now.panel
-    if no_qa(snapshot, unit, judged):
+    if no_qa(snapshot, unit, judged) and not (panel.fails_qa or panel.verdict(QA, judged.patch)):
         return None
     if (steps := hear(snapshot, unit, panel, [QA], judged.patch)) is not None:
         return steps
     found = panel.verdict(QA, judged.patch)
-    if found is None or found.outcome == qa.PASS or (QA, judged.patch) in panel.accepted:
+    if found is None or found.outcome == qa.PASS or judged.patch in panel.untested:
         return None
     if found.outcome != qa.FAIL:
         return [Ask(panel_questions.unverified(unit, snapshot.history, judged, found))]
@@ -108,15 +108,18 @@ def record(snapshot: Snapshot, unit: Unit, judged: Judged) -> Scrutiny | None:
     panel, patch = snapshot.history.plans[unit.id].now.panel, judged.patch
     if judged.risk is None:
         return None
+    sent = {each.id: each for fix in panel.fixes for each in fix.defects if each.blocks}
     standing, tested = panel.standing(patch), panel.verdict(QA, patch)
     return Scrutiny(
         risk=judged.risk,
         rounds=len(panel.reviewed),
         reviewers=panel.reviewers(patch),
-        fixed=[each for each in panel.defects.values() if each.blocks and each.id not in {d.id for d in standing}],
+        fixed=[each for each in sent.values() if each.id not in panel.open],
         minor=[each for each in standing if not each.blocks],
         debt=[each for each in standing if each.blocks],
-        accepted_by=panel.accepted.get(("review", patch)) or panel.accepted.get((QA, patch), ""),
+        accepted_by=""
+        if panel.blocking
+        else next(filter(None, map(panel.debts.get, panel.open)), panel.untested.get(patch, "")),
         qa=tested.outcome if tested else no_qa(snapshot, unit, judged) or "waived",
         scenarios=tested.criteria if tested else [],
     )

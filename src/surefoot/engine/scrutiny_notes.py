@@ -9,7 +9,7 @@ from surefoot.evidence.events import Scrutiny
 
 
 def of(found: Scrutiny | None, now: Progress, patch: str) -> Iterator[str]:
-    if found is None or not (found.risk.level == "elevated" or found.rounds):
+    if found is None or not (found.risk.level == "elevated" or found.rounds or now.panel.fixes):
         return
     reviewed = f"reviewed by {listing(found.reviewers, 9)} in {count(found.rounds, 'round')}"
     reviewed = reviewed if found.reviewers else "not reviewed"
@@ -20,9 +20,14 @@ def of(found: Scrutiny | None, now: Progress, patch: str) -> Iterator[str]:
     elif now.panel.fixes:
         yield "No test was seen to fail before the fix."
     yield from (f"Debt, accepted by {found.accepted_by}: {each}" for each in found.debt)
+    gone = (each for each in now.panel.defects.values() if each.blocks and each.id not in now.panel.open)
+    fixed = {each.id for each in found.fixed}
+    yield from (
+        f"Not raised again after a person's word or a new plan: {each}" for each in gone if each.id not in fixed
+    )
     yield from (f"Left as it is: {each}" for each in found.minor)
     for name, seat in now.panel.seats.items():
         if patch in seat.waived:
             yield f"{seat.waived[patch]} let it go without a verdict from {name}."
-    by = now.panel.accepted.get(("qa", patch))
+    by = now.panel.untested.get(patch)
     yield f"QA: {found.qa}" + (f"; {by} accepted it unverified." if by else ".")

@@ -56,6 +56,8 @@ class Snapshot:
     """A digest of those checks."""
     jobs: int
     switches: Switches
+    demands: tuple[str, str] = ("", "")
+    """Digests of all the checks, and of the plans."""
     criteria: Sequence[Criterion] = ()
     """What the verifier is to judge."""
     until: str | None = None

@@ -1,13 +1,14 @@
 """A plan or a quick task, as the engine works on it."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from surefoot.base.text import digest, one_line
 from surefoot.base.work import Work
+from surefoot.config.settings import Settings
 from surefoot.engine import standing
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Criterion
@@ -114,3 +115,8 @@ def of_plan(phase: Phase, plan: Plan, needs: Sequence[str], now: standing.PlanSt
 def of_phase(now: standing.PhaseStanding, root: Path) -> list[Unit]:
     """For checking, so in no order."""
     return [of_plan(now.phase, plan, (), its, root) for plan, its in zip(now.phase.plans, now.plans, strict=True)]
+
+
+def demanded(settings: Settings, units: Iterable[Unit]) -> str:
+    commands = {command for unit in units if unit.outside != "skipped" for command in unit.commands()}
+    return digest(*sorted(commands | {check.run for check in settings.project_checks.values()}))

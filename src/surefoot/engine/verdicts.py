@@ -17,9 +17,9 @@ from surefoot.review import findings, qa
 
 
 def read(run: Run, started: AgentStarted, reply: Reply, directory: Path, *, was_exercised: bool) -> Verdict | Failure:
-    if started.seat == QA and reply.problem and reply.problem[0] == "blocked":
+    if started.seat == QA and reply.problem and reply.problem[0] == "blocked" and not _fails(reply):
         return Verdict(started.basis, outcome=qa.BLOCKED, reason=reply.problem[1])
-    if reply.problem:
+    if reply.problem and not (started.seat == QA and _fails(reply)):
         return Failure(*reply.problem)
     if isinstance(reply.result, Review):
         return _of_review(run, started, reply.result, directory)
@@ -39,16 +39,35 @@ def _of_review(run: Run, started: AgentStarted, review: Review, directory: Path)
     """Silence is no sign-off: a review has a list of findings, if only an empty one."""
     if review.findings is None:
         return Failure("agent", "its result has no `findings`; a clean review has an empty list")
-    found = []
-    for each in review.findings:
-        file = (each.file or "").removeprefix(f"{directory}/").removeprefix("./")
-        defect = Defect(
-            "", each.severity, one_line(each.claim, 1000), started.seat, file, each.line or None, each.kind or ""
-        )
-        found.append((defect, each.repeats or ""))
+    found = _defects(started, review, directory)
     if faults := list(findings.misplaced(run.repo.git, started.work, [defect for defect, _ in found])):
         return Failure("agent", listing(faults))
     return Verdict(started.basis, run.history.plans[started.plan].now.panel.identify(found))
+
+
+def salvaged(run: Run, started: AgentStarted, reply: Reply, directory: Path) -> list[Defect]:
+    """A review that is refused signs nothing off, but what it found in real places is not forgotten."""
+    found = _defects(started, reply.result, directory) if isinstance(reply.result, Review) else []
+    real = [
+        pair for pair in found if pair[0].blocks and not any(findings.misplaced(run.repo.git, started.work, pair[:1]))
+    ]
+    return run.history.plans[started.plan].now.panel.identify(real) if real else []
+
+
+def _defects(started: AgentStarted, review: Review, directory: Path) -> list[tuple[Defect, str]]:
+    """Each with the id that it says it repeats."""
+    found = []
+    for each in review.findings or ():
+        file = (each.file or "").removeprefix(f"{directory}/").removeprefix("./")
+        claim, kind = one_line(each.claim, 1000), each.kind or ""
+        found.append(
+            (Defect("", each.severity, claim, started.seat, file, each.line or None, kind), each.repeats or "")
+        )
+    return found
+
+
+def _fails(reply: Reply) -> bool:
+    return isinstance(reply.result, Judgement) and any(each.verdict == "unmet" for each in reply.result.criteria or ())
 
 
 def _matched(wanted: Sequence[Criterion], given: Sequence[Trial]) -> list[Criterion] | Failure:

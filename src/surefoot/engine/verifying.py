@@ -1,11 +1,10 @@
 """The verify stage's own steps: what code can check of the whole phase, its gaps, and closing it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from surefoot.base.errors import Refused, listing
-from surefoot.base.text import digest, one_line, timestamp
+from surefoot.base.text import one_line, timestamp
 from surefoot.base.work import Work
-from surefoot.config.settings import Settings
 from surefoot.engine import assurance, bench, land, publish, whole_tree
 from surefoot.engine.run import Run
 from surefoot.engine.units import Unit
@@ -41,8 +40,8 @@ def verify(run: Run) -> None:
     notes = [*_lost_proofs(run, units, results), *_untraced(run, units)]
     for note in notes:
         run.notify(note)
-    passed, asked = [r.check.command for r in results if r.passed], demanded(run.settings, run.units.values())
-    run.iteration.record(Verified(run.code_tree(tip), [unit.id for unit in claimed], passed, asked, notes))
+    passed, (asked, plans) = [result.check.command for result in results if result.passed], run.demands
+    run.iteration.record(Verified(run.code_tree(tip), [unit.id for unit in claimed], passed, asked, notes, plans))
 
 
 def _require_evidence(claimed: Sequence[Unit], failing: Sequence[Result]) -> None:
@@ -71,16 +70,15 @@ def _untraced(run: Run, units: Sequence[Unit]) -> Iterator[str]:
             yield f"no plan that was built cites {decision.id} ({one_line(decision.text, 100)})"
 
 
-def demanded(settings: Settings, units: Iterable[Unit]) -> str:
-    commands = {command for unit in units if unit.outside != "skipped" for command in unit.commands()}
-    return digest(*sorted(commands | {check.run for check in settings.project_checks.values()}))
-
-
 def report_gaps(run: Run) -> None:
     criteria = assurance.judged(run.snapshot())
     left = [each for each in criteria if each.verdict == "unmet"] or [e for e in criteria if e.verdict != "met"]
     gaps = [f"{each.id} is {each.verdict}: {each.text} ({each.evidence})" for each in left]
-    _report(run, gaps, criteria, f"judge it yourself with `surefoot uat {run.phase.id if run.phase else ''}`")
+    is_listed = run.phase and not run.history.is_promoted
+    otherwise = (
+        f"judge it yourself with `surefoot uat {run.phase.id} --again`" if run.phase and is_listed else "by hand"
+    )
+    _report(run, gaps, criteria, otherwise)
 
 
 def _report(run: Run, gaps: list[str], criteria: Sequence[Criterion], otherwise: str) -> None:

@@ -292,6 +292,8 @@ class AgentFinished(Fact, frozen=True):
     stage: str = ""
     seat: str = ""
     verdict: Verdict | None = None
+    defects: list[Defect] = []
+    """The blocking findings of a review that was refused. They stand all the same."""
 
 
 class Ruled(Fact, frozen=True):
@@ -441,6 +443,8 @@ class Verified(Fact, frozen=True):
     demanded: str = ""
     """A digest of all the checks that were asked for."""
     notes: list[str] = []
+    plans: str = ""
+    """A digest of them, as they were."""
 
 
 class Unverified(Fact, frozen=True):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from surefoot.base import trees
 from surefoot.base.errors import Refused, listing
 from surefoot.config import settings
-from surefoot.engine import standing, units, verifying
+from surefoot.engine import assurance, standing, units, verifying
 from surefoot.engine.standing import PhaseStanding
 from surefoot.evidence.events import Closed
 from surefoot.operations import facts
@@ -47,7 +47,7 @@ def is_verified(project: Project, now: PhaseStanding) -> bool:
         return False
     return history.verified.tree == trees.code_tree(project.repo.git, "HEAD") and history.verified.demanded in (
         "",
-        verifying.demanded(settings.of(project.config), units.of_phase(now, project.repo.root)),
+        units.demanded(settings.of(project.config), units.of_phase(now, project.repo.root)),
     )
 
 
@@ -67,6 +67,7 @@ def complete(draft: Draft, written: str, *, assume_verified: bool = False) -> Co
     now = standing_of(draft, phase)
     if phase.counted or needs_evidence(draft):
         require_carried_out(now)
+    _require_no_doubt(draft, now)
     verified = not has_evidence(now) and is_verified(draft, now)
     if not has_evidence(now):
         _require_grounds(draft, phase, verified=verified or assume_verified)
@@ -91,6 +92,14 @@ def complete(draft: Draft, written: str, *, assume_verified: bool = False) -> Co
     )
 
 
+def _require_no_doubt(project: Project, now: PhaseStanding) -> None:
+    history = now.iteration.history if now.iteration and not now.iteration.history.closed else None
+    tree = trees.code_tree(project.repo.git, "HEAD") if history else ""
+    if history and needs_evidence(project) and (left := assurance.doubts(history, tree)):
+        message = f"not every criterion is met: {listing([f'{each.text!r} is {each.verdict}' for each in left], 3)}"
+        raise Refused("not-verified", message, f"`surefoot verify {now.phase.id}` has them judged again")
+
+
 def _is_position(project: Project, phase: Phase) -> bool:
     at = project.listed(project.state.fact("current_phase"))
     return at is None or at.key == phase.key
@@ -98,8 +107,8 @@ def _is_position(project: Project, phase: Phase) -> bool:
 
 def _require_grounds(project: Project, phase: Phase, *, verified: bool) -> None:
     verdict = phase.verification
-    if verdict.status in ("gaps_found", "human_needed"):
-        remedy = "deal with what it lists, and have the phase verified again"
+    if verdict.status in ("gaps_found", "human_needed") and not (verified and verdict.is_ours):
+        remedy = f"deal with what it lists, and have the phase verified again: surefoot verify {phase.id}"
         raise Refused("not-verified", f"the verification says {verdict.status}", remedy, path=verdict.path)
     if verified:
         return

@@ -88,7 +88,9 @@ def _gaps(phase: Phase, known: Iteration | None, *, again: bool) -> list[str]:
     """Those that have no plans yet. A check that fails again after its fix has landed is a gap again."""
     history = known.history if known else None
     failures = history.unverified.failures if history and history.unverified else []
-    reported = gaps.reported(phase)
+    issues = ((name, tried.answer) for name, tried in (history.trials if history else {}).items())
+    tried = [gaps.of_trial(name, answer.note) for name, answer in issues if answer.choice == "issue" and not failures]
+    reported = list(dict.fromkeys([*gaps.reported(phase), *tried]))
     if phase.shipped or not (failures or reported):
         raise Refused(
             "no-gaps",

@@ -3,6 +3,7 @@
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.work import Work
 from surefoot.engine import routes, scrutiny, standing, units
+from surefoot.engine.iteration import Iteration
 from surefoot.evidence.diff import Diff
 from surefoot.operations import overview, ranges, report
 from surefoot.operations.session import Session
@@ -17,9 +18,13 @@ def review(session: Session, written: str | None, *, fix: bool = False, again: b
         raise Refused("not-at-tip", message, "switch to the branch that is under review, or leave out --fix")
     subject = f"{span.base}..{span.commit}"
     same = (e for e in session.iterations if (e.history.route, e.history.subject) == (routes.REVIEW, subject))
-    iteration = None if again else next((each for each in same if not each.history.dropped), None)
+    iteration = (
+        None
+        if again
+        else next((each for each in same if not each.history.dropped and (fix or not _is_fixing(each))), None)
+    )
     if iteration:
-        session.resume(iteration, "this review")
+        session.resume(iteration, "this review", follows=True)
     session.prepare_to_review(fixes=fix)
     iteration = iteration or session.open(routes.REVIEW, subject)
     unit, history = units.of_range(iteration, Work(span.base, span.commit)), iteration.history
@@ -40,3 +45,7 @@ def review(session: Session, written: str | None, *, fix: bool = False, again: b
             session.error = Refused("findings", message, "add --fix to have that done")
         elif not found.reviewers:
             session.error = Refused("no-review", "no reviewer gave a verdict", "add --again to start afresh")
+
+
+def _is_fixing(iteration: Iteration) -> bool:
+    return any(plan.now.panel.fixes for plan in iteration.history.plans.values())

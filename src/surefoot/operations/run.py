@@ -80,8 +80,10 @@ def _run_phase(session: Session, phase_id: str) -> None:
 
 def _close_gaps(session: Session, phase_id: str) -> None:
     """What the verify stage finds wanting is planned and built, a few times at most."""
+    if not (session.error and session.error.code == GAPS):
+        return
     known = session.standing(Project(session.repo).require(phase_id)).iteration
-    if not (session.error and session.error.code == GAPS and known and known.history.gap_rounds < retry.GAP_ROUNDS):
+    if known is None or known.history.gap_rounds >= retry.GAP_ROUNDS:
         return
     session.display.notice(session.error.message)
     gaps, session.error = session.error, None

@@ -57,6 +57,8 @@ class Options:
     jobs: int | None = None
     yes: bool = False
     retarget: bool = False
+    only_reads: bool = False
+    """Nothing will land, so HEAD may be detached."""
     budget: Budget = field(default_factory=Budget)
 
 
@@ -92,7 +94,7 @@ class Session:
         project = Project(repo)
         repo = repo._replace(workstream=project.workstream)
         self.repo, self.options, self.display, self._locks = repo, options, display, locks
-        self.branch = repo.require_branch()
+        self.branch = (repo.git.branch() or "HEAD") if options.only_reads else repo.require_branch()
         self.settings = settings.load(repo)
         self._commits_docs = project.config.commits_docs and repo.commits_planning()
         self.iterations = load_all(repo)
@@ -136,7 +138,7 @@ class Session:
         """From now on this is the work in hand."""
         self._last = iteration
         self._note_how_to_go_on(iteration)
-        return self._run(iteration, units, phase, until)
+        return self.new_run(iteration, units, phase, until)
 
     def ask(self, iteration: Iteration, question: Asked) -> Answered | None:
         return _Person(self, iteration).answer(question)
@@ -156,14 +158,16 @@ class Session:
         """Run the phase's checks on the present code, and nothing else."""
         if not self.settings.workflow.use_worktrees:
             in_place.require_clean(self.repo)
-        run = self._run(iteration, units, phase)
+        run = self.new_run(iteration, units, phase)
         run.settings = replace(run.settings, workflow=replace(run.settings.workflow, require_evidence=True))
         with self.display.watching(run):
             for step in (Enter("execute"), Enter("verify"), Verify()):
                 self.display.show([step])
                 perform(run, step)
 
-    def _run(self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None) -> Run:
+    def new_run(
+        self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None
+    ) -> Run:
         iteration.on_fact = self.display.fact
         use_worktrees = self.settings.workflow.use_worktrees
         notify = self.display.notice
@@ -257,14 +261,18 @@ class Session:
         self.iterations.insert(0, iteration)
         return iteration
 
-    def resume(self, iteration: Iteration, what: str) -> None:
-        """Work lands on the branch on which it began, unless that is gone or the user says otherwise."""
+    def resume(self, iteration: Iteration, what: str, *, follows: bool = False) -> None:
+        """Work lands on the branch on which it began, unless it `follows` the user, or they say so, or that is gone."""
         self._hold(iteration)
         iteration.refresh()
         target = iteration.history.target
         if target == self.branch:
             return
-        if not self.options.retarget and iteration.ledger.local and self.repo.git.commit_of(f"refs/heads/{target}"):
+        if (
+            not (follows or self.options.retarget)
+            and iteration.ledger.local
+            and self.repo.git.commit_of(f"refs/heads/{target}")
+        ):
             raise Refused(
                 "other-branch",
                 f"{what} began on the branch {target}, and you are on {self.branch}",

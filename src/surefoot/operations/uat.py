@@ -13,7 +13,7 @@ from surefoot.planning.project import Draft, Project
 from surefoot.planning.uat import Uat
 
 
-def walk_through(session: Session, wanted: str) -> None:
+def walk_through(session: Session, wanted: str, *, again: bool = False) -> None:
     phase = Project(session.repo).require(wanted)
     now = session.standing(phase)
     complete.require_carried_out(now)
@@ -21,10 +21,17 @@ def walk_through(session: Session, wanted: str) -> None:
         session.resume(now.iteration, f"phase {phase.id}")
     iteration = now.iteration or session.open(routes.PHASE, phase.folder or "")
     run, history = session.run_for(iteration, units.of_phase(now, session.repo.root), phase), iteration.history
-    items = _items(run, phase)
+    items, tree = _items(run, phase), run.code_tree(run.tip())
+    put = {question.topic for question in history.trial_questions.values()}
     for text, hint in items.items():
-        if text not in history.trials and text not in (each.topic for each in history.trial_questions.values()):
-            iteration.record(panel_questions.trial(history, text, hint, may_skip=True))
+        tried = history.trials.get(text)
+        is_due = (
+            tried is None
+            or (tried.answer.choice != "pass" and again)
+            or (tried.answer.choice == "issue" and tried.tree != tree)
+        )
+        if is_due and text not in put:
+            iteration.record(panel_questions.trial(history, tree, text, hint, may_skip=True))
     with session.display.watching(run):
         for question in list(history.trial_questions.values()):
             if (answer := session.ask(iteration, question)) is None:
@@ -35,7 +42,7 @@ def walk_through(session: Session, wanted: str) -> None:
     else:
         session.display.notice(f"nothing in phase {phase.id} is left for a person to try")
     session.questions += [overview.question_of(iteration, each) for each in history.trial_questions.values()]
-    has_issues = any(each.choice == "issue" for each in history.trials.values())
+    has_issues = any(each.answer.choice == "issue" for each in history.trials.values())
     session.next = (
         f"surefoot plan {phase.id} --gaps" if has_issues else None if now.is_over else f"surefoot run {phase.id}"
     )
@@ -61,7 +68,7 @@ def _items(run: Run, phase: Phase) -> dict[str, str]:
 def _write(session: Session, run: Run, phase: Phase, names: list[str]) -> None:
     path = phase.path_for("UAT")
     words = {"skip": "skipped"}
-    results = {name: (words.get(each.choice, each.choice), each.note) for name, each in run.history.trials.items()}
+    results = {name: (words.get(each.choice, each.choice), each.note) for name, (each, _) in run.history.trials.items()}
 
     def change(draft: Draft) -> tuple[Fact, str]:
         if not draft.disk.exists(path):

@@ -42,13 +42,15 @@ def of_plan(plan: Plan) -> Planned:
     listed = (block.get("scenarios") or []) if isinstance(block, dict) else None
     if not isinstance(listed, list):
         raise plan.head.error(_KEY, f"{_KEY} must hold `qa_skip` or a list of `scenarios`", "see the manual on QA")
-    skip = "" if block.get("qa_skip") in (None, "null", "~") else str(block["qa_skip"])
+    skip = "" if block.get("qa_skip") in (None, "null", "~", "false") else str(block["qa_skip"])
     if skip not in ("", *SKIPS):
         raise plan.head.error(_KEY, f"{skip!r} is no reason to skip QA", f"the reasons are {listing(SKIPS)}")
     items = (each if isinstance(each, dict) else {"description": each} for each in listed)
     declared = [
         Scenario(one_line(str(each.get("description", "")), 600), str(each.get("method", ""))) for each in items
     ]
+    if not all(each.text for each in declared):
+        raise plan.head.error(_KEY, "a scenario has no `description`", "say what QA is to try")
     done = [Scenario(one_line(inner(task.body, "done"), 600)) for task in plan.tasks if inner(task.body, "done")]
     return Planned(declared or done or [Scenario(plan.title)], bool(declared), skip)
 

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 from surefoot.base import process, shell
 from surefoot.base.errors import Interrupted
@@ -82,7 +83,7 @@ def serving(config: Qa, workspace: Workspace, log: Path, cancelled: Callable[[],
 def _answers(port: int, path: str) -> bool:
     with contextlib.closing(http.client.HTTPConnection(_HOST, port, timeout=2)) as connection:
         try:
-            connection.request("GET", path)
+            connection.request("GET", quote(path, safe="/?&=%"))
             return connection.getresponse().status < 500
         except (OSError, http.client.HTTPException):
             return False

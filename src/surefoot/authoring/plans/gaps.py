@@ -9,6 +9,10 @@ def reported(phase: Phase) -> list[str]:
     failed = (trial for uat in phase.uats if uat.status != "resolved" for trial in uat.trials if trial.failed)
     gaps = [
         *([] if phase.verification.is_ours else phase.verification.gaps),
-        *(f"The acceptance test {trial.name!r} failed. {trial.reported}" for trial in failed),
+        *(of_trial(trial.name, trial.reported) for trial in failed),
     ]
     return [one_line(gap, 600) for gap in gaps]
+
+
+def of_trial(name: str, reported: str) -> str:
+    return one_line(f"The acceptance test {name!r} failed. {reported}", 600)

@@ -39,7 +39,7 @@ def plan_checks(session: Session, cargo: Cargo) -> list[Check]:
 
 def receipts(session: Session, iteration: Iteration, cargo: Cargo) -> list[Result]:
     """For the present tree. What a person let stay red in the last piece of work may still be red."""
-    run = session._run(iteration, [], None)
+    run = session.new_run(iteration, [], None)
     checks = bench.distinct([*plan_checks(session, cargo), *bench.project_checks(run)])
     if not checks:
         session.display.notice("the project has no checks, so none vouches for this commit")

@@ -14,19 +14,27 @@ from tests.support import tally
 from tests.support.crew import Crew
 from tests.support.project import Project
 
+MODULES = {"01-01": "add", "01-02": "show", "01-03": "cli"}
 TARGET = 57_000
 QUOTED = re.compile(r"(?ms)^(`{3,})text\n(.*?)\n\1$")
 """The project's documents, plans and output. Every other byte counts as Surefoot's."""
 
 
 def measure(folder: Path, *, in_host: bool) -> dict[str, list[int]]:
-    """For each role: its briefs, their own bytes, and all of their bytes. Every setting is at its default."""
+    """For each role: its briefs, their own bytes, and all of their bytes. Every plan is reviewed, and goes to QA."""
     project = Project(folder, os.defpath)
     crew = Crew(project)
     project.write({path: text for path, text in tally.DOCUMENTS.items() if "CONTEXT" not in path})
-    project.configure(checks={"test": "true"})
+    project.configure(checks={"test": "true"}, qa={"server": "python -m http.server --bind 127.0.0.1 $PORT"})
     discussion = tally.turn(questions=[tally.question("Where?", "At zero")], interface=True)
-    crew.script(discuss=[discussion], ui=[tally.turn({"UI-SPEC.md": "# One screen\n"})])
+    grown = {
+        name: [tally.turn(code=tally.built(module)["code"] | {f"{module}_data.py": "A = 1\n" * 50})]
+        for name, module in MODULES.items()
+    }
+    visit = tally.CONTENT | {
+        "shell": f"{sys.executable} -c 'import sys, urllib.request as r; r.urlopen(sys.argv[1])' $URL"
+    }
+    crew.script(grown, discuss=[discussion], ui=[tally.turn({"UI-SPEC.md": "# One screen\n"})], qa=[visit])
     crew.in_host("run", "1") if in_host else crew.surefoot("run", "1", "--yes")
     assert project.phases()["1"][0] == "complete"
     found: dict[str, list[int]] = defaultdict(lambda: [0, 0, 0])

@@ -159,3 +159,20 @@ def test_codex_can_commit_without_worktrees_too(lab, project):
     project.configure(checks={"test": "true"}, workflow={"use_worktrees": False})
     lab.model(lab.shell("touch new.txt && git add new.txt && git commit -m mine"), DONE)
     assert project.do("--json").json["plans"][0]["commits"][0]["subject"] == "mine"
+
+
+def test_risky_work_is_reviewed_and_then_tried_on_its_server(lab, project):
+    project.configure(
+        checks={"test": "true"}, qa={"server": "python -m http.server --bind 127.0.0.1 $PORT", "tools": ["python"]}
+    )
+    project.commit(
+        {"visit.py": "import os, urllib.request as r\nprint(r.urlopen(os.environ['SUREFOOT_URL'] + '/big.py').read())"}
+    )
+    met = {"text": '{"status": "done", "criteria": [{"id": "S1", "verdict": "met", "evidence": "It is served"}]}'}
+    lab.model(
+        *(lab.write("big.py", "SERVED = 1\n" * 50), DONE),
+        *(lab.shell("git diff HEAD~1"), {"text": '{"status": "done", "findings": []}'}),
+        *(lab.shell("python visit.py"), met),
+    )
+    review = project.do("--json").json["plans"][0]["review"]
+    assert (review["reviewers"], review["qa"]) == (["skeptic"], "PASS") and "SERVED = 1" in lab.heard

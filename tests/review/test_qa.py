@@ -19,11 +19,7 @@ with open(sys.argv[1], "a") as file:
     print(os.getpid(), os.environ["PORT"], file=file)
 make_server("127.0.0.1", int(os.environ["PORT"]), app).serve_forever()
 """
-VISIT = r"""python - <<'EOF' >> "$SIDE/seen"
-import os, re, urllib.request
-url = os.environ.get("SUREFOOT_URL") or re.search("running at (http\S+)\.", open(os.environ["BRIEF"]).read())[1]
-print(urllib.request.urlopen(url).read().decode())
-EOF"""
+VISIT = "python -c 'import sys, urllib.request as r; print(r.urlopen(sys.argv[1]).read().decode())' $URL >> $SIDE/seen"
 
 
 def work(text):
@@ -181,11 +177,10 @@ def test_skip_reasons(crew, project):
     assert project.do("--json").json["plans"][0]["review"]["qa"] == "pure-backend-library" and "qa" not in crew.jobs
 
 
-def test_server_stays_up_while_the_step_is_out_with_the_users_agent(crew, project, monkeypatch):
+def test_server_stays_up_while_the_step_is_out_with_the_users_agent(crew, project):
     crew.script(qa=[saw("met")])
     for words in (("do", "the task"), ()):
         step = crew.next(*words)["steps"][0]
-        monkeypatch.setenv("BRIEF", step["brief"])
         crew.play(step)
         crew.surefoot("submit", step["id"])
     assert step["role"] == "qa" and crew.next()["state"] == "done" and all_are_stopped(project)

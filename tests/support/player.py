@@ -47,7 +47,8 @@ def play(side, directory, brief):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.unlink() if text is None else file.write_text(text.replace("TASK", task))
     if "shell" in turn:
-        subprocess.run(["bash", "-c", turn["shell"]], cwd=directory, env=os.environ | {"SIDE": str(side)}, check=True)
+        names = {"SIDE": str(side), "URL": "".join(re.findall(r"running at (http\S+)\.", brief))}
+        subprocess.run(["bash", "-c", turn["shell"]], cwd=directory, env=os.environ | names, check=True)
     if turn.get("result") == {}:
         return json.dumps(content(brief))
     plans = brief.partition("## Plan Q")[2].partition("-")[0]

@@ -11,27 +11,9 @@ from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 
 _COMMANDS = (
-    *(
-        "do",
-        "new",
-        "map",
-        "discuss",
-        "plan",
-        "run",
-        "review",
-        "verify",
-        "uat",
-        "risk",
-        "status",
-        "answer",
-        "next",
-        "submit",
-        "pause",
-        "resume",
-    ),
-    *("log", "brief", "init", "demo"),
+    *("do", "new", "map", "discuss", "plan", "run", "review", "verify", "uat", "ship", "status", "answer"),
+    *("next", "submit", "pause", "resume", "risk", "clean", "log", "brief", "init", "demo"),
     *("phase", "milestone", "requirements", "state", "capture", "workstream", "config", "stats", "doctor", "undo"),
-    "clean",
     "gsd-tools",
 )
 

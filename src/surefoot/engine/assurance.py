@@ -23,7 +23,7 @@ def judged(snapshot: Snapshot) -> list[Criterion]:
 
 
 def with_trials(history: History, criteria: Sequence[Criterion], tree: str) -> list[Criterion]:
-    """A person who has tried this very code outranks the verifier. An earlier pass only settles what it cannot judge."""
+    """A person who has tried this very code outranks the verifier. An older pass settles only the unknown."""
     known = {each.text for each in criteria}
     failed = (text for text, tried in history.trials.items() if (tried.answer.choice, tried.tree) == ("issue", tree))
     more = [Criterion(f"U{n}", text, "unknown") for n, text in enumerate((t for t in failed if t not in known), 1)]

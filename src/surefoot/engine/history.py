@@ -186,17 +186,20 @@ class History:
                 self.plans[fact.plan].calls.append(fact)
             case facts.Landed():
                 self._landed(fact)
-            case facts.Verified():
-                self.verified, self.verified_here, self.unverified = fact, local, None
-                self._withdraw_questions(keep_on=fact.tree)
-            case facts.Unverified():
-                self.unverified, self.closed = fact, False
-            case facts.Closed():
-                self.closed, self.was_closed, self.closed_on = True, True, self.verified
-                self.unverified = None
-                self._withdraw_questions()
+            case facts.Verified() | facts.Unverified() | facts.Closed():
+                self._concluded(fact, local=local)
         if local:
             self._apply_local(fact)
+
+    def _concluded(self, fact: facts.Verified | facts.Unverified | facts.Closed, *, local: bool) -> None:
+        if isinstance(fact, facts.Unverified):
+            self.unverified, self.closed = fact, False
+        elif isinstance(fact, facts.Verified):
+            self.verified, self.verified_here, self.unverified = fact, local, None
+            self._withdraw_questions(keep_on=fact.tree)
+        else:
+            self.closed, self.was_closed, self.closed_on, self.unverified = True, True, self.verified, None
+            self._withdraw_questions()
 
     def _apply_to_panel(self, fact: facts.AgentStarted | facts.AgentFinished | facts.Ruled, *, local: bool) -> None:
         """A verdict from another clone is about commits that this one may lack, so only its cost counts."""

@@ -90,7 +90,9 @@ class Panel:
     def rule(self, seat: str, verdict: Verdict) -> None:
         self.seats[seat].verdict, self.seats[seat].failures = verdict, []
         if seat not in (QA, VERIFIER):
-            self.open = {key: each for key, each in self.open.items() if key not in self.contested}
+            others = filter(None, (self.verdict(name, verdict.basis) for name in self.seats if name != seat))
+            closed = self.contested - {each.id for other in others for each in other.defects if each.blocks}
+            self.open = {key: each for key, each in self.open.items() if key not in closed}
             self.contested = set()
             self._raise(verdict.defects)
             self.reviewed += [verdict.basis] * (verdict.basis not in self.reviewed)

@@ -211,7 +211,9 @@ def test_adding_tests_and_unrelated_settings_asks_nobody(project):
     project.agent_writes(
         {"calc.py": MUL, "test_calc.py": more, "conftest.py": fixture, "pyproject.toml": "[project]\nname = 'calc'\n"}
     )
-    assert project.do("--json").json["plans"][0].items() >= {"evidence": "proven", "notes": []}.items()
+    (plan,) = project.do("--json").json["plans"]
+    assert plan["evidence"] == "proven" and "changed tests" not in plan["review"]["risk"]["signals"]
+    assert all(note.startswith(("Risk ", "QA: ")) for note in plan["notes"])
 
 
 def test_removed_test_that_still_passes_is_mentioned(project):

@@ -259,3 +259,13 @@ def test_bad_usage_is_refused(project, words):
 
 def test_project_without_requirements_is_not_green(checked):
     assert checked.refusal("verify", "--all", expect=2)["code"] == "no-requirements"
+
+
+def test_suite_that_stops_at_its_first_failure_shows_nothing_of_the_proof(project):
+    command = f"{tally.UNITTEST} -f"
+    verify = f"<automated>{command}</automated>"
+    plan = tally.plan("01-01", "add", requirements=["COUNT-01", "COUNT-02"], verify=verify)
+    build(project, plan, checks={"test": command})
+    earlier = "import unittest\nclass A(unittest.TestCase):\n    def test_a(self):\n        self.fail()\n"
+    project.commit({"test_a.py": earlier, "test_add.py": project.read("test_add.py") + "        self.fail()\n"})
+    assert "unknown" in project.surefoot("verify", "--all", expect=1).out

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from surefoot.engine import assurance, flows, questions, retry, scrutiny
-from surefoot.engine.history import History, PlanHistory
+from surefoot.engine.history import History
+from surefoot.engine.plan_history import PlanHistory
 from surefoot.engine.snapshot import Snapshot
 from surefoot.engine.steps import (
     Ask,

@@ -2,55 +2,17 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 
-from surefoot.base.work import Work
 from surefoot.engine import routes
 from surefoot.engine.panel import Panel
+from surefoot.engine.plan_history import PlanHistory, Progress
 from surefoot.engine.rounds import Round
 from surefoot.evidence import events as facts
-from surefoot.evidence.events import Failure, Red, Usage
+from surefoot.evidence.events import Red
 from surefoot.stages.stamps import Stage
-
-
-@dataclass
-class Progress:
-    """How far one version of a plan has come. A change to the plan starts this afresh."""
-
-    digest: str = ""
-    part: int = 0
-    todo: Literal["build", "judge"] | None = None
-    failures: list[Failure] = field(default_factory=list)
-    """Since the last word from a person or the last part that passed."""
-    last_failure: Failure | None = None
-    rejected: bool = False
-    """The checks, or a person, turned down the work as it stands."""
-    interrupted: bool = False
-    awaits_change: bool = False
-    """More tasks follow, or a person asked for a change, and no agent has changed anything since."""
-    may_be_empty: bool = False
-    wants_plans: bool = False
-    """A quick task has turned out too big for one agent."""
-    standard: str = ""
-    """The project's checks when the work was last judged."""
-    judged: facts.Judged | None = None
-    question: facts.Asked | None = None
-    answers: list[tuple[facts.Asked, facts.Answered]] = field(default_factory=list)
-    attested: dict[str, str] = field(default_factory=dict)
-    """Who vouched for each patch."""
-    test_changes_accepted: dict[str, str] = field(default_factory=dict)
-    panel: Panel = field(default_factory=Panel)
-    regression: list[str] = field(default_factory=list)
-    landed: facts.Landed | None = None
-
-    @property
-    def has_verdict(self) -> bool:
-        """Whether what happens next rests on what the checks said of the work as it stands."""
-        if self.judged:
-            return not self.judged.partial and self.todo is None
-        return bool(self.last_failure and self.last_failure.kind in ("check", "flaky") and not self.interrupted)
 
 
 class Trial(NamedTuple):
@@ -58,26 +20,6 @@ class Trial(NamedTuple):
 
     answer: facts.Answered
     tree: str
-
-
-@dataclass
-class PlanHistory:
-    now: Progress = field(default_factory=Progress)
-    work: Work | None = None
-    redo: facts.Redo | None = None
-    running: facts.AgentStarted | None = None
-    calls: list[facts.AgentFinished] = field(default_factory=list)
-    inspections: list[facts.AgentFinished] = field(default_factory=list)
-    setbacks: int = 0
-    asked: int = 0
-
-    @property
-    def all_calls(self) -> list[facts.AgentFinished]:
-        return [*self.calls, *self.inspections]
-
-    @property
-    def usage(self) -> Usage:
-        return sum((call.usage for call in self.all_calls), Usage())
 
 
 @dataclass
@@ -256,15 +198,16 @@ class History:
                 plan = self.plans[fact.plan]
                 plan.running, plan.work, plan.redo, plan.now.judged = fact, fact.work, fact.redo, None
             case facts.AgentFinished():
-                _finished(plan := self.plans[fact.plan], fact)
+                plan = self.plans[fact.plan]
+                plan.finished(fact)
                 is_too_big = bool(fact.failure and fact.failure.kind == "too-big")
                 plan.now.wants_plans = is_too_big and self.route == routes.QUICK and not self.is_promoted
             case facts.Judged():
-                _judged(self.plans[fact.plan], fact)
+                self.plans[fact.plan].judged(fact)
             case facts.ReviewersNamed():
                 self.reviewers = fact.hosts
             case facts.FixWanted():
-                _fix_wanted(self.plans[fact.plan], fact)
+                self.plans[fact.plan].fix_wanted(fact)
             case facts.Asked(plan=None):
                 self._asked_about_the_whole(fact)
             case facts.Asked(plan=str(plan_id)):
@@ -347,7 +290,7 @@ class History:
             self.baseline_question, self.must_fix_baseline = None, answer.choice == "fix"
             self.baseline_settled = True
         else:
-            _answered(self.plans[question.plan], question, answer)
+            self.plans[question.plan].answered(question, answer)
 
     def _answered_in_round(self, question: facts.Asked, answer: facts.Answered) -> None:
         """A phase outlives a round that is given up."""
@@ -368,75 +311,3 @@ def gives_up(question: facts.Asked, answer: facts.Answered) -> bool:
 
 def _marks(red: list[Red]) -> set[tuple[str, str]]:
     return {(check.key, mark) for check in red for mark in check.marks}
-
-
-def _fail(plan: PlanHistory, failure: Failure) -> None:
-    plan.now.failures.append(failure)
-    plan.now.last_failure, plan.now.todo, plan.now.judged = failure, "build", None
-    plan.setbacks += 1
-
-
-def _fix_wanted(plan: PlanHistory, fact: facts.FixWanted) -> None:
-    now = plan.now
-    now.panel.want(fact)
-    now.failures = []
-    now.todo, now.rejected, now.awaits_change = "build", True, True
-    plan.setbacks += 1
-
-
-def _finished(plan: PlanHistory, fact: facts.AgentFinished) -> None:
-    plan.now.awaits_change &= fact.work == plan.work
-    plan.running, plan.work, plan.now.interrupted = None, fact.work, fact.stopped
-    if fact.failure:
-        _fail(plan, fact.failure)
-    elif fact.stopped:
-        plan.now.todo = "build"
-    else:
-        plan.now.todo, plan.redo = "judge", None
-
-
-def _judged(plan: PlanHistory, fact: facts.Judged) -> None:
-    if fact.standard != plan.now.standard and plan.now.standard:
-        plan.now.failures = []
-    plan.work, plan.now.standard, plan.now.question = fact.work, fact.standard, None
-    if fact.failure:
-        _fail(plan, fact.failure)
-        plan.now.rejected |= fact.failure.kind == "check"
-        return
-    now = plan.now
-    now.judged, now.todo, now.last_failure, now.rejected = fact, None, None, False
-    now.awaits_change, now.panel.owes_test = fact.partial, False
-    now.regression = list(dict.fromkeys([*now.regression, *fact.regression]))
-    if fact.part >= now.part and fact.partial:
-        now.failures = []
-    now.part = max(now.part, fact.part + 1)
-
-
-def _answered(plan: PlanHistory, question: facts.Asked, answer: facts.Answered) -> None:
-    now, patch = plan.now, plan.now.judged.patch if plan.now.judged else ""
-    now.question, now.failures = None, []
-    now.answers.append((question, answer))
-    match question.kind, answer.choice:
-        case "review" | "qa" | "no-verdict", _:
-            now.panel.answered(question, answer)
-        case "stuck", "waive":
-            now.todo, now.panel.owes_test = "judge", False
-        case "decision" | "human-action", _:
-            now.part += 1
-            if not patch:
-                now.attested[patch] = answer.by
-        case "human-verify" | "attest", "approve":
-            now.part += question.kind == "human-verify"
-            now.attested[patch] = answer.by
-        case "tests-changed", "approve":
-            now.test_changes_accepted[patch] = answer.by
-        case _, "change":
-            now.todo, now.rejected, now.awaits_change = "build", True, True
-            plan.setbacks += 1
-        case _, "approve":
-            now.todo, now.may_be_empty, now.awaits_change, plan.redo = "judge", True, False, None
-            now.attested[""] = answer.by
-        case _, "plan":
-            now.wants_plans = True
-        case _, "recheck" | "tolerate":
-            now.todo = "judge"

@@ -12,7 +12,7 @@ from surefoot.base.text import excerpt, printable
 from surefoot.base.work import Work
 from surefoot.engine import bench, briefing, regression
 from surefoot.engine.bench import Bench
-from surefoot.engine.history import PlanHistory
+from surefoot.engine.plan_history import PlanHistory
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Judge
 from surefoot.engine.units import Unit
@@ -155,7 +155,9 @@ def _weigh(run: Run, unit: Unit, judged: Judged, results: Sequence[Result], at: 
     scripts |= judges.scripts(diff.git, diff.work.base, unit.commands()) - set(unit.files)
     standing = project or [result.check for result in results if result.report]
     concerns, notes = Inquiry(diff, results, standing, scripts, run.history.tolerated, at.runner, control).findings()
-    judged = replace(judged, concerns=concerns, notes=notes, risk=_assess(run, unit, judged.work, concerns))
+    # What failed in CI may be a test that no check here runs, so its old version passing here shows nothing.
+    doubts = concerns or (notes if run.iteration.output_file.exists() else [])
+    judged = replace(judged, concerns=concerns, notes=notes, risk=_assess(run, unit, judged.work, doubts))
     judged = replace(judged, regression=_regression(run, unit, judged.work, results, at))
     speaking = [result for result in results if result.passed or (result.report and result.report.passed)]
     if judged.work.is_empty and not unit.commands():

@@ -10,7 +10,7 @@ from surefoot.base.markdown import code
 from surefoot.base.text import duration, one_line, today
 from surefoot.engine import judge, publish, routes, scrutiny, scrutiny_notes
 from surefoot.engine.decide import next_steps
-from surefoot.engine.history import PlanHistory
+from surefoot.engine.plan_history import PlanHistory
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Land
 from surefoot.engine.units import Unit

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from surefoot.base.errors import listing
 from surefoot.base.text import count
-from surefoot.engine.history import Progress
+from surefoot.engine.plan_history import Progress
 from surefoot.evidence.events import Scrutiny
 
 

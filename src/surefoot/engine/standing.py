@@ -16,8 +16,9 @@ from surefoot.planning.phases import Phase, Unlisted
 from surefoot.planning.plan import Plan
 
 if TYPE_CHECKING:  # `status` in a project without a ledger has no time to load these.
-    from surefoot.engine.history import History, PlanHistory
+    from surefoot.engine.history import History
     from surefoot.engine.iteration import Iteration
+    from surefoot.engine.plan_history import PlanHistory
     from surefoot.evidence.events import Asked, Grade, Landed
 
 PlanStatus = Literal["pending", "running", "blocked", "done", "skipped"]

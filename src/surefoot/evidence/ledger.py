@@ -170,6 +170,6 @@ def scrubbed(value: Any, private: Mapping[Path, str]) -> Any:
         return value
     for path in sorted(private, key=lambda path: -len(str(path))):
         if str(path) in value and path.name:
-            value = re.sub(rf"(?<![\w./-]){re.escape(str(path))}(?![\w-]|\.\w)", private[path], value)
+            value = re.sub(rf"(?:(?<=file://)|(?<![\w./-])){re.escape(str(path))}(?![\w-]|\.\w)", private[path], value)
     # A file name need not be valid UTF-8, but JSON must.
     return value.encode(errors="replace").decode()

@@ -52,12 +52,9 @@ class Inquiry:
             results = self._with_old_tests(old_tests)
             objections = [result for result in results if self._objects(result)]
             concerns += [f"it changes {edited}, and with the old version {result}" for result in objections]
-            if any(_loses_lines(self.diff, change) for change in self.diff.changes if change.path in old_tests):
-                notes = (
-                    []
-                    if objections
-                    else [f"Existing tests were changed or removed in {edited}; the old versions also pass."]
-                )
+            changes = (change for change in self.diff.changes if change.path in old_tests)
+            if not objections and any(_loses_lines(self.diff, change) for change in changes):
+                notes = [f"Existing tests were changed or removed in {edited}; the checks pass with the old versions."]
         return Findings(concerns or [gone for result in results if (gone := self._vanished(result))], notes)
 
     def _with_old_tests(self, old_tests: dict[str, Entry | None]) -> list[Result]:

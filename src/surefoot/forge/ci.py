@@ -101,7 +101,9 @@ def verdict(checks: Sequence[Check]) -> Verdict:
 def checks_of(api: Api, commit: str) -> list[Check]:
     # Workflows are read first: one that ends between the two requests then counts as pending, and not as jobless.
     workflows = _workflows(api, commit)
-    latest = {(each.workflow_id, each.event): each for each in sorted(workflows, key=lambda each: each.id)}.values()
+    # A run that was skipped, as on a new label, does not take the place of one that ran.
+    in_order = sorted(workflows, key=lambda each: (each.conclusion != "skipped", each.id))
+    latest = {(each.workflow_id, each.event): each for each in in_order}.values()
     superseded = {each.check_suite_id for each in workflows} - {each.check_suite_id for each in latest}
     pages = api.pages(f"commits/{commit}/check-runs", _CheckRuns, filter="latest")
     runs = [(run.suite, _of_run(run)) for page in pages for run in page.check_runs if run.suite not in superseded]

@@ -30,6 +30,7 @@ from surefoot.workspace.pool import Pool
 
 State = Literal["broken", "unknown", "holds", "not-built"]
 
+_FAIL_FAST = re.compile(r"\s(-[qv]*[fx][qv]*|--?fail-?fast|--bail|--exitfirst|--maxfail)\b")
 _WORST_FIRST: tuple[State, ...] = ("broken", "unknown", "holds", "not-built")
 _NAME = "verify-all"
 _SETUP_SECONDS = 1800
@@ -253,7 +254,8 @@ class _Judge:
         if gone := [name for name in proof if not _may_be_defined(self._git, self.survey.head, name)]:
             return Verdict("broken", f"its proof is no longer in the code: {listing(gone, 3)}")
         for result, report in [each for each in suites if each[0].check.command not in self.survey.shared] or suites:
-            if report.broken or not (result.passed or report.failed):
+            stopped_early = not result.passed and _FAIL_FAST.search(result.check.command)
+            if report.broken or stopped_early or not (result.passed or report.failed):
                 return Verdict("unknown", str(result))
             if report.skipped > source.skipped.get(result.check.command, 0):
                 return Verdict("unknown", f"{result}, but skips more than it did, and does not say which")

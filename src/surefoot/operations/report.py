@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 
 from surefoot.base.errors import SurefootError
-from surefoot.engine.history import PlanHistory
+from surefoot.engine.plan_history import PlanHistory
 from surefoot.engine.standing import PlanStanding, PlanStatus
 from surefoot.evidence.events import Commit, File, Grade, Scrutiny
 from surefoot.operations.overview import Question

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -17,6 +18,7 @@ from surefoot.engine.standing import PhaseStanding
 from surefoot.evidence import ledger
 from surefoot.evidence.events import AgentFinished, Commit, Landed
 from surefoot.operations.session import Session
+from surefoot.operations.ship.markup import plain
 from surefoot.planning.phases import Phase
 from surefoot.planning.plan import Plan
 from surefoot.planning.project import Project
@@ -53,25 +55,27 @@ class Cargo:
     @property
     def calls(self) -> Iterator[AgentFinished]:
         """Without those for plans that the base has already, and then without the planning, which went with them."""
+        shipped = {piece.landed.work.commit for piece in self.pieces}
         for iteration in dict.fromkeys(piece.iteration for piece in self.pieces):
             plans = iteration.history.plans.values()
-            earlier = [plan for plan in plans if plan.now.landed and not self.holds(plan.now.landed.work.commit)]
+            earlier = [plan for plan in plans if plan.now.landed and plan.now.landed.work.commit not in shipped]
             paid = {call.step for plan in earlier for call in plan.calls}
             yield from (c for c in iteration.history.calls if c.step not in paid and not (earlier and c.stage))
 
 
 def gather(session: Session, start: str, named: Phase | None) -> Cargo:
-    git, project = session.repo.git, Project(session.repo)
+    project = Project(session.repo)
     commit = session.repo.tip(session.branch)
-    commits = _log(git, f"{start}..{commit}")
+    commits = _log(session.repo, f"{start}..{commit}")
     places = {each.id: place for place, each in enumerate(commits)}
+    places |= {old: places[new] for old, new in _rewritten(session, start, commit).items()}
     pieces = [piece for each in session.iterations for piece in _pieces(project, each, places)]
     pieces.sort(key=lambda piece: places[piece.landed.work.commit])
     phases = {phase.key: phase for phase in (*(piece.phase for piece in pieces), named) if phase}
     # A merge counts as code, as whoever resolved its conflicts could write anything.
     with_code = {
-        *_log(git, "--merges", f"{start}..{commit}"),
-        *_log(git, "--full-history", "--no-merges", f"{start}..{commit}", "--", ".", f":(exclude){PLANNING}"),
+        *_log(session.repo, "--merges", f"{start}..{commit}"),
+        *_log(session.repo, "--full-history", "--no-merges", f"{start}..{commit}", "--", ".", f":(exclude){PLANNING}"),
     }
     landed = {each.id for piece in pieces for each in piece.landed.commits}
     bare = [each for each in commits if each in with_code and each.id not in landed]
@@ -88,9 +92,31 @@ def before_first_landing(session: Session, named: Phase | None) -> str:
     )
 
 
-def _log(git: Git, *args: str) -> list[Commit]:
-    lines = git.fields("log", "-z", "--reverse", "--topo-order", "--no-show-signature", "--format=%H %s", *args)
-    return [Commit(oid, one_line(subject)) for oid, _, subject in (line.partition(" ") for line in lines)]
+def _log(repo: Repository, *args: str) -> list[Commit]:
+    lines = repo.git.fields("log", "-z", "--reverse", "--topo-order", "--no-show-signature", "--format=%H %s", *args)
+    parts = (line.partition(" ") for line in scrubbed(repo, lines))
+    return [Commit(oid, one_line(subject)) for oid, _, subject in parts]
+
+
+def _rewritten(session: Session, start: str, commit: str) -> dict[str, str]:
+    """For each landing that was rebased or amended, its commit in the range: the one with its author and subject."""
+    git = session.repo.git
+    landed = [each.work.commit for one in session.iterations for _, each in _landings(one) if each.commits]
+    if not landed:
+        return {}
+    present = _signatures(git, f"{start}..{commit}")
+    by_signature = {signature: oid for oid, signature in present.items()}
+    earlier = _signatures(git, "--no-walk", "--ignore-missing", "--stdin", stdin="".join(f"{c}\n" for c in landed))
+    return {
+        oid: by_signature[signature]
+        for oid, signature in earlier.items()
+        if oid in landed and oid not in present and signature in by_signature and not git.contains(start, oid)
+    }
+
+
+def _signatures(git: Git, *args: str, stdin: str = "") -> dict[str, str]:
+    lines = git.fields("log", "-z", "--no-show-signature", "--format=%H %at %ae %s", *args, stdin=stdin)
+    return {oid: signature for oid, _, signature in (line.partition(" ") for line in lines)}
 
 
 def _landings(iteration: Iteration) -> list[tuple[str, Landed]]:
@@ -109,8 +135,9 @@ def _pieces(project: Project, iteration: Iteration, places: dict[str, int]) -> I
 
 
 def scrubbed(repo: Repository, value: Any) -> Any:
-    """The local ledger, unlike the published one, still has this machine's paths."""
-    return ledger.scrubbed(value, ledger.private_paths([repo.root, state_folder()]))
+    """The local ledger, unlike the published one, still has this machine's paths. They may be escaped by now."""
+    private = ledger.private_paths([repo.root, state_folder()])
+    return ledger.scrubbed(value, private | {Path(plain(str(path))): short for path, short in private.items()})
 
 
 def _phase_of(project: Project, iteration: Iteration) -> Phase | None:

@@ -2,11 +2,9 @@
 
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import Refused, listing
-from surefoot.base.files import remove
 from surefoot.config import settings
-from surefoot.engine import bench, units
+from surefoot.engine import bench, routes, units, whole_tree
 from surefoot.engine.iteration import Iteration
-from surefoot.engine.run import Run
 from surefoot.evidence.checks import Check, Result
 from surefoot.operations.session import Session
 from surefoot.operations.ship.cargo import Cargo
@@ -31,6 +29,24 @@ def require_private_documents(session: Session, start: str, remote: str) -> None
         )
 
 
+def require_no_open_findings(session: Session, cargo: Cargo) -> None:
+    """Of `surefoot review`. A later review of at least the same commits takes the place of an earlier one."""
+    git, later = session.repo.git, list[tuple[str, str]]()
+    for history in (each.history for each in session.iterations if each.history.route == routes.REVIEW):
+        base, _, end = history.subject.partition("..")
+        panels = [plan.now.panel for plan in history.plans.values()]
+        if history.dropped or not cargo.holds(end):
+            continue
+        is_replaced = any(git.contains(top, end) and git.contains(base, bottom) for bottom, top in later)
+        if not is_replaced and (found := [each for panel in panels for each in panel.blocking]):
+            raise Refused(
+                "findings",
+                f"the review of {base[:10]}..{end[:10]} has open findings: {listing([str(each) for each in found], 3)}",
+                f"`surefoot review {base[:10]}..HEAD` once you have mended them, or with --fix to have that done",
+            )
+        later += [(base, end)] * any(panel.reviewed for panel in panels)
+
+
 def plan_checks(session: Session, cargo: Cargo) -> list[Check]:
     left_out = ("skipped",) if session.settings.workflow.require_evidence else ("skipped", "claimed")
     work = (unit for now in cargo.phases for unit in units.of_phase(now, session.repo.root))
@@ -43,8 +59,11 @@ def receipts(session: Session, iteration: Iteration, cargo: Cargo) -> list[Resul
     checks = bench.distinct([*plan_checks(session, cargo), *bench.project_checks(run)])
     if not checks:
         session.display.notice("the project has no checks, so none vouches for this commit")
-    reused = [bench.earlier_pass(run, check, cargo.commit) for check in checks]
-    results = list(filter(None, reused)) if all(reused) else _check(run, checks, cargo.commit)
+    if not all(bench.earlier_pass(run, check, cargo.commit) for check in checks):
+        if not run.settings.workflow.use_worktrees:
+            in_place.require_clean(run.repo)
+        run.notify(f"running the checks on {cargo.commit[:10]}")
+    results = whole_tree.check(run, _STEP, cargo.commit, checks)
     tolerated = cargo.pieces[-1].iteration.history.tolerated if cargo.pieces else []
     if failing := [str(result) for result in results if not (result.passed or result.within(tolerated))]:
         raise Refused(
@@ -54,16 +73,3 @@ def receipts(session: Session, iteration: Iteration, cargo: Cargo) -> list[Resul
             "then run the same command",
         )
     return results
-
-
-def _check(run: Run, checks: list[Check], commit: str) -> list[Result]:
-    if not run.settings.workflow.use_worktrees:
-        in_place.require_clean(run.repo)
-    run.notify(f"running the checks on {commit[:10]}")
-    remove(run.iteration.logs / _STEP)
-    folder = run.iteration.step_folder(_STEP)
-    with run.workspace(_STEP) as workspace:
-        at = bench.Bench(run, workspace, folder)
-        at.runner.hold(commit)
-        run.require_set_up(workspace, folder)
-        return [at.reuse_or_run(check, commit) for check in checks]

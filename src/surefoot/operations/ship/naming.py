@@ -1,11 +1,14 @@
 """The branch that the work goes to, and the title of its pull request."""
 
+from fnmatch import fnmatchcase
+
 from surefoot.base.errors import BadInput
 from surefoot.base.git import Git
+from surefoot.base.repository import Repository
 from surefoot.base.text import count, one_line, slug
 from surefoot.operations import ranges
 from surefoot.operations.session import Session
-from surefoot.operations.ship.cargo import Cargo
+from surefoot.operations.ship.cargo import Cargo, scrubbed
 from surefoot.operations.ship.record import records
 from surefoot.planning import branch_names
 from surefoot.planning.phases import Phase
@@ -34,9 +37,9 @@ def branch(session: Session, cargo: Cargo, base: str, planned: str | None, asked
     """Work goes where it went before, unless the strategy has moved on to another branch."""
     project = Project(session.repo)
     protected = _protected(project, base)
-    own = None if session.branch.casefold() in protected else session.branch
+    own = None if _matches(session.branch, protected) else session.branch
     name = asked or _earlier(session, cargo, planned) or planned or own or _made_up(project, cargo)
-    if name.casefold() in protected:
+    if _matches(name, protected):
         message = f"{name} is a base branch, or protected, and Surefoot never pushes to one"
         raise BadInput("base-branch", message, "name another with --branch")
     return require_valid(session.repo.git, name)
@@ -46,6 +49,10 @@ def _protected(project: Project, base: str) -> set[str]:
     listed = project.config["git.protected_branches"]
     names = (base, ranges.base_branch(project.repo), *_TRUNKS, *(listed if isinstance(listed, list) else [listed]))
     return {str(name).casefold() for name in names if name}
+
+
+def _matches(name: str, patterns: set[str]) -> bool:
+    return any(fnmatchcase(name.casefold(), pattern) for pattern in patterns)
 
 
 def _earlier(session: Session, cargo: Cargo, planned: str | None) -> str | None:
@@ -63,12 +70,15 @@ def _made_up(project: Project, cargo: Cargo) -> str:
         return branch_names.of_phase(project, cargo.roadmap_phases[0])
     if not cargo.pieces:
         return f"surefoot/{slug(cargo.commits[0].subject, 40) or cargo.commits[0].id[:10]}"
-    number, task = cargo.pieces[0].iteration.uid[:6], cargo.pieces[0].iteration.history.subject
+    first = cargo.pieces[0].iteration
+    number, task = first.uid[:6], scrubbed(project.repo, first.history.subject)
     return branch_names.of_task(project, number, task) or f"surefoot/{number}-{slug(task, 40) or 'task'}"
 
 
-def title(cargo: Cargo) -> str:
+def title(repo: Repository, cargo: Cargo) -> str:
     names = [f"Phase {phase.id}: {phase.name}" for phase in cargo.roadmap_phases]
     names = names or list({piece.iteration: piece.iteration.history.subject for piece in cargo.pieces}.values())
     first = next(filter(None, [*names, *(commit.subject for commit in cargo.commits)]), cargo.commit[:10])
-    return one_line(first, _LONGEST_TITLE) + f" (and {count(len(names) - 1, 'other')})" * (len(names) > 1)
+    return one_line(scrubbed(repo, first), _LONGEST_TITLE) + f" (and {count(len(names) - 1, 'other')})" * (
+        len(names) > 1
+    )

@@ -66,6 +66,7 @@ class Shipment:
         if not load.commits:
             self.report.state = "nothing"
             return None
+        gates.require_no_open_findings(session, load)
         if self._remote:
             gates.require_private_documents(session, start, self._remote)
         planned = naming.by_strategy(session, load, self._phase)
@@ -102,7 +103,7 @@ class Shipment:
 
     def _describe(self, load: Cargo, results: Sequence[Result] | None) -> tuple[str, str]:
         repo = self._session.repo
-        title, body = cargo.scrubbed(repo, [naming.title(load), text.render(Project(repo), load, results)])
+        title, body = cargo.scrubbed(repo, [naming.title(repo, load), text.render(Project(repo), load, results)])
         self.report.title, self.report.text, self.report.without_evidence = title, body, load.without_evidence
         if results is not None:
             self.report.checks = [result.check.command for result in results]
@@ -150,6 +151,11 @@ class Shipment:
             return not (session.error or session.is_waiting)
         if self.report.ci != "green":
             raise waiting.not_green(checks, commit, self._request)
+        if pull.mergeable is False and not self._request.merge:
+            # GitHub starts no `pull_request` workflow on a conflict, so what has passed may not be the project's CI.
+            self.report.ci = "inconclusive"
+            remedy = f"merge {self._base} into your branch, then run the same command"
+            raise Refused("conflict", f"{pull.html_url} conflicts with {self._base}, so CI may not have run", remedy)
         self._on_green(api, iteration, pull, commit)
         return False
 
@@ -207,7 +213,7 @@ class Shipment:
             self._merged(pull.number, pull.html_url)
 
     def _is_merged(self, pull: Pull | None, iteration: Iteration, commit: str) -> bool:
-        if pull is None or not pull.is_merged:
+        if pull is None or not pull.is_merged or pull.base.ref != self._base:
             return False
         if self._git.commit_of(pull.head.sha):
             has_it = self._git.contains(pull.head.sha, commit)

@@ -32,7 +32,7 @@ def render(project: Project, cargo: Cargo, results: Sequence[Result] | None) -> 
         "Requirements": _requirements(project, cargo),
         f"Checks at {cargo.commit[:10]}": _checks(results),
         "Cost": _cost(list(cargo.calls)),
-        "Evidence": (line for piece in cargo.pieces for line in _piece(piece)),
+        "Evidence": (line for piece in cargo.pieces for line in _piece(cargo, piece)),
     }
     bodies = {name: "\n".join(lines).strip() for name, lines in sections.items()}
     return "\n\n".join(f"## {name}\n\n{body}" for name, body in bodies.items() if body)
@@ -109,9 +109,11 @@ def _known(amount: str, missing: int, calls: int) -> str:
     return f"at least {amount}; unknown for {count(missing, 'call')}" if missing else amount
 
 
-def _piece(piece: Piece) -> Iterator[str]:
+def _piece(cargo: Cargo, piece: Piece) -> Iterator[str]:
     landed = piece.landed
     yield f"\n### {plain(piece.id)}: {plain(piece.title)}\n"
+    if not cargo.holds(landed.work.commit):
+        yield "- Its commits were rebased or amended afterwards. What follows is about them as they were."
     yield f"- Grade: **{landed.grade}**; {plain(landed.why)}"
     yield from _listed("Fails on the old code", map(literal, landed.proof))
     yield from _listed("Passed", map(literal, landed.checks))

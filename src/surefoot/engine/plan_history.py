@@ -1,0 +1,134 @@
+"""One plan's state, folded from the events about it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from surefoot.base.work import Work
+from surefoot.engine.panel import Panel
+from surefoot.evidence import events as facts
+from surefoot.evidence.events import Failure, Usage
+
+
+@dataclass
+class Progress:
+    """How far one version of a plan has come. A change to the plan starts this afresh."""
+
+    digest: str = ""
+    part: int = 0
+    todo: Literal["build", "judge"] | None = None
+    failures: list[Failure] = field(default_factory=list)
+    """Since the last word from a person or the last part that passed."""
+    last_failure: Failure | None = None
+    rejected: bool = False
+    """The checks, or a person, turned down the work as it stands."""
+    interrupted: bool = False
+    awaits_change: bool = False
+    """More tasks follow, or a person asked for a change, and no agent has changed anything since."""
+    may_be_empty: bool = False
+    wants_plans: bool = False
+    """A quick task has turned out too big for one agent."""
+    standard: str = ""
+    """The project's checks when the work was last judged."""
+    judged: facts.Judged | None = None
+    question: facts.Asked | None = None
+    answers: list[tuple[facts.Asked, facts.Answered]] = field(default_factory=list)
+    attested: dict[str, str] = field(default_factory=dict)
+    """Who vouched for each patch."""
+    test_changes_accepted: dict[str, str] = field(default_factory=dict)
+    panel: Panel = field(default_factory=Panel)
+    regression: list[str] = field(default_factory=list)
+    landed: facts.Landed | None = None
+
+    @property
+    def has_verdict(self) -> bool:
+        """Whether what happens next rests on what the checks said of the work as it stands."""
+        if self.judged:
+            return not self.judged.partial and self.todo is None
+        return bool(self.last_failure and self.last_failure.kind in ("check", "flaky") and not self.interrupted)
+
+
+@dataclass
+class PlanHistory:
+    now: Progress = field(default_factory=Progress)
+    work: Work | None = None
+    redo: facts.Redo | None = None
+    running: facts.AgentStarted | None = None
+    calls: list[facts.AgentFinished] = field(default_factory=list)
+    inspections: list[facts.AgentFinished] = field(default_factory=list)
+    setbacks: int = 0
+    asked: int = 0
+
+    @property
+    def all_calls(self) -> list[facts.AgentFinished]:
+        return [*self.calls, *self.inspections]
+
+    @property
+    def usage(self) -> Usage:
+        return sum((call.usage for call in self.all_calls), Usage())
+
+    def fix_wanted(self, fact: facts.FixWanted) -> None:
+        now = self.now
+        now.panel.want(fact)
+        now.failures = []
+        now.todo, now.rejected, now.awaits_change = "build", True, True
+        self.setbacks += 1
+
+    def finished(self, fact: facts.AgentFinished) -> None:
+        self.now.awaits_change &= fact.work == self.work
+        self.running, self.work, self.now.interrupted = None, fact.work, fact.stopped
+        if fact.failure:
+            self._fail(fact.failure)
+        elif fact.stopped:
+            self.now.todo = "build"
+        else:
+            self.now.todo, self.redo = "judge", None
+
+    def judged(self, fact: facts.Judged) -> None:
+        if fact.standard != self.now.standard and self.now.standard:
+            self.now.failures = []
+        self.work, self.now.standard, self.now.question = fact.work, fact.standard, None
+        if fact.failure:
+            self._fail(fact.failure)
+            self.now.rejected |= fact.failure.kind == "check"
+            return
+        now = self.now
+        now.judged, now.todo, now.last_failure, now.rejected = fact, None, None, False
+        now.awaits_change, now.panel.owes_test = fact.partial, False
+        now.regression = list(dict.fromkeys([*now.regression, *fact.regression]))
+        if fact.part >= now.part and fact.partial:
+            now.failures = []
+        now.part = max(now.part, fact.part + 1)
+
+    def answered(self, question: facts.Asked, answer: facts.Answered) -> None:
+        now, patch = self.now, self.now.judged.patch if self.now.judged else ""
+        now.question, now.failures = None, []
+        now.answers.append((question, answer))
+        match question.kind, answer.choice:
+            case "review" | "qa" | "no-verdict", _:
+                now.panel.answered(question, answer)
+            case "stuck", "waive":
+                now.todo, now.panel.owes_test = "judge", False
+            case "decision" | "human-action", _:
+                now.part += 1
+                if not patch:
+                    now.attested[patch] = answer.by
+            case "human-verify" | "attest", "approve":
+                now.part += question.kind == "human-verify"
+                now.attested[patch] = answer.by
+            case "tests-changed", "approve":
+                now.test_changes_accepted[patch] = answer.by
+            case _, "change":
+                now.todo, now.rejected, now.awaits_change = "build", True, True
+                self.setbacks += 1
+            case _, "approve":
+                now.todo, now.may_be_empty, now.awaits_change, self.redo = "judge", True, False, None
+                now.attested[""] = answer.by
+            case _, "plan":
+                now.wants_plans = True
+            case _, "recheck" | "tolerate":
+                now.todo = "judge"
+
+    def _fail(self, failure: Failure) -> None:
+        self.now.failures.append(failure)
+        self.now.last_failure, self.now.todo, self.now.judged = failure, "build", None
+        self.setbacks += 1

@@ -1,6 +1,7 @@
 """Expected failures. Each says what is wrong, where, and what to do about it."""
 
 import sys
+import time
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -57,6 +58,19 @@ class Paused(SurefootError):
     """A budget, a rate limit or a login stands in the way. The same command goes on later."""
 
     exit_code = 4
+
+
+class RateLimited(Paused):
+    def __init__(self, message: str, resets_at: float | None) -> None:
+        """`resets_at` is in seconds since the epoch, if the host has said."""
+        when = time.strftime(" at %H:%M %Z on %Y-%m-%d", time.localtime(resets_at)) if resets_at else ""
+        remedy = f"run the same command when the limit has reset{when}, or now with --wait; the work so far is kept"
+        super().__init__("rate-limit", message, remedy)
+        self.resets_at = resets_at
+
+    def as_json(self) -> dict[str, str]:
+        at = {"resets_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(self.resets_at))} if self.resets_at else {}
+        return super().as_json() | at
 
 
 class Interrupted(SurefootError):

@@ -16,7 +16,8 @@ def _each(prefix: str, names: str, default: object) -> dict[str, Any]:
 
 OWN: dict[str, Any] = {
     "checks": {},
-    "setup": None,
+    "quarantine": [],
+    **_each("", "setup teardown", None),
     "copy_files": [".env"],
     "checks_wrapper": [],
     **_each("agents.", "host command", None),
@@ -138,7 +139,7 @@ def is_known(key: str) -> bool:
 def typed(key: str, written: str, default: object) -> Any:
     """What a word on the command line means for this key. Text stays text: `007` is not seven."""
     is_text = isinstance(default, str) or (default is None and key in DEFAULTS)
-    named = r"checks\.[^.]+(\.run|\.junit)?|agents\.commands\.[^.]+|roles\.[^.]+\.(host|model)"
+    named = r"checks\.[^.]+(\.run|\.junit|\.when|\.teardown)?|agents\.commands\.[^.]+|roles\.[^.]+\.(host|model)"
     if is_text or (re.fullmatch(named, key) and not re.match(r'\{\s*"', written)):
         return written
     try:

@@ -16,12 +16,20 @@ from surefoot.config.models import ROLES
 
 Seconds = Annotated[float, Meta(gt=0, le=1e7)]
 Command = Annotated[str, Meta(pattern=r"^\s*[^\s\0][^\0]*$")]
+Name = Annotated[str, Meta(pattern=r"^\w[\w-]*$")]
+When = Literal["attempt", "land", "phase", "ci"]
 
 
 class Check(Struct, frozen=True):
     run: Command
     junit: str | None = None
     timeout: Seconds = 1800
+    paths: list[str] = []
+    """Patterns as in .gitignore. With none, any change calls for the check."""
+    when: When = "attempt"
+    parallel: bool = False
+    resources: list[Name] = []
+    teardown: Command | None = None
 
 
 class Agents(Struct, frozen=True):
@@ -30,7 +38,7 @@ class Agents(Struct, frozen=True):
     timeout_seconds: Seconds = OWN["agents.timeout_seconds"]
     allow: list[Command] = []
     args: dict[str, list[str]] = {}
-    commands: dict[Annotated[str, Meta(pattern=r"^\w[\w-]*$")], Command] = {}
+    commands: dict[Name, Command] = {}
     reviewers: list[str] = []
     web: bool = True
     brief_bytes: Annotated[int, Meta(ge=0)] = 0
@@ -73,7 +81,9 @@ class _Planning(Struct, frozen=True):
 
 class Settings(Struct, frozen=True):
     checks: dict[str, Command | Check] | None = None
+    quarantine: list[Command] = []
     setup: str | None = None
+    teardown: Command | None = None
     copy_files: list[str] = field(default_factory=OWN["copy_files"].copy)
     checks_wrapper: list[str] = []
     agents: Agents = field(default_factory=Agents)

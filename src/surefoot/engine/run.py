@@ -107,7 +107,8 @@ class Run:
     def set_up(self, workspace: Workspace, folder: Path) -> str | None:
         """The output of the project's `setup` command if it fails."""
         log = folder / "setup.log"
-        return None if workspace.set_up(log, self.limits()) else printable(log.read_text(errors="replace")).strip()
+        succeeded = workspace.set_up(self.settings.setup, log, self.limits())
+        return None if succeeded else printable(log.read_text(errors="replace")).strip()
 
     def require_set_up(self, workspace: Workspace, folder: Path) -> None:
         if (output := self.set_up(workspace, folder)) is not None:

@@ -177,7 +177,9 @@ def _run(survey: _Survey, folder: Path, notify: Callable[[str], None]) -> tuple[
     with Pool(survey.repo, survey.settings, notify).lease(_NAME) as worktree:
         runner = Runner(worktree, survey.settings, folder / "checks.log", lambda: False, lambda _: None)
         runner.hold(survey.head)
-        if not worktree.set_up(folder / "setup.log", process.Limits(_SETUP_SECONDS, lambda: False)):
+        if not worktree.set_up(
+            survey.settings.setup, folder / "setup.log", process.Limits(_SETUP_SECONDS, lambda: False)
+        ):
             return None, folder / "setup.log"
         results = {}
         for number, check in enumerate(survey.checks, 1):

@@ -9,6 +9,9 @@ from pathlib import Path
 
 from surefoot.base.git import inherited_environment
 
+SLOT = "SUREFOOT_SLOT"
+"""A small number that no other step of this checkout has at the same time."""
+
 _PYTHONPATH = Path(__file__).parent / "pythonpath"
 _SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 _MAKES_ITS_OWN = re.compile(r"\b(?:venv|virtualenv|conda|mamba|(?:uv|poetry|pdm|pipenv|hatch)(?! pip))\b")
@@ -23,11 +26,11 @@ _SEES_ITS_PARENT = (
 
 def in_checkout(checkout: Path) -> dict[str, str]:
     # Two versions of a file written within one second can share a size, and so a stale .pyc.
-    return {**inherited_environment(), "PYTHONDONTWRITEBYTECODE": "1", "PWD": str(checkout)}
+    return {**inherited_environment(), "PYTHONDONTWRITEBYTECODE": "1", "PWD": str(checkout), SLOT: "0"}
 
 
 def in_worktree(worktree: Path, checkout: Path, *, for_setup: bool = False) -> dict[str, str]:
-    env = in_checkout(worktree)
+    env = in_checkout(worktree) | {SLOT: worktree.name}
     # If the worktree loses its `.git` file, git must not find some other repository above it.
     env["GIT_CEILING_DIRECTORIES"] = str(worktree.parent)
     env.pop("UV_PROJECT_ENVIRONMENT", None)

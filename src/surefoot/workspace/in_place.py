@@ -91,7 +91,7 @@ class Checkout:
     def is_soiled(self) -> bool:
         return bool(self.git.dirty_paths(untracked=False))
 
-    def set_up(self, log: Path, limits: Limits) -> bool:
+    def set_up(self, command: str | None, log: Path, limits: Limits) -> bool:
         """The environment here is the user's own, and `setup` never runs in that."""
         return True
 

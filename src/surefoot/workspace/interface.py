@@ -37,7 +37,7 @@ class Workspace(Protocol):
     def is_soiled(self) -> bool:
         """Whether another `checkout` of the same commit would change any file that git does not ignore."""
 
-    def set_up(self, log: Path, limits: Limits) -> bool:
+    def set_up(self, command: str | None, log: Path, limits: Limits) -> bool:
         """Bring the environment up to date with the files. False if the project's `setup` command fails."""
 
     def hand_over(self) -> None:

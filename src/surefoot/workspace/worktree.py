@@ -99,8 +99,7 @@ class Worktree:
         entries = self.git.fields("status", "--porcelain", "-z", "--no-renames")
         return any(not entry.startswith("?") or not self.is_artifact(entry[3:]) for entry in entries)
 
-    def set_up(self, log: Path, limits: process.Limits) -> bool:
-        command = self._settings.setup
+    def set_up(self, command: str | None, log: Path, limits: process.Limits) -> bool:
         if not command or (wanted := setup.inputs(self.git, command)) == self.state.set_up_for:
             return True
         self._notify(f"setting up worktree {self.path.name}: {command}")

@@ -6,6 +6,7 @@ import pytest
 
 from tests.support import tally
 from tests.support.crew import Crew
+from tests.support.drivers import Headless, InHost
 from tests.support.garden import FILES
 from tests.support.project import Project
 
@@ -28,6 +29,11 @@ def tools(tmp_path_factory):
 @pytest.fixture
 def project(tmp_path, tools):
     return Project(tmp_path, tools)
+
+
+@pytest.fixture(params=[Headless, InHost])
+def drive(request, project):
+    return request.param(project)
 
 
 @pytest.fixture

@@ -150,7 +150,7 @@ class Project:
 
     def start(self, *args, **options):
         calls_agents = args[:1] and (
-            args[0] in ("do", "run", "new", "map", "discuss", "plan", "review") or "--idea" in args
+            args[0] in ("do", "run", "new", "map", "discuss", "plan", "review", "steer") or "--idea" in args
         )
         calls_agents = calls_agents or (args[:1] == ("verify",) and "--all" not in args and len(args) > 1)
         argv = [*self.program, *args, *(self.agent_flags if calls_agents else ())]
@@ -188,7 +188,11 @@ class Project:
 
     @property
     def calls(self):
-        return (self.side / "calls").read_text().splitlines() if (self.side / "calls").exists() else []
+        return self.noted("calls")
+
+    def noted(self, name):
+        """The lines that checks, hooks or agents have added to this file beside the project."""
+        return (self.side / name).read_text().splitlines() if (self.side / name).exists() else []
 
     def brief(self, plan=None, attempt=1):
         return (self.side / (f"brief-{plan}-{attempt}" if plan else "brief")).read_text()

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from surefoot.evidence.events import Choice
+from surefoot.evidence.events import Choice, Toolchain
 
 _Words = Annotated[str, Meta(pattern=r"\S")]
 
@@ -19,6 +19,16 @@ class Result(Struct):
     status: Literal["done", "blocked", "needs_context", "needs_plan"]
     summary: str = ""
     usage: ReportedUsage | None = None
+
+
+class Dispute(Struct):
+    check: _Words
+    instead: str = ""
+
+
+class Built(Result):
+    dispute: Dispute | None = None
+    toolchain: Toolchain | None = None
 
 
 class Questions(Result):
@@ -69,6 +79,18 @@ class Outline(Result):
 
 class Planned(Result):
     constrains_architecture: bool = False
+
+
+class Fate(Struct):
+    id: _Words
+    action: Literal["keep", "redo", "revert"]
+    why: str = ""
+
+
+class Course(Result):
+    supersedes: list[_Words] = []
+    plans: list[Fate] = []
+    new_work: bool = False
 
 
 class Criterion(Struct):

@@ -52,7 +52,7 @@ class Role:
             return f"its JSON result is not valid: {error}"
 
 
-EXECUTOR = Role("executor")
+EXECUTOR = Role("executor", results.Built)
 ROLES = {
     role.name: role
     for role in (
@@ -66,6 +66,7 @@ ROLES = {
         Role("ui-designer"),
         Role("phase-researcher", results.Questions, web=True),
         Role("planner", results.Planned),
+        Role("navigator", results.Course),
         Role("architect", results.Framing),
         Role("plan-checker", results.Critique),
         EXECUTOR,

@@ -72,6 +72,11 @@ def record(draft: Draft, phase: Phase, ruled: Sequence[Ruling], deferred: Sequen
     add("deferred", "Deferred Ideas", [f"- {each}" for each in later])
 
 
+def wording(answer: str) -> str:
+    """As a decision with these words begins."""
+    return str(Ruling("decided", "", answer))
+
+
 def _sentence(words: str) -> str:
     words = words.strip()
     return words if words[-1:] in (".", "!", "?", "。") else f"{words}."

@@ -1,6 +1,6 @@
 """All that a round has before it."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +11,7 @@ from surefoot.base import trees
 from surefoot.base.errors import Refused
 from surefoot.base.repository import Repository
 from surefoot.base.transaction import Transaction
-from surefoot.evidence.events import Answered, Choice, Finding, Wishes
+from surefoot.evidence.events import Answered, Choice, Finding, Landed, Wishes
 from surefoot.planning.phases import Phase, Unlisted
 from surefoot.planning.project import Draft, Project
 
@@ -25,12 +25,15 @@ class Verdict(NamedTuple):
     objections: list[Finding] = []  # noqa: RUF012
     tier: int = 0
     interface: bool = False
+    replans: bool = False
 
 
 @dataclass(frozen=True)
 class Desk:
     repo: Repository
+    tip: str
     commit: str
+    """What agents read: the tip, without the work that is to be reverted."""
     subject: str
     """An idea, a task, or a phase's folder."""
     task: Unlisted | None
@@ -44,7 +47,7 @@ class Desk:
     tier: int
     advice: Sequence[Finding]
     objected: Sequence[str]
-    built: Collection[str]
+    built: Mapping[str, Landed]
     escalation: str
     """Why an executor found the task too big."""
     verify_log: Path

@@ -9,7 +9,8 @@ MAPPERS = {
 RESEARCHERS = {
     f"research-{topic}": f"{topic.upper()}.md" for topic in ("stack", "features", "architecture", "pitfalls")
 }
-UNWAIVABLE = ("output", "structure", "cycle", "roadmap")
+STEER = "steer"
+UNWAIVABLE = ("output", "structure", "cycle", "roadmap", "course")
 """With a finding of one of these gates, the papers could not be installed or built."""
 
 _REVIEW = "review-"
@@ -23,6 +24,7 @@ _ROLES = {
     "assume": "analyst",
     "ui": "ui-designer",
     "research": "phase-researcher",
+    STEER: "navigator",
     "plan": "planner",
     "brief": "architect",
     "check": "plan-checker",

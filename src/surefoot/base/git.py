@@ -31,23 +31,34 @@ class Git:
     options: tuple[str, ...] = ()
 
     def run(
-        self, *args: str, stdin: str | bytes = b"", env: Mapping[str, str] | None = None
+        self, *args: str, stdin: str | bytes = b"", env: Mapping[str, str] | None = None, seconds: float | None = None
     ) -> subprocess.CompletedProcess[bytes]:
+        """Raises `TimeoutExpired` after `seconds`, for a command that starts a program which may wait for a person."""
         try:
-            done = subprocess.run(
+            child = subprocess.Popen(
                 # Without --no-optional-locks, a status would take the index lock from under the user's own commit.
                 ["git", "--no-optional-locks", "-C", str(self.directory), *self.options, *args],
-                input=stdin.encode(errors="surrogateescape") if isinstance(stdin, str) else stdin,
-                capture_output=True,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
                 env={**inherited_environment(), "LANGUAGE": "en", **(env or {})},
                 # Its own session keeps Ctrl-C from killing git halfway through a write.
                 start_new_session=True,
-                check=False,
             )
         except FileNotFoundError as error:
             raise Refused("no-git", "git is not on PATH", "install git, or add its folder to PATH") from error
+        with child:
+            try:
+                given = stdin.encode(errors="surrogateescape") if isinstance(stdin, str) else stdin
+                output = child.communicate(given, seconds)
+            except (subprocess.TimeoutExpired, KeyboardInterrupt):
+                from surefoot.base import reaper
+
+                reaper.end_tree(child.pid)
+                raise
+        done = subprocess.CompletedProcess(args, child.returncode, *output)
         # Ctrl-C can still catch a child in the instant before it has its session, when it has done nothing yet.
-        return self.run(*args, stdin=stdin, env=env) if done.returncode == -signal.SIGINT else done
+        return self.run(*args, stdin=stdin, env=env, seconds=seconds) if done.returncode == -signal.SIGINT else done
 
     def raw(self, *args: str, stdin: str | bytes = b"", env: Mapping[str, str] | None = None) -> bytes:
         done = self.run(*args, stdin=stdin, env=env)
@@ -75,6 +86,9 @@ class Git:
     def branch(self) -> str | None:
         ref = self.ask("symbolic-ref", "--quiet", "HEAD")
         return ref and ref.removeprefix("refs/heads/")
+
+    def user(self) -> str:
+        return self.out("var", "GIT_AUTHOR_IDENT").partition(" <")[0]
 
     def contains(self, descendant: str, ancestor: str) -> bool:
         """False also when the ancestor is not in this clone."""

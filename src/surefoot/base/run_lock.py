@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -32,6 +33,13 @@ def holder(repo: Repository) -> Holder | None:
     from surefoot.base import process
 
     return recorded if process.is_alive(recorded.pid, recorded.born) else None
+
+
+def ends_within(repo: Repository, seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while holder(repo) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return holder(repo) is None
 
 
 def is_above(repo: Repository) -> bool:

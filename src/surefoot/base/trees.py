@@ -33,6 +33,10 @@ class Commit(NamedTuple):
     def subject(self) -> str:
         return self.message.partition("\n")[0]
 
+    @property
+    def authorship(self) -> dict[str, str]:
+        return {"GIT_AUTHOR_NAME": self.author, "GIT_AUTHOR_EMAIL": self.email, "GIT_AUTHOR_DATE": self.date}
+
 
 def tree_of(git: Git, commit: str) -> str:
     return git.out("rev-parse", f"{commit}^{{tree}}")
@@ -107,11 +111,11 @@ def commits(git: Git, base: str, tip: str) -> list[Commit]:
     return [commit._replace(parent=commit.parent.partition(" ")[0]) for commit in found]
 
 
-def commit(git: Git, tree: str, parent: str, message: str, *, like: Commit | None = None, sign: bool = False) -> str:
-    """A new commit, by the author of `like` if that is given. No ref moves and no hook runs."""
-    author = like and {"GIT_AUTHOR_NAME": like.author, "GIT_AUTHOR_EMAIL": like.email, "GIT_AUTHOR_DATE": like.date}
-    signing = ["-S"] if sign else []
-    return git.out("commit-tree", *signing, "-p", parent, tree, stdin=message.rstrip() + "\n", env=author or None)
+def commit(git: Git, tree: str, parent: str, message: str, *, like: Commit | None = None) -> str:
+    """A new commit, by the author of `like` if that is given. No ref moves, no hook runs and nothing is signed."""
+    return git.out(
+        "commit-tree", "-p", parent, tree, stdin=message.rstrip() + "\n", env=like.authorship if like else None
+    )
 
 
 def merge(git: Git, base: str, ours: str, theirs: str) -> tuple[str, list[str]]:

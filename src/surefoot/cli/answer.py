@@ -7,9 +7,10 @@ from surefoot.operations.answer import answer, is_named, open_questions
 
 @click.command("answer")
 @click.argument("words", nargs=-1, metavar="[QUESTION] [CHOICE] [NOTE]")
+@click.option("--reason", default="", metavar="TEXT", help="Why a check is replaced.")
 @common_options
 @click.pass_obj
-def command(out: Output, words: tuple[str, ...]) -> None:
+def command(out: Output, words: tuple[str, ...], reason: str) -> None:
     """Answer a question that a run is waiting on.
 
     Without a CHOICE, show the open questions. QUESTION can be left out when only one is open.
@@ -28,6 +29,6 @@ def command(out: Output, words: tuple[str, ...]) -> None:
         lines = [line for question in shown for line in (*question_lines(question), how_to_answer(question))]
         out.result({"questions": shown}, lines or ["No question is open."])
         return
-    recorded = answer(repo, words)
+    recorded = answer(repo, words, reason)
     onward = [f"Go on with: {recorded.next}"] if recorded.next else []
     out.result(recorded, [f"Answered {recorded.question} with {recorded.choice}.", *onward])

@@ -14,6 +14,7 @@ from surefoot.drivers.worker import NOTE
 from surefoot.engine import steps
 from surefoot.engine.run import Run
 from surefoot.evidence import events
+from surefoot.operations.answer import Given
 from surefoot.operations.init import Configured
 from surefoot.operations.overview import Question
 
@@ -54,6 +55,8 @@ class Lines:
         for step in running:
             if step not in self._running and isinstance(step, steps.MeasureBaseline | steps.Verify):
                 self._line("verify" if isinstance(step, steps.Verify) else "baseline", "running the checks")
+            if step not in self._running and isinstance(step, steps.Land) and step.others:
+                self._line(listing(step.plans, 8), "landing together")
         self._running = running
 
     def fact(self, fact: events.Fact) -> None:
@@ -79,15 +82,27 @@ class Lines:
                 self._line(fact.stage, f"wrote {count(sum(path.endswith('.md') for path in fact.paths), 'document')}")
             case events.Asked(plan=str(plan), stage=""):
                 self._line(plan, "waiting for you")
-            case events.Landed():
-                self._line(fact.plan, f"landed, {fact.grade}")
+            case _:
+                self._outcome(fact)
 
-    def ask(self, question: Question) -> tuple[str, str] | None:
+    def _outcome(self, fact: events.Fact) -> None:
+        match fact:
+            case events.Landed():
+                pending = f"; pending: {listing(fact.pending)}" if fact.pending else ""
+                self._line(fact.plan, f"landed, {fact.grade}{pending}")
+            case events.Flaky():
+                self._line(fact.name, f"flaky: {listing(fact.tests) or one_line(fact.command, 80)}")
+            case events.BatchFailed():
+                self._line(listing(fact.plans, 8), f"not merged together, so they are tried in halves: {fact.reason}")
+            case events.Cancelled(plan=plan):
+                self._line(plan or "the work", f"cancelled by {fact.by}")
+
+    def ask(self, question: Question) -> Given | None:
         if not self._interactive:
             return None
         click.echo(printable("\n" + "\n".join(output.question_lines(question))), err=True)
         options = {option.name.lower(): option for option in question.options}
-        has_default = question.kind in ("choice", "ui-spec") and question.recommended
+        has_default = question.kind in ("choice", "ui-spec", "dirty") and question.recommended
         enter = f"Enter for {question.recommended}, or `later`" if has_default else "Enter for later"
         while True:
             reply = click.prompt(f"Choice and any note ({enter})", default="", show_default=False, err=True).strip()
@@ -98,11 +113,12 @@ class Lines:
                 choice.lower() not in options or (choice.lower() == "drop" and note)
             )
             if question.kind == "choice" and is_own_words:
-                return "other", reply
+                return Given("other", reply)
             if option := options.get(choice.lower()):
                 while option.needs_note and not note.strip():
-                    note = click.prompt("Your note", err=True)
-                return option.name, note
+                    note = click.prompt("The new command" if option.check else "Your note", err=True)
+                needs_reason = option.check and question.kind != "dispute"
+                return Given(option.name, note, click.prompt("Why", err=True) if needs_reason else "")
             click.echo(f"The choices are {listing(list(options), 12)}.", err=True)
 
     def _line(self, subject: str, text: str) -> None:

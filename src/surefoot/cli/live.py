@@ -17,6 +17,7 @@ from surefoot.engine import steps
 from surefoot.engine.run import Run
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import Usage
+from surefoot.operations.answer import Given
 from surefoot.operations.overview import Question
 
 _Lasting = steps.Write | steps.Inspect | steps.Build | steps.Judge | steps.Land | steps.Recover
@@ -59,12 +60,13 @@ class LiveTable(Lines):
             for step in running
             if isinstance(step, _Lasting)
         }
+        busy |= {plan: step for step in running if isinstance(step, steps.Land) for plan in step.others}
         now = time.monotonic()
         for plan in {*self._busy, *busy}:
             self._spans[plan] = self._spans.get(plan, (now, now))[0], now
         self._busy = busy
 
-    def ask(self, question: Question) -> tuple[str, str] | None:
+    def ask(self, question: Question) -> Given | None:
         assert self._live is not None
         self._live.stop()
         try:
@@ -110,4 +112,6 @@ class LiveTable(Lines):
             return Text(f"building, attempt {step.attempt}", "cyan")
         if step:
             return Text(_ACTIVITIES[type(step)], "cyan")
+        if now.judged and now.judged.at_landing and not now.question:
+            return Text("ready, waiting for its batch", "dim")
         return Text("waiting for you", "yellow") if now.question else Text("pending", "dim")

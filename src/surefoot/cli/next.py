@@ -1,3 +1,4 @@
+import itertools
 from collections.abc import Iterator
 
 import click
@@ -7,7 +8,7 @@ from surefoot.cli.output import Output, question_lines
 from surefoot.operations import report
 from surefoot.operations.next import Turn, turn
 
-_COMMANDS = ("new", "map", "discuss", "plan", "run", "do", "review", "verify", "ship", "milestone")
+_COMMANDS = ("new", "map", "discuss", "plan", "run", "steer", "do", "accept", "review", "verify", "ship", "milestone")
 
 
 @click.command("next", context_settings={"allow_interspersed_args": False})
@@ -19,7 +20,7 @@ _COMMANDS = ("new", "map", "discuss", "plan", "run", "do", "review", "verify", "
 def command(out: Output, words: tuple[str, ...], wait: float, take_back: bool) -> int:
     """Get the ready steps, for your own agent to carry out.
 
-    COMMAND is new, map, discuss, plan, run, do, ship or milestone new, with its arguments. Without it, the work in hand
+    COMMAND is any that calls agents, such as do, plan or run, with its arguments. Without it, the work in hand
     goes on. Checks run in the background; if they take longer than --wait, call again.
 
     \b
@@ -30,7 +31,9 @@ def command(out: Output, words: tuple[str, ...], wait: float, take_back: bool) -
     words = tuple(word for word in words if word != "--json")
     if words and (words[0] not in _COMMANDS or (words[0] == "milestone" and words[1:2] != ("new",))):
         raise click.UsageError(f"`next` drives {', '.join(_COMMANDS)} new, and not {' '.join(words[:2])!r}")
-    if stray := next((word for word in words if word in ("-h", "--help", "-C", "--wait", "--take-back")), None):
+    # A command's own --wait, for a rate limit, takes no number.
+    timed = [word for word, after in itertools.pairwise(words) if word == "--wait" and after[:1].isdigit()]
+    if stray := next((word for word in words if word in ("-h", "--help", "-C", "--take-back", *timed)), None):
         raise click.UsageError(f"{stray} belongs before the command: surefoot next {stray} ...")
     directory = out.directory.resolve()
     if words[:1] == ("new",) and words[1:]:

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from surefoot.cli.output import Output
-from surefoot.cli.running import carry_out, run_options
+from surefoot.cli.running import carry_out, on_this_branch_options
 from surefoot.operations.review import review
 
 
@@ -11,7 +11,7 @@ from surefoot.operations.review import review
 @click.argument("span", metavar="[RANGE]", required=False)
 @click.option("--fix", is_flag=True, help="Have the findings fixed, checked, reviewed again and merged.")
 @click.option("--again", is_flag=True, help="Review it afresh, even if these commits have been reviewed.")
-@run_options
+@on_this_branch_options
 @click.pass_obj
 def command(out: Output, /, span: str | None, fix: bool, again: bool, **flags: Any) -> int:
     """Have fresh reviewers read a range of commits. Exits 1 on a critical or major finding.

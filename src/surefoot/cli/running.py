@@ -32,10 +32,13 @@ _OPTIONS = (
     click.option("--max-cost", metavar="USD", type=_POSITIVE, help="Pause once this is spent."),
     click.option("--max-tokens", metavar="N", type=click.IntRange(min=1), help="Pause once this many are used."),
     click.option("--max-minutes", metavar="M", type=_POSITIVE, help="Pause after this long."),
+    click.option("--wait", is_flag=True, help="At a rate limit, wait until it resets and go on."),
     click.option("--retarget", is_flag=True, help="Land work begun on another branch on the present one."),
 )
-agent_options = stacked(*_OPTIONS)
-run_options = stacked(*_OPTIONS, common_options)
+_BRANCH = click.option("--branch", metavar="NAME", help="Switch to this branch first, making it if need be.")
+agent_options = stacked(*_OPTIONS, _BRANCH)
+run_options = stacked(*_OPTIONS, _BRANCH, common_options)
+on_this_branch_options = stacked(*_OPTIONS, common_options)
 
 
 def carry_out(out: Output, words: list[str], work: Callable[[session.Session], object], **flags: Any) -> int:
@@ -46,7 +49,7 @@ def carry_out(out: Output, words: list[str], work: Callable[[session.Session], o
     if out.hands_out and (flags.get("host") or flags.get("agent_command") or any(limits)):
         raise click.UsageError("with `next` your own agent does the work, so it takes no host and no budget")
     name = one_line(shlex.join(["surefoot", *["next"] * out.hands_out, *words]), 80)
-    options = session.Options(name, words, out.hands_out, budget=Budget(*limits), **flags)
+    options = session.Options(name, words, out.hands_out, budget=Budget(*limits), may_branch="branch" in flags, **flags)
     with session.opened(out.repository(), options, display_for(out)) as opened:
         found = work(opened)
         report, code = opened.finish()
@@ -66,7 +69,7 @@ def lines(report: Report) -> Iterator[str]:
     if shown := [path for path in dict.fromkeys(report.documents) if not path.endswith(".gitkeep")]:
         yield from ("", "Written:", *(f"  {path}" for path in shown))
     for plan in report.plans:
-        yield from ("", *_plan_lines(plan))
+        yield from ("", *_plan_lines(plan, is_held=report.outcome == "held"))
     if (found := report.review) and not report.plans:
         yield f"\nRisk {found.risk.level}; reviewed by {', '.join(found.reviewers) or 'nobody yet'}"
         yield from [f"  {each}" for each in (*found.debt, *found.minor)] or ["  No findings"] * bool(found.reviewers)
@@ -105,13 +108,14 @@ def _ship_lines(ship: ShipReport) -> Iterator[str]:
         yield f"  Without evidence: {listing([commit.id[:10] for commit in ship.without_evidence])}"
 
 
-def _plan_lines(plan: PlanReport) -> Iterator[str]:
+def _plan_lines(plan: PlanReport, *, is_held: bool) -> Iterator[str]:
     if plan.status != "done":
-        yield f"{plan.id} is {plan.status}: {plan.title}"
+        yield f"{plan.id} is {'held' if is_held else plan.status}: {plan.title}"
         if plan.why:
             yield f"  Last failure: {plan.why}\n  Details: surefoot log {plan.id}"
         return
-    yield f"{plan.id} landed on {plan.target}: {plan.title}" if plan.why else f"{plan.id} is done: {plan.title}"
+    where = "is in your files, uncommitted" if plan.uncommitted else f"landed on {plan.target}"
+    yield f"{plan.id} {where if plan.why else 'is done'}: {plan.title}"
     yield f"  Evidence: {plan.evidence}" + (f"; {plan.why}" if plan.why else "")
     if plan.summary:
         yield f"  The agent says: {one_line(plan.summary, 400)}"

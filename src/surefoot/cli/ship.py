@@ -5,7 +5,7 @@ import click
 
 from surefoot.cli.display import display_for
 from surefoot.cli.output import Output
-from surefoot.cli.running import carry_out, lines, run_options
+from surefoot.cli.running import carry_out, lines, on_this_branch_options
 from surefoot.forge.merging import METHODS
 from surefoot.operations.session import Options, Session
 from surefoot.operations.ship import preview, ship
@@ -39,7 +39,7 @@ _USUAL = Request()
 )
 @click.option("--again", is_flag=True, help="Count the fixes of CI afresh.")
 @click.option("--dry-run", is_flag=True, help="Show the branch, the checks and the text, and change nothing.")
-@run_options
+@on_this_branch_options
 @click.pass_obj
 def command(out: Output, /, again: bool, dry_run: bool, **flags: Any) -> int:
     """Push the work, open a pull request that carries its evidence, and see it through CI.

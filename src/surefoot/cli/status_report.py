@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from surefoot.base.errors import listing
 from surefoot.base.text import one_line
 from surefoot.cli.output import Output, how_to_answer, question_lines
 from surefoot.operations.status import Status, status
@@ -19,22 +20,25 @@ def show(out: Output) -> None:
     out.result(found, _lines(found))
 
 
-def _state(state: str, evidence: str | None) -> str:
-    return f"{state} ({evidence})" if evidence else state
+def _state(state: str, evidence: str | None, pending: Sequence[str] = ()) -> str:
+    return (f"{state} ({evidence})" if evidence else state) + f"; pending: {', '.join(pending)}" * bool(pending)
 
 
 def _lines(found: Status) -> Iterator[str]:
     if found.running:
         yield f"Running: {found.running.command} (pid {found.running.pid})"
     for phase in found.phases:
-        yield f"Phase {phase.id}: {phase.name}  [{_state(phase.status, phase.evidence)}]"
+        pending = list(dict.fromkeys(name for plan in phase.plans for name in plan.pending))
+        yield f"Phase {phase.id}: {phase.name}  [{_state(phase.status, phase.evidence, pending)}]"
         if phase.status != "complete":
             yield from (f"  {plan.id}  wave {plan.wave}  {_state(plan.status, plan.evidence)}" for plan in phase.plans)
     for number, task in enumerate(found.tasks):
         if number < _FINISHED_TASKS_SHOWN or task.status not in ("done", "skipped"):
-            yield f"{task.id}: {one_line(task.task, 60)}  [{_state(task.status, task.evidence)}]"
+            yield f"{task.id}: {one_line(task.task, 60)}  [{_state(task.status, task.evidence, task.pending)}]"
     if not (found.phases or found.tasks or found.problems):
         yield 'No phases or tasks yet. Start with: surefoot do "TASK", or surefoot new "IDEA"'
+    for each in found.flaky:
+        yield f"Flaky: {one_line(each.check, 60)}" + f": {listing(each.tests)}" * bool(each.tests)
     for question in found.questions:
         yield from ("", *question_lines(question), how_to_answer(question))
     for problem in found.problems:

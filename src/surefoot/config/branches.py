@@ -1,6 +1,7 @@
-"""The branch that a project's work is merged into."""
+"""The branch that a project's work is merged into, and those that are protected."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 
 from surefoot.base.errors import BadInput
 from surefoot.base.git import Git
@@ -26,3 +27,23 @@ def base(git: Git, config: Config, usual: Sequence[str] = USUAL) -> str | None:
         usual = [remote.removeprefix("refs/remotes/origin/"), *usual]
     names = (ref.removeprefix("refs/heads/").removeprefix("refs/remotes/origin/") for ref in copies(git, *usual))
     return next(names, None)
+
+
+def require_valid(git: Git, name: str) -> str:
+    if (
+        name.startswith(("-", "refs/"))
+        or name == "HEAD"
+        or git.run("check-ref-format", f"refs/heads/{name}").returncode
+    ):
+        remedy = "correct it, or the branch template in the config that gives it"
+        raise BadInput("bad-branch", f"{name!r} cannot be the name of a branch", remedy)
+    return name
+
+
+def protected(config: Config) -> list[str]:
+    listed = config["git.protected_branches"]
+    return [str(name) for name in (listed if isinstance(listed, list) else [listed]) if name]
+
+
+def matches(name: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(name.casefold(), pattern.casefold()) for pattern in patterns)

@@ -35,6 +35,8 @@ OWN: dict[str, Any] = {
     "qa.ready": "/",
     "qa.timeout_seconds": 90,
     "qa.tools": [],
+    "git.message_template": None,
+    "git.signing_timeout_seconds": 20,
     "agents.bypass_permissions": False,
     "agents.stop_on_checkout_edit": True,
     **_each("workflow.", "require_evidence use_worktrees", True),

@@ -52,6 +52,7 @@ ROLES = {
     "ui-designer": "ui-researcher",
     "phase-researcher": "phase-researcher",
     "planner": "planner",
+    "navigator": "phase-researcher",
     "architect": "planner",
     "plan-checker": "plan-checker",
     "executor": "executor",

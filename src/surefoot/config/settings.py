@@ -13,11 +13,15 @@ from surefoot.config.keys import OWN
 from surefoot.config.layers import PATH as PATH
 from surefoot.config.layers import Config
 from surefoot.config.models import ROLES
+from surefoot.config.words import Command, Name
 
 Seconds = Annotated[float, Meta(gt=0, le=1e7)]
-Command = Annotated[str, Meta(pattern=r"^\s*[^\s\0][^\0]*$")]
-Name = Annotated[str, Meta(pattern=r"^\w[\w-]*$")]
 When = Literal["attempt", "land", "phase", "ci"]
+
+_SHAPES = {
+    **dict.fromkeys(("roles", "`key`", "resources"), "it must be a plain name"),
+    "message_template": "its first line must hold {subject} or {summary}",
+}
 
 
 class Check(Struct, frozen=True):
@@ -65,6 +69,11 @@ class Qa(Struct, frozen=True):
     tools: list[str] = []
 
 
+class Commits(Struct, frozen=True):
+    message_template: Annotated[str, Meta(pattern=r"^[^\n]*\{(subject|summary)\}")] | None = None
+    signing_timeout_seconds: Seconds = OWN["git.signing_timeout_seconds"]
+
+
 class Workflow(Struct, frozen=True):
     use_worktrees: bool = True
     require_evidence: bool = True
@@ -90,6 +99,7 @@ class Settings(Struct, frozen=True):
     roles: dict[str, Binding] = {}
     risk: Risk = field(default_factory=Risk)
     qa: Qa = field(default_factory=Qa)
+    git: Commits = field(default_factory=Commits)
     workflow: Workflow = field(default_factory=Workflow)
     parallelization: bool | Parallelization = True
     commit_docs: bool | None = None
@@ -125,9 +135,8 @@ def of(config: Config) -> Settings:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at ")
         key = place.replace("$.", "").replace("[...]", "") or "the file"
-        remedy = (
-            "it must be a plain name" if "roles" in key or "`key`" in key else "it must be a command, and not empty"
-        )
+        shapes = (words for part, words in _SHAPES.items() if part in key)
+        remedy = next(shapes, "it must be a command, and not empty")
         problem = remedy if "regex" in problem else problem[0].lower() + problem[1:]
         raise BadInput(
             "bad-config",
@@ -138,9 +147,23 @@ def of(config: Config) -> Settings:
     if odd := next((name for name in settings.roles if name not in ROLES), None):
         message = f"`roles` names {odd!r}, which is not a role"
         raise BadInput("bad-config", message, f"the roles are {listing(list(ROLES), 30)}", path=path)
+    for name, check in settings.project_checks.items():
+        if not all(map(_is_pattern, check.paths)):
+            message = f"`checks.{name}.paths` has a pattern that cannot be used"
+            raise BadInput("bad-config", message, "write them as in .gitignore, such as src/ or *.sql", path=path)
     for pattern in settings.copy_files:
         parts = pattern.split("/")
         if not pattern.strip("./") or not parts[0] or ".." in parts or any("**" in p and p != "**" for p in parts):
             message = f"`copy_files` names {pattern!r}, which is not a path or glob inside the project"
             raise BadInput("bad-config", message, "give paths from its root, such as .env or **/.env", path=path)
     return settings
+
+
+def _is_pattern(text: str) -> bool:
+    from pathspec import GitIgnoreSpec
+
+    try:
+        patterns = GitIgnoreSpec.from_lines([text]).patterns
+    except ValueError:
+        return False
+    return any(each.include is not None for each in patterns) and not text.startswith(("./", "../"))

@@ -1,10 +1,12 @@
 """The loop of every command that calls agents: decide, perform in threads, repeat. It costs no tokens."""
 
+import itertools
+import time
 from collections.abc import Collection
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Protocol
 
-from surefoot.base.errors import Interrupted, Paused, SurefootError
+from surefoot.base.errors import Interrupted, Paused, RateLimited, SurefootError
 from surefoot.engine.decide import current_stage, decide
 from surefoot.engine.perform import perform
 from surefoot.engine.run import Run
@@ -24,8 +26,10 @@ class Person(Protocol):
 
 
 class Driver:
-    def __init__(self, run: Run, person: Person) -> None:
+    def __init__(self, run: Run, person: Person, *, waits: bool = False) -> None:
+        """With `waits`, a rate limit is sat out."""
         self._run, self._person = run, person
+        self._delays = (min(5 * 2**tries, 900) for tries in itertools.count()) if waits else None
         self._running: dict[Future[None], Step] = {}
         self._error: SurefootError | None = None
         """Nothing new starts, but what is running may finish: it is being paid for."""
@@ -37,7 +41,7 @@ class Driver:
         # A plan that has just landed may still be tidying up while its successor starts.
         with ThreadPoolExecutor(2 * self._run.jobs) as threads:
             try:
-                while self._start(threads) or self._get_an_answer():
+                while self._start(threads) or self._get_an_answer() or self._outwait_limit():
                     self._wait()
             except KeyboardInterrupt:
                 self._error = Interrupted()
@@ -51,6 +55,7 @@ class Driver:
 
     def _wanted(self, *, may_spend: bool) -> list[Step]:
         with self._run.iteration.lock:
+            self._run.take_in_skips()
             return decide(self._run.snapshot(list(self._running.values()), may_spend=may_spend))
 
     def _start(self, threads: ThreadPoolExecutor) -> bool:
@@ -59,7 +64,8 @@ class Driver:
                 "paused", "`surefoot pause` was called", "run the same command to go on"
             )
         if not (self._error or self._run.stopping.is_set()):
-            for step in self._wanted(may_spend=not (self._pause or self._run.budget.exhausted())):
+            may_spend = self._run.cast and not (self._pause or self._run.budget.exhausted())
+            for step in self._wanted(may_spend=bool(may_spend)):
                 self._running[threads.submit(perform, self._run, step)] = step
         self._person.show(list(self._running.values()))
         return bool(self._running)
@@ -87,9 +93,25 @@ class Driver:
         except SurefootError as error:
             self._error = error if error.code == TRESPASS else self._error or error
 
+    def _outwait_limit(self) -> bool:
+        """Where the host names no time, or one that proves wrong, it is tried again at growing intervals."""
+        if self._error or not (self._delays and isinstance(self._pause, RateLimited)):
+            return False
+        until = self._pause.resets_at or 0
+        until = until + 1 if until > time.time() else time.time() + next(self._delays)
+        self._run.notify(
+            f"{self._pause.message}; waiting until {time.strftime('%a %H:%M:%S %Z', time.localtime(until))}"
+        )
+        self._pause = None
+        while time.time() < until and not (self._run.repo.pause_request.exists() or self._run.budget.out_of_time()):
+            time.sleep(_TICK)
+        return True
+
     def _get_an_answer(self) -> bool:
         stage = None if self._error or self._pause else current_stage(self._run.snapshot())
-        for question in (each for each in self._run.history.questions if stage and each.stage in ("", stage.name)):
+        skipped = {unit.id for unit in self._run.units.values() if unit.outside}
+        open_ones = (each for each in self._run.history.questions if each.plan not in skipped)
+        for question in (each for each in open_ones if stage and each.stage in ("", stage.name)):
             if answer := self._person.answer(question):
                 self._run.iteration.record(answer)
                 return True

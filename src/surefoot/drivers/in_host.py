@@ -1,6 +1,7 @@
 """The steps that the user's own agent has been given: offering them, accepting their results, taking them back."""
 
 import time
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -87,6 +88,14 @@ def take_back(repo: Repository, *, everything: bool) -> list[str]:
         for step in taken:
             step.iteration.record(Returned(step.started.step, submitted=False))
     return [step.id for step in taken]
+
+
+def recall(repo: Repository, iteration: Iteration, plans: Collection[str] = ()) -> None:
+    """Take back the steps of these plans, or all of the iteration's."""
+    with changes.lock(repo, "handouts"):
+        iteration.refresh()
+        for started in (each for each in iteration.history.out if each.plan in plans or not plans):
+            iteration.record(Returned(started.step, submitted=False))
 
 
 def _is_outdated(repo: Repository, step: Out) -> bool:

@@ -1,6 +1,7 @@
 """The process behind `next`. It is the ordinary command, detached, so that no check can outlast a host's patience."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -76,6 +77,12 @@ class Worker:
             return None
         file.unlink()
         return dict(json.loads(data)) if data.endswith(b"}\n") else None
+
+    def dismiss(self) -> None:
+        """It was stopped on purpose, so its last words are no news."""
+        if self._record.pid != os.getpid():
+            self.wait(time.monotonic() + _GLANCE, lambda: False)
+            self.take_result()
 
     def take_notes(self) -> list[str]:
         """What has happened that the caller has not been told, briefly."""

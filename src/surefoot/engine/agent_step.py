@@ -8,10 +8,10 @@ from surefoot.agents import call, handout
 from surefoot.agents.call import Call, Reply
 from surefoot.agents.hosts.protocol import Host, Transcript
 from surefoot.agents.roles import ROLES
-from surefoot.base.errors import Interrupted
+from surefoot.base.errors import Interrupted, RateLimited
 from surefoot.engine import trespass
 from surefoot.engine.run import Run
-from surefoot.evidence.events import AgentStarted
+from surefoot.evidence.events import AgentStarted, Limited
 from surefoot.workspace.interface import Workspace
 
 
@@ -30,7 +30,7 @@ def perform(
         run.budget.note(run.owner(request.step), transcript.usage)
         burning = transcript.usage.tokens and not transcript.answer and run.budget.out_of_tokens()
         is_given_up = started.stage and started.stage not in run.history.rounds
-        return bool(burning or is_given_up) or run.stopping.is_set()
+        return bool(burning or is_given_up) or run.is_stopped(started.plan)
 
     mark = run.watch.mark()
     workspace.hand_over()
@@ -52,6 +52,8 @@ def perform(
     for refusal in reply.transcript.refusals:
         run.notify(f"{request.step}: {host.name} refused `{refusal.call}`; to allow it, {refusal.remedy}")
     trespass.stop_if_disturbed(run, request.step, disturbances, reply.transcript)
+    if isinstance(halt := reply.transcript.halt, RateLimited):
+        run.iteration.record(Limited(halt.resets_at))
     if reply.stopped:
         raise reply.transcript.halt or run.budget.exhausted() or Interrupted()
 
@@ -60,7 +62,7 @@ def await_return(run: Run, started: AgentStarted, seconds: float) -> bool:
     """Until a step that is out has been submitted or taken back. False if nobody came."""
     deadline = time.monotonic() + seconds
     while started.step not in run.history.returned:
-        if run.stopping.wait(0.1) or time.monotonic() > deadline:
+        if run.stopping.wait(0.1) or run.is_stopped(started.plan) or time.monotonic() > deadline:
             return False
     return True
 

@@ -1,49 +1,17 @@
-"""Choosing the checks that gate a tree, and running them."""
+"""Running the checks that gate a tree."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from surefoot.base.files import read_if_present, write_atomic
-from surefoot.config import settings
 from surefoot.engine.run import Run
-from surefoot.engine.units import Unit
-from surefoot.evidence import checks
+from surefoot.evidence import checks, flakiness
 from surefoot.evidence.checks import Check, Result, Runner
-from surefoot.evidence.events import Receipt
+from surefoot.evidence.events import Baseline, Receipt, Red
 from surefoot.evidence.reports import Report
-from surefoot.planning.verify import relocated
 from surefoot.workspace.interface import Workspace
-
-RECENT_LANDINGS = 10
-"""The checks of this many landed plans gate each further landing. The verify stage runs those of all."""
-
-
-def project_checks(run: Run) -> list[Check]:
-    return [
-        Check(name, settings.Check(relocated(check.run, run.repo.root), check.junit, check.timeout))
-        for name, check in run.settings.project_checks.items()
-    ]
-
-
-def plan_checks(unit: Unit, part: int | None = None) -> list[Check]:
-    return [Check(unit.id, settings.Check(command)) for command in unit.commands(part)]
-
-
-def landed_checks(run: Run) -> list[Check]:
-    recent = [run.units[plan] for plan in run.history.landings[-RECENT_LANDINGS:] if plan in run.units]
-    return distinct(c for unit in recent if run.history.plans[unit.id].now.landed for c in plan_checks(unit))
-
-
-def distinct(candidates: Iterable[Check]) -> list[Check]:
-    """Each command once, at its first place, in its last form: the project's carries a time-out and a report."""
-    return list({check.command: check for check in candidates}.values())
-
-
-def own_checks(run: Run, unit: Unit, part: int) -> list[Check]:
-    """Midway through a plan the project's checks may rightly be red, so they wait for its last task."""
-    return distinct([*plan_checks(unit, part), *(project_checks(run) if unit.is_last_work(part) else ())])
 
 
 def earlier_pass(run: Run, check: Check, commit: str) -> Result | None:
@@ -65,20 +33,50 @@ def blocking(run: Run, results: Sequence[Result]) -> list[Result]:
     return [result for result in results if not (result.passed or result.within(run.history.tolerated))]
 
 
+def still_red(results: Sequence[Result], before: Sequence[Red]) -> list[Red]:
+    """A check that did not run is as red as it was."""
+    ran = {result.receipt.key for result in results}
+    return [result.as_red() for result in results if not result.passed] + [red for red in before if red.key not in ran]
+
+
 class Bench:
-    def __init__(self, run: Run, workspace: Workspace, folder: Path) -> None:
-        self._run = run
-        self.runner = Runner(workspace, run.settings, folder / "checks.log", run.stopping.is_set, run.iteration.record)
+    def __init__(self, run: Run, workspace: Workspace, folder: Path, *plans: str) -> None:
+        """A check is cut short if one of the plans is cancelled."""
+        self._run, self.workspace, self.folder = run, workspace, folder
+        log, record = folder / "checks.log", run.iteration.record
+        self.runner = Runner(run.repo, workspace, run.settings, log, lambda: run.is_stopped(*plans), record)
         self._results: dict[tuple[str, str], Result] = {}
 
-    def run(self, check: Check, commit: str) -> Result:
+    def gate(self, check: Check, commit: str) -> Result:
+        """A failure is run once more before anyone is troubled with it."""
+        first = self._once(check, commit)
+        if first.receipt.outcome != "failed" or first.within(self._run.history.tolerated):
+            return first
+        if flaky := flakiness.between(first, self._once(check, commit)):
+            self._run.iteration.record(flaky)
+            return flakiness.settled(first, flaky)
+        return first
+
+    def reuse_or_gate(self, check: Check, commit: str) -> Result:
+        return earlier_pass(self._run, check, commit) or self.gate(check, commit)
+
+    def control(self, check: Check, commit: str) -> Result:
+        """On code without the work, where a check may well be expected to fail."""
+        key = check.command, commit
+        if key not in self._results:
+            self._results[key] = earlier_pass(self._run, check, commit) or self._once(check, commit)
+        return self._results[key]
+
+    def complete_baseline(self, failing: Sequence[Result], base: str) -> None:
+        """The baseline passes over checks with `paths`. One that is red without the work too is no agent's fault."""
+        if baseline := self._run.history.baseline:
+            known = {red.key for red in baseline.red}
+            unknown = (each.check for each in failing if each.check.spec.paths and each.receipt.key not in known)
+            if red := [old.as_red() for check in unknown if not (old := self.control(check, base)).passed]:
+                self._run.iteration.record(Baseline(baseline.run, baseline.tree, [*baseline.red, *red]))
+
+    def _once(self, check: Check, commit: str) -> Result:
         result = self.runner.run_at(check, commit)
         if result.passed and result.report and result.report.passed:
             write_atomic(_report_file(self._run, result.receipt), msgspec.json.encode(result.report))
         return result
-
-    def reuse_or_run(self, check: Check, commit: str) -> Result:
-        key = check.command, commit
-        if key not in self._results:
-            self._results[key] = earlier_pass(self._run, check, commit) or self.run(check, commit)
-        return self._results[key]

@@ -9,14 +9,14 @@ from surefoot.base.errors import listing
 from surefoot.base.files import read_if_present
 from surefoot.base.text import one_line
 from surefoot.base.work import Work
-from surefoot.engine import bench, inspection_briefs
+from surefoot.engine import agenda, inspection_briefs
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Build
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import Answered, Asked, Redo
 from surefoot.planning.project import Project
 
-_OF_PROCESS = ("stuck", "review", "qa", "no-verdict")
+_OF_PROCESS = ("stuck", "review", "qa", "no-verdict", "cancelled", "toolchain", "held")
 
 
 def feedback_file(run: Run, plan: str) -> Path:
@@ -33,8 +33,8 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
     tasks = [task.name for task in unit.parts[step.part].tasks] if divided else []
     if len(unit.parts) > 1 and not divided:
         tasks = ["What the person's last answer or the failure below asks for, within the tasks that are already done"]
-    answers = [_answer(*pair) for pair in now.answers if pair[1].note or pair[0].kind not in _OF_PROCESS]
-    is_told = failure and failure.kind not in ("conflict", "blocked", "too-big")
+    answers = [_answer(*pair) for pair in now.answers if _is_for_the_agent(*pair)]
+    is_told = failure and failure.kind not in ("conflict", "blocked", "too-big", "disputed")
     fix = now.panel.fixes[-1] if now.panel.fixes else None
     faults = (
         [*map(str, fix.defects), *(f"{each.id}: {each.text}. Seen: {each.evidence}" for each in fix.criteria)]
@@ -48,7 +48,11 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
         "plan": unit.id if unit.plan else None,
         "now": tasks,
         "more_follows": not unit.is_last_work(step.part),
-        "checks": [strict.without_viewers(check.command) for check in bench.own_checks(run, unit, step.part)],
+        **_checks(run, unit, step.part),
+        "can_be_planned": run.history.can_be_planned and not run.history.amended,
+        "is_amended": bool(run.history.amended),
+        "is_here": bool(run.history.snapshot),
+        "checks_messages": bool(run.sealer.hooks) and not run.history.snapshot,
         "already_red": _already_red(run),
         "earlier_commits": [
             f"{c.oid[:10]} {one_line(c.subject)}" for c in trees.commits(git, start.base, start.commit)
@@ -72,9 +76,30 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
             "essential",
             "programs",
         ),
+        Material("What has been made for this task so far", _made_so_far(run, start), "useful", "the agent before you"),
         Material("To be made again", patch, "essential", "the agent before you"),
     ]
     return Brief(facts, _background(run, unit), material)
+
+
+def _checks(run: Run, unit: Unit, part: int) -> dict[str, object]:
+    """Agents take no turns, so a check that holds a resource is left to Surefoot wherever they work side by side."""
+    due = agenda.of(run, unit, part, unit.files or None)
+    is_alone = run.jobs == 1 or len(run.units) == 1
+    own = [check for check in due.now if is_alone or not check.spec.resources]
+    return {
+        "checks": [(strict.without_viewers(check.command), check.spec.paths) for check in own],
+        "not_yours": [check.command for check in (*due.now, *due.at_landing, *due.later) if check not in own],
+        "may_propose": not (run.settings.checks or unit.plan or unit.range),
+        "quarantined": run.settings.quarantine,
+    }
+
+
+def _made_so_far(run: Run, start: Work) -> str:
+    """Of a task that is amended. A commit that was never on a branch may have been collected since."""
+    git, amended = run.repo.git, run.history.amended
+    works = [work for work in (*amended.landed, start) if git.commit_of(work.commit)] if amended else []
+    return "\n".join(trees.patch(git, work.base, work.commit) for work in works if git.commit_of(work.base))
 
 
 def _background(run: Run, unit: Unit) -> list[Material]:
@@ -87,8 +112,15 @@ def _background(run: Run, unit: Unit) -> list[Material]:
     return found
 
 
+def _is_for_the_agent(question: Asked, answer: Answered) -> bool:
+    changed_a_check = any(option.check for option in question.options if option.name == answer.choice)
+    return not changed_a_check and bool(answer.note or question.kind not in _OF_PROCESS)
+
+
 def _answer(question: Asked, answer: Answered) -> str:
     effect = next(option.effect for option in question.options if option.name == answer.choice)
+    if question.kind == "dispute" and answer.choice == "retry":
+        return f"- The check that an agent disputed stands as it is. {answer.note}".strip()
     chosen = f"{answer.choice} ({effect})." if question.kind == "decision" else "" if answer.note else answer.choice
     return f'- On "{question.topic}": ' + f"{chosen} {answer.note}".strip()
 

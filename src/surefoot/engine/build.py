@@ -4,16 +4,18 @@ import re
 
 from surefoot.agents import call, permissions
 from surefoot.agents.hosts.protocol import Grant
+from surefoot.agents.results import Built, Dispute
 from surefoot.agents.roles import EXECUTOR
-from surefoot.base import trees
+from surefoot.base import strict, trees
 from surefoot.base.errors import listing
-from surefoot.base.text import printable
+from surefoot.base.text import one_line, printable
 from surefoot.base.work import Work
-from surefoot.engine import agent_step, bench, briefing
+from surefoot.engine import agenda, agent_step, briefing
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Build, Recover
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import AgentFinished, AgentStarted, Failure, Redo
+from surefoot.planning import verify
 from surefoot.workspace import work
 from surefoot.workspace.interface import Workspace
 
@@ -27,11 +29,8 @@ def build(run: Run, step: Build) -> None:
     started = AgentStarted(unit.id, step.id, EXECUTOR.name, player.host_name, start, redo, model=player.route.model)
 
     with run.workspace(unit.id) as workspace:
-        workspace.checkout(start.commit)
-        if start.is_empty:
-            run.require_set_up(workspace, logs)
-        else:
-            run.set_up(workspace, logs)  # If earlier work broke it, mending that is this agent's job.
+        # If earlier work broke the set-up, mending that is this agent's job.
+        run.set_up_for(start, workspace, logs, workspace.checkout)
         brief = briefing.for_step(run, unit, step, start, redo)
         text = brief.render(EXECUTOR, run.rules, workspace.path, handed_out=player.host is None)
         grant, deadline = _grant(run, unit, workspace), run.settings.agents.timeout_seconds
@@ -49,7 +48,7 @@ def recover(run: Run, step: Recover) -> None:
 
 
 def _grant(run: Run, unit: Unit, workspace: Workspace) -> Grant:
-    scripts = [run.settings.setup or "", *(check.command for check in bench.own_checks(run, unit, len(unit.parts)))]
+    scripts = [run.settings.setup or "", *(check.command for check in agenda.of_whole(run, [unit], None))]
     scripts += [item.text for item in unit.verifications if item.kind == "intermediate" and item.is_command]
     commands = permissions.allowed_prefixes(scripts, run.settings.agents.allow)
     return Grant(commands, workspace.git_folders(), run.budget.cost_left)
@@ -77,6 +76,10 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
     problem, says_done = reply.problem, not (reply.problem or reply.stopped)
     if says_done and started.redo and made == start:
         problem = ("no-change", f"the agent did not make its conflicting change to {listing(started.redo.paths)} again")
+    result = reply.result if isinstance(reply.result, Built) else Built("done")
+    failure = Failure(*problem, run.code_tree(made.commit)) if problem else None
+    if result.dispute:
+        failure = _dispute(run, unit, result.dispute, reply.summary, made)
     finished = AgentFinished(
         plan=unit.id,
         step=started.step,
@@ -84,13 +87,27 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
         seconds=round(reply.seconds, 3),
         usage=reply.usage,
         summary=reply.summary,
-        failure=Failure(*problem, run.code_tree(made.commit)) if problem else None,
+        failure=failure,
         stopped=reply.stopped,
         discarded=discarded[:50],
         left_out=captured.left_out[:50] if captured else [],
+        toolchain=None if run.configured.checks else result.toolchain,
     )
     run.iteration.record(finished)
     workspace.take_back()
+
+
+def _dispute(run: Run, unit: Unit, dispute: Dispute, reason: str, made: Work) -> Failure:
+    """The agent may give the check's name, or its command as the brief showed it. If neither fits, all are offered."""
+    checks = agenda.distinct([*agenda.of_whole(run, [unit], None), *agenda.of_landed(run)])
+    meant = dispute.check.strip()
+    commands = [c.command for c in checks if meant in (c.name, c.command, strict.without_viewers(c.command))]
+    instead = dispute.instead.strip()
+    if len(commands) != 1 or instead in commands or verify.objection(instead, run.repo.root):
+        instead = ""
+    reason = f"`{one_line(commands[0] if commands else meant, 200)}`. {one_line(reason, 1000)}"
+    offered = commands or [check.command for check in checks]
+    return Failure("disputed", reason, run.code_tree(made.commit), offered[:5], instead=instead)
 
 
 def _commit_message(unit: Unit) -> str:

@@ -1,6 +1,6 @@
 """What to do next: a pure function of the snapshot. Resuming after a crash is simply calling it again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from surefoot.engine import assurance, flows, questions, retry, scrutiny
 from surefoot.engine.history import History
@@ -17,6 +17,7 @@ from surefoot.engine.steps import (
     Land,
     MeasureBaseline,
     PlanStep,
+    Reconfigure,
     Recover,
     Step,
     Verify,
@@ -50,30 +51,44 @@ def current_stage(snapshot: Snapshot) -> Stage | None:
 def _build_plans(snapshot: Snapshot) -> list[Step]:
     """Each plan starts as soon as its dependencies have landed, its files are free and a job is."""
     plans = snapshot.history.plans
-    if any(not isinstance(step, PlanStep) for step in snapshot.running):
+    if any(isinstance(step, Reconfigure) or not isinstance(step, PlanStep) for step in snapshot.running):
         return []
     busy = {step.plan for step in (*snapshot.running, *snapshot.out) if isinstance(step, PlanStep | AgentStarted)}
-    landing = any(isinstance(step, Land) for step in snapshot.running)
+    busy.update(plan for step in snapshot.running if isinstance(step, Land) for plan in step.others)
+    publishing = any(isinstance(step, Land) for step in snapshot.running)
     settled = {unit.id for unit in snapshot.units if snapshot.is_settled(unit)}
     active = [unit for unit in snapshot.units if unit.id in busy and unit.id not in settled]
     ready = [unit for unit in snapshot.units if unit.id not in settled | busy and settled.issuperset(unit.needs)]
+    ready = [unit for unit in ready if not snapshot.proposer or unit.id == snapshot.proposer.plan]
     baseline = _before_spending(snapshot)
 
     steps: list[Step] = []
+    batch: list[Unit] = []
     wants_to_spend = False
     for unit in sorted(ready, key=lambda unit: plans[unit.id].work is None):
         if len(active) >= snapshot.jobs:
             break
-        is_free = not any(shared_files(unit.files, other.files) for other in active)
+        is_free = not any(shared_files(unit.files, other.files) for other in (*active, *batch))
         wanted = next_steps(snapshot, unit)[: snapshot.jobs - len(active)] if is_free else []
-        step = next(iter(wanted), None)
+        step, judged = next(iter(wanted), None), plans[unit.id].now.judged
         if isinstance(step, Build) and baseline is not None:
             wants_to_spend = snapshot.may_spend
+        elif isinstance(step, Land) and judged and judged.at_landing:
+            batch.append(unit)
         elif step and (snapshot.may_spend or not isinstance(step, Build | Inspect)):
             active.append(unit)
-            steps += [] if landing and isinstance(step, Land) else wanted
-            landing |= isinstance(step, Land)
-    return baseline if baseline and wants_to_spend and not steps and not snapshot.running else steps
+            steps += [] if publishing and isinstance(step, Land | Reconfigure) else wanted
+            publishing |= isinstance(step, Land | Reconfigure)
+    if baseline and wants_to_spend and not steps and not snapshot.running:
+        return baseline
+    return steps if publishing else steps + _land_together(snapshot.history, batch, is_quiet=not active)
+
+
+def _land_together(history: History, batch: Sequence[Unit], *, is_quiet: bool) -> list[Step]:
+    """A slow check is paid for once: a batch waits for all that could still join it. One that fails is halved."""
+    suspects = [unit.id for unit in batch if unit.id in history.suspects]
+    plans = suspects[: max(len(suspects) // 2, 1)] or [unit.id for unit in batch if is_quiet]
+    return [Land(plans[0], tuple(plans[1:]))] if plans else []
 
 
 def next_steps(snapshot: Snapshot, unit: Unit) -> list[PlanStep]:
@@ -87,6 +102,8 @@ def next_steps(snapshot: Snapshot, unit: Unit) -> list[PlanStep]:
         return left_over
     if now.digest != unit.digest:
         return [Begin(unit.id, unit.digest)]
+    if (steps := _persons_turn(snapshot, unit)) is not None:
+        return steps
     part = unit.parts[now.part] if now.part < len(unit.parts) else None
     at_work = part is not None and not part.checkpoint and not unit.range
     reach = now.part if at_work else max(min(now.part, len(unit.parts)) - 1, 0 if unit.range else -1)
@@ -99,6 +116,17 @@ def next_steps(snapshot: Snapshot, unit: Unit) -> list[PlanStep]:
     if part and part.checkpoint:
         return [Ask(questions.checkpoint(unit, history, part.checkpoint))]
     return _before_landing(snapshot, unit, now.judged) if now.judged else [Judge(unit.id, reach, plan.work)]
+
+
+def _persons_turn(snapshot: Snapshot, unit: Unit) -> list[PlanStep] | None:
+    """What outranks all other work on a plan. None if there is nothing."""
+    history, proposer = snapshot.history, snapshot.proposer
+    now = history.plans[unit.id].now
+    if now.cancelled:
+        return [] if now.question else [Ask(questions.cancelled(unit, history, now.cancelled))]
+    if proposer and proposer.plan == unit.id and not proposer.is_approved:
+        return [] if now.question else [Ask(questions.toolchain(unit, history, proposer.toolchain))]
+    return [Reconfigure(unit.id)] if now.ruling else None
 
 
 def _before_landing(snapshot: Snapshot, unit: Unit, judged: Judged) -> list[PlanStep]:
@@ -115,6 +143,8 @@ def _before_landing(snapshot: Snapshot, unit: Unit, judged: Judged) -> list[Plan
         return steps
     if last and last.checkpoint == "human-verify" and judged.patch not in now.attested:
         return [Ask(questions.checkpoint(unit, history, last))]
+    if history.is_held and judged.patch not in now.accepted:
+        return [Ask(questions.held(unit, history, judged))]
     if judged.grade is None and judged.patch not in now.attested:
         return [Ask(questions.attest(unit, history, judged))]
     return [Land(unit.id)]

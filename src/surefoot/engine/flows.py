@@ -65,7 +65,7 @@ class _Turn:
         return self._alone(SendBack(self.stage, "plan")) if blocking else None
 
     def approval(self, job: str) -> Wanted:
-        if self.round.approved:
+        if self.round.is_steered if job == jobs.STEER else self.round.approved:
             return None
         is_put = any(question.kind == "approval" for question in self.round.questions.values())
         return [] if is_put else self._alone(Propose(self.stage, job))
@@ -102,6 +102,11 @@ def _discuss(turn: _Turn) -> Iterator[Wanted]:
 
 def _plan(turn: _Turn) -> Iterator[Wanted]:
     wishes, switches = turn.round.opened.wishes, turn.snapshot.switches
+    if wishes.change:
+        yield turn.work(jobs.STEER)
+        yield turn.approval(jobs.STEER)
+        if not ((course := turn.round.jobs[jobs.STEER].vetted) and course.replans):
+            return
     if any(choice.question not in turn.round.answers for choice in turn.round.opened.choices):
         yield turn.interview()
     if _either(wishes.research, switches.research):

@@ -68,6 +68,24 @@ class History:
     """The number of questions under each round's label."""
     returned: dict[str, bool] = field(default_factory=dict)
     """Whether each step that came back from the user's own agent was submitted."""
+    flaky: list[facts.Flaky] = field(default_factory=list)
+    suspects: list[str] = field(default_factory=list)
+    """What is left of the last batch that failed, until one plan is found to be the cause."""
+    approved_toolchains: list[facts.Toolchain] = field(default_factory=list)
+    declined_toolchains: list[facts.Toolchain] = field(default_factory=list)
+    is_held: bool = False
+    snapshot: str = ""
+    """Of the checkout's files, for a task that works on those."""
+    amended: facts.Amended | None = None
+    limited: facts.Limited | None = None
+
+    def is_cancelled(self, plan: str) -> bool:
+        return self.dropped or bool(plan in self.plans and self.plans[plan].now.cancelled)
+
+    @property
+    def can_be_planned(self) -> bool:
+        """Plans land one upon another, so a result that is held, or made on uncommitted files, is one agent's."""
+        return self.route == routes.QUICK and not (self.is_promoted or self.is_held or self.snapshot)
 
     @property
     def stages(self) -> tuple[Stage, ...]:
@@ -102,6 +120,7 @@ class History:
 
     def apply(self, fact: facts.Fact | None, *, local: bool) -> None:
         """Work in flight in another clone names commits that this one lacks, so only its results and cost count."""
+        self.limited = None if isinstance(fact, facts.AgentStarted) else self.limited
         if isinstance(fact, _OfRound) and fact.stage:
             self._apply_to_round(fact, local=local)
             return
@@ -122,7 +141,8 @@ class History:
                 self.stamps.append(fact.stage)
             case facts.PlanBegun():
                 plan = self.plans[fact.plan]
-                plan.now = Progress(fact.digest, panel=plan.now.panel.carried_over() if plan.work else Panel())
+                panel = plan.now.panel.carried_over() if plan.work else Panel()
+                plan.now = Progress(fact.digest, panel=panel, cancelled=None if plan.now.digest else plan.now.cancelled)
                 self.closed = False
             case facts.AgentFinished():
                 self.plans[fact.plan].calls.append(fact)
@@ -132,6 +152,7 @@ class History:
                 self._concluded(fact, local=local)
         if local:
             self._apply_local(fact)
+            self._apply_wish(fact)
 
     def _concluded(self, fact: facts.Verified | facts.Unverified | facts.Closed, *, local: bool) -> None:
         if isinstance(fact, facts.Unverified):
@@ -170,6 +191,7 @@ class History:
                     self.rounds[fact.stage] = Round(fact)
             case facts.Installed():
                 self.installed.append(fact)
+                self.approved_toolchains += fact.toolchains * local
                 if done := self.rounds.pop(fact.stage, None):
                     self.gaps_planned.update(done.opened.wishes.gaps)
                     self.gap_rounds += bool(done.opened.wishes.gaps)
@@ -186,11 +208,12 @@ class History:
 
     def _apply_local(self, fact: facts.Fact | None) -> None:
         match fact:
-            case facts.Returned():
-                self.returned[fact.step] = fact.submitted
             case facts.Receipt(outcome="passed"):
                 self.passes[fact.key, fact.tree] = fact
             case facts.Receipt():
+                self.passes.pop((fact.key, fact.tree), None)
+            case facts.Flaky():
+                self.flaky.append(fact)
                 self.passes.pop((fact.key, fact.tree), None)
             case facts.Baseline():
                 self._measured(fact)
@@ -201,11 +224,12 @@ class History:
                 plan = self.plans[fact.plan]
                 plan.finished(fact)
                 is_too_big = bool(fact.failure and fact.failure.kind == "too-big")
-                plan.now.wants_plans = is_too_big and self.route == routes.QUICK and not self.is_promoted
+                plan.now.wants_plans = is_too_big and self.can_be_planned
             case facts.Judged():
                 self.plans[fact.plan].judged(fact)
-            case facts.ReviewersNamed():
-                self.reviewers = fact.hosts
+                self.suspects = [] if fact.failure and fact.plan in self.suspects else self.suspects
+            case facts.BatchFailed():
+                self.suspects = fact.plans
             case facts.FixWanted():
                 self.plans[fact.plan].fix_wanted(fact)
             case facts.Asked(plan=None):
@@ -215,6 +239,33 @@ class History:
                 self.plans[plan_id].asked += 1
             case facts.Answered():
                 self._answered(fact)
+
+    def _apply_wish(self, fact: facts.Fact | None) -> None:
+        """What a person, or a host, has to say about the work in this clone."""
+        match fact:
+            case facts.Returned():
+                self.returned[fact.step] = fact.submitted
+            case facts.ReviewersNamed():
+                self.reviewers = fact.hosts
+            case facts.Amended():
+                self.amended = fact
+                for plan in (plan for plan in self.plans.values() if plan.calls):
+                    plan.send_back()
+            case facts.Held():
+                self.is_held = True
+            case facts.Snapped():
+                self.snapshot = fact.commit
+            case facts.Cancelled(plan=""):
+                self.dropped = True
+            case facts.Cancelled():
+                self.plans[fact.plan].now.cancelled, self.plans[fact.plan].now.question = fact, None
+            case facts.Reconfigured():
+                for name, digest in fact.digests.items():
+                    self.plans[name].now.digest = digest
+                self.plans[fact.plan].now.changed_checks.append(fact)
+                self.plans[fact.plan].judge_afresh()
+            case facts.Limited():
+                self.limited = fact
 
     def _asked_about_the_whole(self, question: facts.Asked) -> None:
         self.posed[question.id.rpartition(".q")[0]] += 1
@@ -245,6 +296,7 @@ class History:
         self.landings = [plan for plan in self.landings if plan not in plans]
         self._withdraw_questions()
         self.verified, self.closed = None, False
+        self.dropped |= self.route == routes.QUICK and not self.landings
 
     def _measured(self, baseline: facts.Baseline) -> None:
         self.baseline, self.baseline_question = baseline, None
@@ -257,6 +309,7 @@ class History:
             self._tolerate_at_most(plan.now.judged.still_red)
         plan.now.landed, plan.work = fact, None
         self.landings.append(fact.plan)
+        self.suspects = [each for each in self.suspects if each != fact.plan]
         self._withdraw_questions()
         self.verified, self.unverified, self.closed = None, None, False
 
@@ -289,7 +342,13 @@ class History:
         if question.plan is None:
             self.baseline_question, self.must_fix_baseline = None, answer.choice == "fix"
             self.baseline_settled = True
+            for plan in self.plans.values() if answer.choice == "tolerate" else ():
+                if plan.now.todo == "build" and plan.now.failures and plan.now.failures[-1].kind == "check":
+                    plan.judge_afresh()
         else:
+            if question.toolchain:
+                is_approved = answer.choice == "approve"
+                (self.approved_toolchains if is_approved else self.declined_toolchains).append(question.toolchain)
             self.plans[question.plan].answered(question, answer)
 
     def _answered_in_round(self, question: facts.Asked, answer: facts.Answered) -> None:
@@ -306,7 +365,7 @@ _OfRound = facts.RoundOpened | facts.AgentStarted | facts.AgentFinished | facts.
 
 def gives_up(question: facts.Asked, answer: facts.Answered) -> bool:
     """A plan's own decision may have an option of that name."""
-    return answer.choice == "drop" and question.kind != "decision"
+    return answer.choice in ("drop", "discard") and question.kind != "decision"
 
 
 def _marks(red: list[Red]) -> set[tuple[str, str]]:

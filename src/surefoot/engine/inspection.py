@@ -16,7 +16,7 @@ from surefoot.base.errors import Paused, listing
 from surefoot.base.files import write_atomic
 from surefoot.base.text import one_line, printable
 from surefoot.base.work import Work
-from surefoot.engine import agent_step, bench, inspection_briefs, verdicts
+from surefoot.engine import agenda, agent_step, inspection_briefs, verdicts
 from surefoot.engine.panel import QA, VERIFIER
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Gather, Inspect
@@ -37,7 +37,7 @@ def inspect(run: Run, step: Inspect) -> None:
         if step.seat == QA:
             _exercise(run, step, work, workspace, logs)
         else:
-            commands = [check.command for check in bench.project_checks(run)] if step.seat == VERIFIER else []
+            commands = [check.command for check in agenda.of_whole(run, (), None)] if step.seat == VERIFIER else []
             commands += [c for unit in run.units.values() for c in unit.commands()] if step.seat == VERIFIER else []
             _call(run, step, work, workspace, permissions.runners(commands))
 

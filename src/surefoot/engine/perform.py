@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from surefoot.base.files import write_atomic
-from surefoot.engine import build, inspection, judge, land, steps, verifying, whole_tree, writing
+from surefoot.engine import build, inspection, judge, land, reconfigure, steps, verifying, whole_tree, writing
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Asked, PlanBegun, Stamp
 from surefoot.stages import stamps
@@ -29,6 +29,8 @@ def perform(run: Run, step: steps.Step) -> None:
             _ask(run, step.question)
         case steps.Land():
             land.land(run, step)
+        case steps.Reconfigure():
+            reconfigure.reconfigure(run, step)
         case steps.Inspect() | steps.Gather() | steps.WantFix() | steps.Verify() | steps.ReportGaps() | steps.Close():
             _examine(run, step)
         case _:

@@ -38,6 +38,12 @@ class Progress:
     panel: Panel = field(default_factory=Panel)
     regression: list[str] = field(default_factory=list)
     landed: facts.Landed | None = None
+    cancelled: facts.Cancelled | None = None
+    ruling: tuple[facts.Asked, facts.Answered] | None = None
+    """An answer that changes a check, until that is done."""
+    changed_checks: list[facts.Reconfigured] = field(default_factory=list)
+    accepted: set[str] = field(default_factory=set)
+    """The patches of a held result that a person has let land."""
 
     @property
     def has_verdict(self) -> bool:
@@ -55,6 +61,8 @@ class PlanHistory:
     running: facts.AgentStarted | None = None
     calls: list[facts.AgentFinished] = field(default_factory=list)
     inspections: list[facts.AgentFinished] = field(default_factory=list)
+    toolchain: facts.Toolchain | None = None
+    """As its agent last proposed it."""
     setbacks: int = 0
     asked: int = 0
 
@@ -73,7 +81,19 @@ class PlanHistory:
         now.todo, now.rejected, now.awaits_change = "build", True, True
         self.setbacks += 1
 
+    def send_back(self) -> None:
+        """A person wants the work changed."""
+        now = self.now
+        now.todo, now.rejected, now.awaits_change = "build", True, True
+        now.question, now.failures, now.cancelled = None, [], None
+        self.setbacks += 1
+
+    def judge_afresh(self) -> None:
+        """What it failed by no longer counts."""
+        self.now.todo, self.now.failures, self.now.ruling = "judge", [], None
+
     def finished(self, fact: facts.AgentFinished) -> None:
+        self.toolchain = fact.toolchain or self.toolchain
         self.now.awaits_change &= fact.work == self.work
         self.running, self.work, self.now.interrupted = None, fact.work, fact.stopped
         if fact.failure:
@@ -106,6 +126,15 @@ class PlanHistory:
         match question.kind, answer.choice:
             case "review" | "qa" | "no-verdict", _:
                 now.panel.answered(question, answer)
+            case "toolchain" | "cancelled", _:
+                now.cancelled = None
+                if answer.note and question.kind == "cancelled":
+                    self.send_back()
+            case "held", "accept":
+                now.accepted.add(patch)
+                now.attested[patch] = answer.by
+            case "stuck" | "dispute", choice if choice.startswith(("replace", "accept", "quarantine")):
+                now.ruling = question, answer
             case "stuck", "waive":
                 now.todo, now.panel.owes_test = "judge", False
             case "decision" | "human-action", _:
@@ -117,15 +146,21 @@ class PlanHistory:
                 now.attested[patch] = answer.by
             case "tests-changed", "approve":
                 now.test_changes_accepted[patch] = answer.by
-            case _, "change":
-                now.todo, now.rejected, now.awaits_change = "build", True, True
-                self.setbacks += 1
-            case _, "approve":
+            case _:
+                self._chosen(answer)
+
+    def _chosen(self, answer: facts.Answered) -> None:
+        """A choice that means the same whatever the question."""
+        now = self.now
+        match answer.choice:
+            case "change":
+                self.send_back()
+            case "approve":
                 now.todo, now.may_be_empty, now.awaits_change, self.redo = "judge", True, False, None
                 now.attested[""] = answer.by
-            case _, "plan":
+            case "plan":
                 now.wants_plans = True
-            case _, "recheck" | "tolerate":
+            case "recheck" | "tolerate":
                 now.todo = "judge"
 
     def _fail(self, failure: Failure) -> None:

@@ -1,7 +1,8 @@
 """One ref update that carries the code, the rendered documents and the ledger's new events together."""
 
+import contextlib
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import msgspec
@@ -14,10 +15,11 @@ from surefoot.base.text import Edit, decode
 from surefoot.base.transaction import Transaction
 from surefoot.base.work import Work
 from surefoot.config import settings
+from surefoot.engine import hooking
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.run import Run
 from surefoot.evidence import ledger
-from surefoot.evidence.events import Fact
+from surefoot.evidence.events import Fact, Landed
 from surefoot.planning.progress import Updates
 from surefoot.planning.project import Draft
 from surefoot.workspace import landing
@@ -30,23 +32,31 @@ _Documents = tuple[dict[str, trees.Entry | None], list[LocalEdit]]
 def publish(
     run: Run,
     work: Work,
-    fact: Fact,
+    facts: Sequence[Fact],
     message: str,
     created: Mapping[str, str],
     edited: Updates,
+    *,
+    is_hooked: bool = False,
 ) -> bool:
-    """Land the work, after which the fact is true. False if the target moved first."""
+    """Land the work, after which the facts are true. False if the target moved first, or a person cancelled it.
+
+    `is_hooked` says that git's pre-commit hook has seen the work's own files.
+    """
     with run.watch.own_change(), changes.locked(run.repo):
         documents = _documents(run, work.commit, ledger.scrubbed(dict(created), _private(run)), edited)
-        return _publish(run, work, fact, message, documents)
+        return _publish(run, work, facts, message, documents, is_hooked=is_hooked)
 
 
-def change(run: Run, work: Callable[[Draft], tuple[Fact, str]]) -> bool:
-    """Land a change to the checkout's documents. `work` makes it, and gives the fact and the commit's message."""
+def change(run: Run, make: Callable[[Draft], tuple[Sequence[Fact], str]], work: Work) -> bool:
+    """Land a change to the checkout's documents. `make` makes it, and gives the facts and the commit's message.
+
+    `work` is empty, or a revert, which git itself does not show to the pre-commit hook.
+    """
     git = run.repo.git
     with run.watch.own_change(), changes.locked(run.repo):
-        tip, draft = run.tip(), Draft(run.repo, Transaction(run.repo))
-        fact, message = work(draft)
+        tip, draft = work.base, Draft(run.repo, Transaction(run.repo))
+        facts, message = make(draft)
         # A file with uncommitted text of the user's changes on disk, to be committed with that.
         dirty = git.dirty_paths()
         tracked = set(trees.paths(git, tip, PLANNING))
@@ -59,7 +69,15 @@ def change(run: Run, work: Callable[[Draft], tuple[Fact, str]]) -> bool:
             else:
                 local.append(LocalEdit(path, before and before.data, after and after.data))
         _set_aside(run, local)
-        return _publish(run, Work(tip, tip), fact, message, (committed, local))
+        return _publish(run, work, facts, message, (committed, local), is_hooked=True)
+
+
+@contextlib.contextmanager
+def unless_cancelled(run: Run, facts: Sequence[Fact]) -> Iterator[bool]:
+    """Whether these may still become true. `cancel` takes the same lock, so it is in time or is told otherwise."""
+    with changes.lock(run.repo, "landing"):
+        run.iteration.refresh()
+        yield not any(run.history.is_cancelled(fact.plan if isinstance(fact, Landed) else "") for fact in facts)
 
 
 def _set_aside(run: Run, edits: Sequence[LocalEdit]) -> None:
@@ -79,29 +97,42 @@ def _private(run: Run) -> dict[Path, str]:
     return ledger.private_paths([run.repo.root, *run.workspaces.paths()])
 
 
-def _publish(run: Run, work: Work, fact: Fact, message: str, documents: _Documents) -> bool:
+def _publish(
+    run: Run, work: Work, facts: Sequence[Fact], message: str, documents: _Documents, *, is_hooked: bool
+) -> bool:
+    git, book, (committed, local) = run.repo.git, run.iteration.ledger, documents
     with run.iteration.lock:
-        event = run.iteration.ledger.draft(fact)
-        events = [*run.iteration.ledger.events, event]
-    git, (committed, local) = run.repo.git, documents
-    new, adopted, published = work.commit, [], _published(run, work.base)
+        drafted = book.drafts(facts)
+        events = [*book.events, *drafted]
+    new, published = work.commit, _published(run, work.base)
+    config = _config_to_adopt(run, local) if run.commit_docs else None
     if run.commit_docs:
-        path, segment = run.iteration.ledger.segment(
-            [e for e in events if e.id not in published], run.workspaces.paths()
-        )
+        path, segment = book.segment([e for e in events if e.id not in published], run.workspaces.paths())
         committed[path] = trees.blob(git, segment)
-        if (config := _config_to_adopt(run)) is not None:
-            committed[settings.PATH], adopted = trees.blob(git, config), [settings.PATH]
+    if config is not None and run.settings.workflow.use_worktrees:  # In place, the file itself is in the way.
+        committed[settings.PATH] = trees.blob(git, config)
+    committed |= hooking.over(run, Work(work.base, work.base) if is_hooked else work, committed)
+    if config is not None:
+        _adopt(run, committed.setdefault(settings.PATH, trees.blob(git, config)))
+    if run.commit_docs:
         tree = trees.edited(git, work.commit, committed)
         record = trees.commit(git, tree, work.commit, ledger.scrubbed(message, _private(run)))
-        new = run.hooks.seal(Work(work.commit, record), follows_own=True).commit
+        new = run.sealer.seal(Work(work.commit, record), follows_own=True).commit
 
-    payload = msgspec.Raw(msgspec.json.encode(event))
-    intent = Landing(run.history.target, work.base, new, local, adopted, run.iteration.uid, payload)
-    landed = landing.land(run.repo, intent, lambda _: run.iteration.commit(event))
+    first, *rest = (msgspec.Raw(msgspec.json.encode(event)) for event in drafted)
+    adopted = [settings.PATH] * (config is not None)
+    intent = Landing(run.history.target, work.base, new, local, adopted, run.iteration.uid, first, rest)
+    with unless_cancelled(run, facts) as may_land:
+        landed = may_land and landing.land(run.repo, intent, lambda done: _record(run.iteration, done))
     if landed and run.commit_docs:
         published.update(each.id for each in events)
     return landed
+
+
+def _record(iteration: Iteration, intent: Landing) -> None:
+    with iteration.lock:
+        for event in (intent.event, *intent.more_events):
+            iteration.commit(msgspec.json.decode(event, type=ledger.Event))
 
 
 def _documents(run: Run, commit: str, created: Mapping[str, str], edited: Updates) -> _Documents:
@@ -127,7 +158,7 @@ def recover(repo: Repository) -> None:
 
     def record(intent: Landing) -> None:
         if intent.iteration:
-            Iteration(repo, intent.iteration).commit(msgspec.json.decode(intent.event, type=ledger.Event))
+            _record(Iteration(repo, intent.iteration), intent)
 
     landing.recover(repo, record)
 
@@ -147,9 +178,18 @@ def _published(run: Run, commit: str) -> set[str]:
     return run.published
 
 
-def _config_to_adopt(run: Run) -> bytes | None:
+def _config_to_adopt(run: Run, local: Sequence[LocalEdit]) -> bytes | None:
+    """The config, if nobody but Surefoot has written what is uncommitted in it; with the edit that is due."""
     generated = read_if_present(settings.generated_copy(run.repo))
     if generated is None or generated != read_if_present(run.repo.root / settings.PATH):
         return None
     unstaged = run.repo.git.out("status", "--porcelain", "--", settings.PATH)[:2] in ("??", " M")
-    return generated if unstaged else None
+    return next((edit.after for edit in local if edit.path == settings.PATH), generated) if unstaged else None
+
+
+def _adopt(run: Run, entry: trees.Entry | None) -> None:
+    """A fast-forward takes an uncommitted file only if it is just as it lands."""
+    data = run.repo.git.raw("cat-file", "blob", entry.oid) if entry else b""
+    if data and data != read_if_present(settings.generated_copy(run.repo)):
+        for file in (settings.generated_copy(run.repo), run.repo.root / settings.PATH):
+            write_atomic(file, data)

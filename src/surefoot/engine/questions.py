@@ -1,14 +1,20 @@
 """What a person is asked, and what they can answer. `history` holds what each answer does."""
 
+from collections.abc import Iterator
+
 from msgspec.structs import replace
 
+from surefoot.base.errors import listing
 from surefoot.base.text import count, one_line
 from surefoot.engine import routes
 from surefoot.engine.history import History
 from surefoot.engine.units import Unit
 from surefoot.evidence.checks import is_runner_missing
-from surefoot.evidence.events import Asked, Judged, Option
+from surefoot.evidence.events import Asked, Cancelled, Failure, Judged, Option, Toolchain
+from surefoot.evidence.toolchain import lines as toolchain_lines
 from surefoot.planning.plan import Task
+
+HELD = "held"
 
 _CHANGE = Option("change", "send it back to an agent with your note", needs_note=True)
 _TOLERATE = Option("tolerate", "let what was already red stay red; only new failures block")
@@ -49,7 +55,8 @@ def stuck(unit: Unit, history: History, why: str) -> Asked:
     plan = history.plans[unit.id]
     failure = plan.now.failures[-1]
     options = [Option("retry", "start a fresh agent, with your note if you give one")]
-    if failure.kind in ("check", "flaky", "blocked", "agent") and plan.work and not (plan.work.is_empty or plan.redo):
+    has_work = plan.work and not (plan.work.is_empty or plan.redo)
+    if failure.kind in ("check", "flaky", "blocked", "agent", "disputed") and has_work:
         options.append(Option("recheck", "run the checks again without an agent"))
     if failure.kind == "check" and history.must_fix_baseline:
         options.append(_TOLERATE)
@@ -57,11 +64,49 @@ def stuck(unit: Unit, history: History, why: str) -> Asked:
         options.append(Option("waive", "go on without a regression test"))
     if failure.kind == "no-change":
         options.append(Option("approve", "no change is needed; the checks must still pass"))
-    if history.route == routes.QUICK and not history.is_promoted:
+    options += _about_checks(failure)
+    if history.can_be_planned:
         options.append(Option("plan", "start again, with a planner who divides the work"))
-    text = f"Not merged, because {why}: {failure.reason}\n{so_far(unit, history)}"
-    recommended = "recheck" if failure.kind == "flaky" else "retry"
-    return about(unit, history, Asked(unit.id, "stuck", one_line(failure.reason, 300), text, options, recommended))
+    lines = [f"Not merged, because {why}: {failure.reason}"]
+    lines += [f"It proposes instead: {failure.instead}"] * bool(failure.instead)
+    kind = "dispute" if failure.kind == "disputed" else "stuck"
+    recommended = {"flaky": "recheck", "disputed": None}.get(failure.kind, "retry")
+    text = "\n".join([*lines, so_far(unit, history)])
+    return about(unit, history, Asked(unit.id, kind, one_line(failure.reason, 300), text, options, recommended))
+
+
+def _about_checks(failure: Failure) -> Iterator[Option]:
+    if failure.tests:
+        yield Option("quarantine", f"add {listing(failure.tests)} to `quarantine` in the config, and check again")
+    if failure.instead:
+        yield Option("accept", "replace the check as proposed, and check the work again", check=failure.checks[0])
+    for number, command in enumerate(failure.checks, 1):
+        effect = f"replace `{one_line(command, 80)}` with the command in your note, and check the work again"
+        yield Option(f"replace-{number}" if number > 1 else "replace", effect, needs_note=True, check=command)
+
+
+def cancelled(unit: Unit, history: History, fact: Cancelled) -> Asked:
+    text = f"{fact.by} cancelled this{f': {fact.reason}' * bool(fact.reason)}. The work so far is kept."
+    text += f"\n`surefoot skip {unit.id}` gives it up." * bool(unit.plan)
+    options = [Option("retry", "go on from that work, with your note if you give one")]
+    return about(unit, history, Asked(unit.id, "cancelled", "the work that was cancelled", text, options))
+
+
+def toolchain(unit: Unit, history: History, proposed: Toolchain) -> Asked:
+    listed = "".join(f"\n  {line}" for line in toolchain_lines(proposed))
+    text = f"{unit.id} proposes this for the project's config. The commands run with your rights.{listed}"
+    options = [Option("approve", "use it now, and keep it when the work lands"), Option("decline", "go on without")]
+    question = Asked(unit.id, "toolchain", "the toolchain", text, options, "approve", True, toolchain=proposed)
+    return about(unit, history, question)
+
+
+def held(unit: Unit, history: History, judged: Judged) -> Asked:
+    lines = [f"The result is held, as you asked. Evidence: {judged.grade or 'none'}; {judged.why}."]
+    lines += [f"Still to run: {listing(names)}." for names in [judged.at_landing + judged.pending] if names]
+    lines.append('`surefoot diff` shows it. Then `surefoot accept`, `surefoot discard` or `surefoot do --amend "..."`.')
+    options = [Option("accept", "land it"), _CHANGE, Option("discard", "give it up")]
+    question = about(unit, history, Asked(unit.id, HELD, "the held result", "\n".join(lines), options))
+    return replace(question, options=options)
 
 
 def checkpoint(unit: Unit, history: History, task: Task) -> Asked:

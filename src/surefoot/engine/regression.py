@@ -20,4 +20,4 @@ def show(run: Run, fix: FixWanted, made: Work, results: Sequence[Result], at: Be
     if conflicts or not suites or run.code_tree(before.commit) == run.code_tree(made.commit):
         return None
     diff = Diff(run.repo.git, Work(before.commit, made.commit))
-    return proof.grade(diff, suites, at.runner, lambda check: at.reuse_or_run(check, before.commit))
+    return proof.grade(diff, suites, at.runner, lambda check: at.control(check, before.commit), run.flaky_tests)

@@ -29,6 +29,8 @@ def after_failure(failures: Sequence[Failure], cap: int) -> Fix | Escalate:
     last = failures[-1]
     if last.kind in ("blocked", "too-big"):
         return Escalate("the agent needs you")
+    if last.kind == "disputed":
+        return Escalate("the agent disputes a check")
     if last.kind == "flaky":
         return Escalate("its checks are flaky")
     if last in failures[:-1]:

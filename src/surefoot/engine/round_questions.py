@@ -33,7 +33,7 @@ def ui_spec() -> Asked:
 
 def approval(job: str, text: str, basis: str) -> Asked:
     options = [
-        Option("approve", "write it to the project"),
+        Option("approve", "go ahead" if job == jobs.STEER else "write it to the project"),
         Option("change", "send it back with your note", needs_note=True),
         _DROP,
     ]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
-from surefoot.authoring.jobs import is_critic
+from surefoot.authoring.jobs import STEER, is_critic
 from surefoot.base.errors import listing
 from surefoot.evidence import events as facts
 from surefoot.evidence.events import Choice, Failure, Finding
@@ -56,6 +56,8 @@ class Round:
     approved: str = ""
     """The digest of what a person has approved."""
     approved_job: str = ""
+    is_steered: bool = False
+    """A person has approved what becomes of each plan."""
     wants_ui: bool | None = None
     tier: int = 0
 
@@ -104,6 +106,7 @@ class Round:
         has_changed = job.vetted is not None and job.vetted.digest != fact.digest
         job.findings, job.vetted, job.todo, job.last_failure = fact.findings, fact, None, None
         self.tier = max(self.tier, fact.tier)
+        self.is_steered &= not (has_changed and fact.job == STEER)
         if has_changed and fact.job in ("plan", "brief"):
             self._outdate(fact.job)
         if blocking := [each for each in fact.findings if each.blocks]:
@@ -125,6 +128,8 @@ class Round:
             self.answers[question.text] = answer
         elif question.kind == "ui-spec":
             self.wants_ui = answer.choice == "yes"
+        elif answer.choice == "approve" and question.plan == STEER:
+            self.is_steered = True
         elif answer.choice == "approve":
             self.approved, self.approved_job = question.basis, question.plan or ""
         else:

@@ -3,27 +3,31 @@
 import threading
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from surefoot.agents.brief import HouseRules
 from surefoot.agents.cast import Cast
 from surefoot.base import process, trees
-from surefoot.base.errors import Refused
+from surefoot.base.errors import Paused
 from surefoot.base.repository import Repository
 from surefoot.base.text import digest, excerpt, printable
-from surefoot.config import settings
+from surefoot.base.work import Work
+from surefoot.config.settings import PATH, Settings
+from surefoot.engine import toolchains
 from surefoot.engine.budget import Budget
 from surefoot.engine.history import History
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.snapshot import Snapshot, Switches
 from surefoot.engine.steps import Step
 from surefoot.engine.units import Unit, demanded
+from surefoot.evidence.checks import Result
 from surefoot.evidence.events import Criterion, Receipt
 from surefoot.planning.phases import Phase
-from surefoot.workspace.hooks import Hooks
+from surefoot.planning.plan import Plan
+from surefoot.workspace import teardown
 from surefoot.workspace.interface import Workspace, Workspaces
+from surefoot.workspace.sealing import Sealer
 from surefoot.workspace.watch import Watch
 
 _SETUP_SECONDS = 1800
@@ -32,8 +36,8 @@ _SETUP_SECONDS = 1800
 @dataclass
 class Run:
     repo: Repository
-    settings: settings.Settings
-    """As they stood before any agent started."""
+    configured: Settings
+    """As they stood before any agent started, with what a person has changed by an answer since."""
     iteration: Iteration
     units: dict[str, Unit]
     phase: Phase | None
@@ -43,17 +47,23 @@ class Run:
     switches: Switches
     workspaces: Workspaces
     watch: Watch
-    hooks: Hooks
+    sealer: Sealer
+    pre_commit: Path | None
     budget: Budget
     jobs: int
     commit_docs: bool
     earlier_passes: dict[tuple[str, str], Receipt]
+    earlier_flaky: set[str]
     notify: Callable[[str], None]
     id: str
+    began_at: str
+    """The target's tip when the plans were read."""
     until: str | None = None
     criteria: Sequence[Criterion] = ()
     stopping: threading.Event = field(default_factory=threading.Event)
     published: set[str] | None = None
+    failed_batches: dict[tuple[str, str], Result] = field(default_factory=dict)
+    """By command and tree. When all but the last plan of a batch have landed, its result is known."""
     _trees: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -61,15 +71,44 @@ class Run:
         return self.iteration.history
 
     @property
-    def standard(self) -> str:
-        return digest(repr((self.settings.checks, self.settings.setup, self.settings.checks_wrapper)))
+    def proposer(self) -> toolchains.Proposer | None:
+        return toolchains.proposer(self.history, list(self.units.values()), self.configured)
 
-    @cached_property
+    @property
+    def settings(self) -> Settings:
+        """With the toolchain that a plan brings, once that is approved."""
+        proposer = self.proposer
+        is_approved = proposer and proposer.is_approved
+        return toolchains.applied(self.configured, proposer.toolchain) if proposer and is_approved else self.configured
+
+    @property
+    def standard(self) -> str:
+        now = self.settings
+        return digest(repr((now.checks, now.setup, now.checks_wrapper, now.quarantine)))
+
+    @property
     def demands(self) -> tuple[str, str]:
-        return demanded(self.settings, self.units.values()), digest(*sorted(u.digest for u in self.units.values()))
+        units = list(self.units.values())
+        return demanded(self.settings, units), digest(*sorted(unit.digest for unit in units))
+
+    @property
+    def flaky_tests(self) -> set[str]:
+        return self.earlier_flaky.union(*(each.tests for each in self.history.flaky))
 
     def tip(self) -> str:
-        return self.repo.tip(self.history.target)
+        """What the work is made on."""
+        return self.history.snapshot or self.repo.tip(self.history.target)
+
+    def is_stopped(self, *plans: str) -> bool:
+        """Whether the run is ending, or a person has cancelled one of these plans."""
+        return self.stopping.is_set() or any(map(self.history.is_cancelled, plans or [""]))
+
+    def take_in_skips(self) -> None:
+        """`skip` marks a plan in its file, and cancels it so that a run looks there."""
+        for unit in list(self.units.values()):
+            is_in_doubt = unit.plan and not unit.outside and self.history.is_cancelled(unit.id)
+            if unit.plan and is_in_doubt and Plan.read(self.repo.disk, unit.plan.path).superseded:
+                self.units[unit.id] = replace(unit, outside="skipped")
 
     def code_tree(self, commit: str) -> str:
         if commit not in self._trees:
@@ -83,11 +122,12 @@ class Run:
             history=self.history,
             units=list(self.units.values()),
             tree=self.code_tree(self.tip()) if self.history.verified else "",
-            has_project_checks=bool(self.settings.checks),
+            has_project_checks=bool(self.configured.checks),
+            proposer=self.proposer,
             standard=self.standard,
             jobs=self.jobs,
             switches=self.switches,
-            demands=self.demands,
+            demands=self.demands if self.history.verified else ("", ""),
             criteria=self.criteria,
             until=self.until,
             hands_out=bool(self.cast and self.cast.hands_out),
@@ -106,14 +146,30 @@ class Run:
 
     def set_up(self, workspace: Workspace, folder: Path) -> str | None:
         """The output of the project's `setup` command if it fails."""
-        log = folder / "setup.log"
-        succeeded = workspace.set_up(self.settings.setup, log, self.limits())
+        log, now = folder / "setup.log", self.settings
+        if now.teardown and workspace.path != self.repo.root:
+            teardown.owe(self.repo, workspace.path, now.teardown, undoes_setup=True)
+        succeeded = workspace.set_up(now.setup, log, self.limits())
         return None if succeeded else printable(log.read_text(errors="replace")).strip()
 
     def require_set_up(self, workspace: Workspace, folder: Path) -> None:
-        if (output := self.set_up(workspace, folder)) is not None:
-            raise Refused(
+        """A `setup` that is only proposed needs the plan's work, and cannot be expected to succeed without."""
+        if (output := self.set_up(workspace, folder)) is not None and self.configured.setup:
+            raise Paused(
                 "setup-failed",
                 f"the set-up command `{self.settings.setup}` fails in a clean worktree:\n{excerpt(output, 1500)}",
-                f"correct `setup` in {settings.PATH}, or list the ignored files that it needs in `copy_files`",
+                f"start what it needs, correct `setup` in {PATH}, or list the ignored files that it needs in "
+                "`copy_files`; then run the same command. No attempt is used",
             )
+
+    def set_up_for(self, work: Work, workspace: Workspace, folder: Path, hold: Callable[[str], object]) -> str | None:
+        """The output of `setup` if the work breaks it. If it fails without the work too, the run pauses."""
+        hold(work.commit)
+        if work.is_empty:
+            self.require_set_up(workspace, folder)
+        if work.is_empty or self.set_up(workspace, folder) is None:
+            return None
+        hold(work.base)
+        self.require_set_up(workspace, folder)
+        hold(work.commit)
+        return self.set_up(workspace, folder)

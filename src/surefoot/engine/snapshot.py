@@ -8,6 +8,7 @@ from surefoot.config.layers import Config
 from surefoot.engine.history import History
 from surefoot.engine.panel import QA
 from surefoot.engine.steps import Step
+from surefoot.engine.toolchains import Proposer
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import AgentStarted, Criterion
 
@@ -58,6 +59,7 @@ class Snapshot:
     switches: Switches
     demands: tuple[str, str] = ("", "")
     """Digests of all the checks, and of the plans."""
+    proposer: Proposer | None = None
     criteria: Sequence[Criterion] = ()
     """What the verifier is to judge."""
     until: str | None = None

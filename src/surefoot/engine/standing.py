@@ -177,14 +177,14 @@ def _of_plan(
     repo: Repository, phase: Phase, plan: Plan, history: History, *, live: bool, just_ran: bool
 ) -> PlanStanding:
     own, summarised = history.plans[plan.id], phase.has_summary(plan)
+    if plan.superseded:
+        return PlanStanding(plan.id, "skipped")
     if landed := own.now.landed:
         # A summary that was never committed may have fallen to `git clean`.
         cleaned = not (summarised or landed.published) and landed.digest == phase.digest(plan)
         if summarised or just_ran or (cleaned and repo.git.contains("HEAD", landed.work.commit)):
             return PlanStanding(plan.id, "done", landed.grade, landed=landed)
         return PlanStanding(plan.id, "pending", lost=True)
-    if plan.superseded:
-        return PlanStanding(plan.id, "skipped")
     # Once Surefoot has set to work on a plan, a summary that it did not write is only something an agent left.
     if summarised and not own.work:
         return PlanStanding(

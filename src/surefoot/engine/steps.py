@@ -47,6 +47,18 @@ class Judge(_Step, frozen=True):
 
 class Land(_Step, frozen=True):
     plan: str
+    others: tuple[str, ...] = ()
+    """The rest of its batch."""
+
+    @property
+    def plans(self) -> tuple[str, ...]:
+        return (self.plan, *self.others)
+
+
+class Reconfigure(_Step, frozen=True):
+    """Carry out a person's answer about a check."""
+
+    plan: str
 
 
 class Ask(_Step, frozen=True):
@@ -130,6 +142,6 @@ class Install(_Step, frozen=True):
     stage: str
 
 
-PlanStep = Begin | Build | Recover | Judge | Land | Ask | Inspect | Gather | WantFix
+PlanStep = Begin | Build | Recover | Judge | Land | Reconfigure | Ask | Inspect | Gather | WantFix
 RoundStep = Write | Collect | Vet | SendBack | Pose | Propose | Install
 Step = PlanStep | RoundStep | Enter | MeasureBaseline | Verify | ReportGaps | Close

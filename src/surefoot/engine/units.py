@@ -11,7 +11,8 @@ from surefoot.base.work import Work
 from surefoot.config.settings import Settings
 from surefoot.engine import standing
 from surefoot.engine.iteration import Iteration
-from surefoot.evidence.events import Criterion
+from surefoot.evidence import toolchain
+from surefoot.evidence.events import Criterion, Toolchain
 from surefoot.planning import verify
 from surefoot.planning.phases import Phase
 from surefoot.planning.plan import Plan, Task
@@ -46,6 +47,7 @@ class Unit:
     outside: Literal["claimed", "skipped"] | None = None
     """Settled by the documents, with no work of Surefoot's."""
     qa: Planned = Planned()  # noqa: RUF009
+    toolchain: Toolchain | None = None
     range: Work | None = None
     """Commits that are under review. The unit's own work is only their fixes."""
 
@@ -70,9 +72,14 @@ class Unit:
 
 
 def of_task(iteration: Iteration) -> Unit:
-    text = iteration.history.subject
-    record = f"{standing.task_folder(iteration)}/SUMMARY.md"
-    return Unit(standing.task_id(iteration), one_line(text, 66), text, digest(text), record, qa=qa.of_task(text))
+    history = iteration.history
+    text = history.amended.task if history.amended else history.subject
+    if history.amended:
+        corrections = "\n".join(f"{number}. {each}" for number, each in enumerate(history.amended.corrections, 1))
+        text += f"\n\nHaving seen the work, the person corrected this. The last word counts:\n{corrections}"
+    record = "" if history.snapshot else f"{standing.task_folder(iteration)}/SUMMARY.md"
+    title = one_line(history.subject, 66)
+    return Unit(standing.task_id(iteration), title, text, digest(history.subject), record, qa=qa.of_task(text))
 
 
 def of_range(iteration: Iteration, span: Work) -> Unit:
@@ -103,6 +110,7 @@ def of_plan(phase: Phase, plan: Plan, needs: Sequence[str], now: standing.PlanSt
         needs=needs,
         parts=[Part(list(tasks)) for _, tasks in groups] or [Part()],
         qa=qa.of_plan(plan),
+        toolchain=toolchain.of_plan(plan),
         verifications=verify.sort(plan, root),
         outside="skipped"
         if now.status == "skipped"

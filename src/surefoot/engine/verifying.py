@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from surefoot.base.errors import Refused, listing
 from surefoot.base.text import one_line, timestamp
 from surefoot.base.work import Work
-from surefoot.engine import assurance, bench, land, publish, whole_tree
+from surefoot.engine import agenda, assurance, bench, land, publish, whole_tree
 from surefoot.engine.run import Run
 from surefoot.engine.units import Unit
 from surefoot.evidence import holding, must_haves
@@ -23,8 +23,7 @@ def verify(run: Run) -> None:
     tip, needs_evidence = run.tip(), run.settings.workflow.require_evidence
     claimed = [unit for unit in run.units.values() if unit.outside == "claimed" and needs_evidence]
     units = [unit for unit in run.units.values() if not unit.outside or unit in claimed]
-    checks = [check for unit in units for check in bench.plan_checks(unit)]
-    results = whole_tree.check(run, "verify", tip, bench.distinct([*checks, *bench.project_checks(run)]))
+    results = whole_tree.check(run, "verify", tip, agenda.of_whole(run, units, None if claimed else _changed(run)))
     failing = bench.blocking(run, results)
     _require_evidence(claimed, failing)
     if failing:
@@ -42,6 +41,11 @@ def verify(run: Run) -> None:
         run.notify(note)
     passed, (asked, plans) = [result.check.command for result in results if result.passed], run.demands
     run.iteration.record(Verified(run.code_tree(tip), [unit.id for unit in claimed], passed, asked, notes, plans))
+
+
+def _changed(run: Run) -> agenda.Paths:
+    landed = [plan.now.landed for plan in run.history.plans.values() if plan.now.landed]
+    return {file.path for each in landed for file in each.files} if landed else None
 
 
 def _require_evidence(claimed: Sequence[Unit], failing: Sequence[Result]) -> None:
@@ -85,7 +89,7 @@ def _report(run: Run, gaps: list[str], criteria: Sequence[Criterion], otherwise:
     tip, fact = run.tip(), Unverified(run.code_tree(run.tip()), gaps)
     if run.phase and run.cast and run.history.unverified != fact:
         created = verdict(run.phase.afresh(), run.history.verified, criteria, gaps=gaps, tree=fact.tree)
-        publish.publish(run, Work(tip, tip), fact, f"docs({_scope(run)}): record the gaps", created, {})
+        publish.publish(run, Work(tip, tip), [fact], f"docs({_scope(run)}): record the gaps", created, {})
     elif run.history.unverified != fact:
         run.iteration.record(fact)
     message = "every plan has landed, but the goal is not met:" + "".join(f"\n  {gap}" for gap in gaps[:10])
@@ -106,7 +110,7 @@ def close(run: Run) -> None:
         edited = land.rendered_progress(run, f"Completed phase {run.phase.id}", complete=True)
         created = verdict(run.phase.afresh(), verified, assurance.judged(run.snapshot()))
         message = f"docs({_scope(run)}): complete the {'task' if run.history.is_promoted else 'phase'}"
-        publish.publish(run, Work(tip, tip), Closed(verified.tree), message, created, edited)
+        publish.publish(run, Work(tip, tip), [Closed(verified.tree)], message, created, edited)
 
 
 def verdict(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from surefoot.base.files import remove
-from surefoot.engine import bench
+from surefoot.engine import agenda, bench
 from surefoot.engine.bench import Bench
 from surefoot.engine.run import Run
 from surefoot.evidence.checks import Check, Result
@@ -12,8 +12,9 @@ from surefoot.evidence.events import Baseline
 
 def measure_baseline(run: Run) -> None:
     tip = run.tip()
-    results = check(run, "baseline", tip, bench.project_checks(run))
-    run.iteration.record(Baseline(run.id, run.code_tree(tip), [r.as_red() for r in results if not r.passed]))
+    results = check(run, "baseline", tip, agenda.of_baseline(run))
+    red = [result.as_red() for result in results if not (result.passed or result.flaky)]
+    run.iteration.record(Baseline(run.id, run.code_tree(tip), red))
 
 
 def check(run: Run, name: str, commit: str, checks: Sequence[Check]) -> list[Result]:
@@ -26,4 +27,4 @@ def check(run: Run, name: str, commit: str, checks: Sequence[Check]) -> list[Res
         at = Bench(run, workspace, folder)
         at.runner.hold(commit)
         run.require_set_up(workspace, folder)
-        return [at.reuse_or_run(each, commit) for each in checks]
+        return [at.reuse_or_gate(each, commit) for each in checks]

@@ -1,5 +1,7 @@
 """The steps of a round: an agent writes papers, the gates vet them, a person approves, and they are installed."""
 
+import dataclasses
+
 from msgspec.structs import replace
 
 from surefoot.agents import permissions
@@ -7,10 +9,10 @@ from surefoot.agents.brief import OUTBOX, Material
 from surefoot.agents.call import Call, Reply
 from surefoot.agents.hosts.protocol import Grant
 from surefoot.agents.roles import ROLES
-from surefoot.authoring import jobs
+from surefoot.authoring import jobs, plans
 from surefoot.authoring.desk import Desk, Verdict
 from surefoot.authoring.papers import Papers
-from surefoot.authoring.plans import ceremony
+from surefoot.authoring.plans import ceremony, steering
 from surefoot.authoring.stages import PREVIEWS, STAGES
 from surefoot.base import change_records
 from surefoot.base.errors import Interrupted, Refused
@@ -21,7 +23,17 @@ from surefoot.engine import agent_step, publish, round_questions, standing, step
 from surefoot.engine.rounds import Round
 from surefoot.engine.routes import QUICK
 from surefoot.engine.run import Run
-from surefoot.evidence.events import AgentFinished, AgentStarted, Asked, Failure, Finding, Installed, Vetted
+from surefoot.evidence.events import (
+    AgentFinished,
+    AgentStarted,
+    Asked,
+    Fact,
+    Failure,
+    Finding,
+    Installed,
+    Reverted,
+    Vetted,
+)
 from surefoot.planning.project import Draft
 from surefoot.workspace.interface import Workspace
 
@@ -143,11 +155,15 @@ def install(run: Run, step: steps.Install) -> None:
         propose(run, steps.Propose(step.stage, round_.approved_job))
         return
 
-    def change(draft: Draft) -> tuple[Installed, str]:
+    def change(draft: Draft) -> tuple[list[Fact], str]:
         message = STAGES[step.stage].install(desk, draft)
-        return Installed(step.stage, [each.path for each in change_records.of_files(draft.disk.steps)]), message
+        paths = [each.path for each in change_records.of_files(draft.disk.steps)]
+        shown = plans.toolchains(desk) if step.stage == "plan" and round_.approved else []
+        reverted = [Reverted([plan.id for plan in steered.reverted])] if steered and steered.reverted else []
+        return [*reverted, Installed(step.stage, paths, shown)], message
 
-    if publish.change(run, change):
+    steered = steering.of(desk)
+    if publish.change(run, change, run.sealer.seal(Work(desk.tip, desk.commit))):
         for folder in (folder for job in round_.jobs for folder in run.iteration.papers.glob(f"{job}.*")):
             remove(folder)
 
@@ -182,9 +198,10 @@ def _desk(run: Run, stage: str, at_work: str = "") -> Desk:
         round_ = _round(run, stage)
         is_task = history.route == QUICK
         calls = history.plans[standing.task_id(run.iteration)].calls if is_task else []
-        return Desk(
+        desk = Desk(
             repo=run.repo,
-            commit=run.tip(),
+            tip=(tip := run.tip()),
+            commit=tip,
             subject=history.subject,
             task=standing.task_phase(run.iteration) if is_task else None,
             wishes=round_.opened.wishes,
@@ -201,7 +218,11 @@ def _desk(run: Run, stage: str, at_work: str = "") -> Desk:
             tier=round_.tier,
             advice=[*(round_.jobs["plan"].findings if "plan" in round_.jobs else ())],
             objected=sorted(round_.jobs["plan"].objected) if "plan" in round_.jobs else [],
-            built={plan for plan, its in history.plans.items() if its.now.landed},
+            built={plan: its.now.landed for plan, its in history.plans.items() if its.now.landed},
             escalation=calls[-1].summary if calls else "",
             verify_log=run.iteration.logs / "verify" / "checks.log",
         )
+    is_reverting = round_.is_steered and at_work != jobs.STEER
+    return (
+        dataclasses.replace(desk, commit=steering.reverting(desk, steering.of(desk)).commit) if is_reverting else desk
+    )

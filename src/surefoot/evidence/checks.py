@@ -1,11 +1,12 @@
 """Running a check, and deciding from more than its exit code whether it is green."""
 
+import contextlib
 import re
 import shlex
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -13,15 +14,18 @@ import msgspec
 from surefoot.base import process, shell, trees
 from surefoot.base.errors import Interrupted, Refused, listing
 from surefoot.base.files import read_if_present
+from surefoot.base.repository import Repository
 from surefoot.base.strict import strict
 from surefoot.base.text import count, digest, duration, excerpt, one_line, printable
 from surefoot.config import settings
 from surefoot.evidence import reports
-from surefoot.evidence.events import Outcome, Purpose, Receipt, Red
+from surefoot.evidence.events import Flaky, Outcome, Purpose, Receipt, Red
 from surefoot.evidence.reports import Report
+from surefoot.workspace import resources, teardown
 from surefoot.workspace.interface import Workspace
 
 _LOGGED = 200_000
+_STOPPED_EARLY = re.compile(r"stopping after \d+ failures|Interrupted: ")
 _PROBLEM = re.compile(r"(?i)error|fail|warning|would reformat|\S\.\w+[:(]\d+")
 _TALLY = re.compile(r"(?i)\b\d+ (?:errors?|problems?|warnings?|failed|failing|failures?)\b")
 
@@ -41,6 +45,8 @@ class Result:
     receipt: Receipt
     report: Report | None = None
     output: str = ""
+    flaky: Flaky | None = None
+    """Set if nothing failed in both of two runs."""
 
     @property
     def passed(self) -> bool:
@@ -52,6 +58,8 @@ class Result:
     @property
     def marks(self) -> list[str]:
         """What fails, in a form that can be compared between two trees and stored without any raw output."""
+        if self.flaky and self.flaky.tests:
+            return self.flaky.tests
         if self.receipt.outcome == "unknown":
             return [self.receipt.reason]
         if self.report and self.report.red:
@@ -66,23 +74,25 @@ class Result:
     def within(self, tolerated: Sequence[Red]) -> bool:
         """Whether all that fails was failing before. A run that stopped early cannot show that."""
         known = {mark for red in tolerated if red.key == self.receipt.key for mark in red.marks}
-        stopped_early = re.search(r"stopping after \d+ failures|Interrupted: ", self.output)
-        return bool(known) and set(self.marks) <= known and not stopped_early
+        return bool(known) and set(self.marks) <= known and not _STOPPED_EARLY.search(self.output)
 
 
 def key(check: Check, project: settings.Settings) -> str:
-    return digest(check.command, check.spec.junit or "", project.setup or "", *project.checks_wrapper)
+    return digest(
+        check.command, check.spec.junit or "", project.setup or "", *project.checks_wrapper, *project.quarantine
+    )
 
 
 @dataclass
 class Runner:
     """Runs checks in one workspace, records a receipt for each, and adds their output to one log."""
 
+    repo: Repository
     workspace: Workspace
     project: settings.Settings
     log: Path
     cancelled: Callable[[], bool]
-    record: Callable[[Receipt], None]
+    record: Callable[[Receipt | Flaky], None]
     _holding: tuple[str, str] | None = None
     _may_be_soiled: bool = False
 
@@ -102,11 +112,17 @@ class Runner:
             output_file, junit = Path(folder, "output"), Path(folder, "junit.xml")
             if check.spec.junit:
                 (junit := self.workspace.path / check.spec.junit).unlink(missing_ok=True)
-            ended = self._spawn(check, output_file, junit)
+            with self._turn(check):
+                ended = self._spawn(check, output_file, junit)
             output = printable(output_file.read_text(errors="replace")).replace(f"{self.workspace.path}/", "")
             xml = read_if_present(junit)
         report = (reports.from_junit(xml) if xml else None) or reports.from_output(output)
-        outcome, reason = _verdict(check, ended, report, output)
+        quarantined = report.named(self.project.quarantine) if report else set()
+        excused = quarantined.intersection(report.red if report else ())
+        report = report and report.without(quarantined)
+        is_explained = excused and not _may_hide_more(check, output)
+        outcome, reason = _verdict(check, replace(ended, code=0) if is_explained else ended, report, output)
+        reason += f"; {count(len(excused), 'quarantined test')} failed" * bool(excused)
         receipt = Receipt(
             name=check.name,
             command=check.command,
@@ -134,6 +150,17 @@ class Runner:
         with self.log.open("a", encoding="utf-8") as file:
             file.write(f"{text}\n\n")
 
+    @contextlib.contextmanager
+    def _turn(self, check: Check) -> Iterator[None]:
+        """What the check leaves behind is torn down before the next one gets its resources."""
+        with resources.held(self.repo, resources.needed(check.spec, self.project), self.cancelled):
+            debt = check.spec.teardown and teardown.owe(self.repo, self.workspace.path, check.spec.teardown)
+            try:
+                yield
+            finally:
+                if debt and (complaint := teardown.pay(debt)):
+                    self.write(complaint)
+
     def _spawn(self, check: Check, output: Path, junit: Path) -> process.Exit:
         env = self.workspace.environment() | {"SUREFOOT_JUNIT": str(junit)}
         # This reaches pytest behind make, tox or uv too. By default, one unloadable file hides all tests.
@@ -153,6 +180,13 @@ class Runner:
 
 def is_runner_missing(reason: str) -> bool:
     return reason.startswith("could not run")
+
+
+def _may_hide_more(check: Check, output: str) -> bool:
+    """Whether a failed test may have kept other tests, or the rest of the command, from running."""
+    *before, last = shell.commands(check.command) or [[""]]
+    ends_with_tests = not before or re.search("test|spec|jest|mocha|tox", " ".join(last))
+    return bool(_STOPPED_EARLY.search(output)) or not ends_with_tests
 
 
 def _verdict(check: Check, ended: process.Exit, report: Report | None, output: str) -> tuple[Outcome, str]:

@@ -4,13 +4,15 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct, field
 
+from surefoot.base.trees import Change
 from surefoot.base.work import Work
+from surefoot.config.words import Command, Name
 
 Grade = Literal["proven", "checked", "attested", "claimed"]
 Outcome = Literal["passed", "failed", "unknown"]
 Purpose = Literal["gate", "old-code", "old-tests"]
 FailureKind = Literal[
-    "check", "flaky", "conflict", "no-change", "agent", "blocked", "too-big", "gate", "reraised", "no-test"
+    "check", "flaky", "conflict", "no-change", "agent", "blocked", "too-big", "gate", "reraised", "no-test", "disputed"
 ]
 
 SESSION = "session"
@@ -33,11 +35,25 @@ class Usage(Struct, frozen=True, omit_defaults=True):
         return cost if self.tokens is None else f"{cost}, {self.tokens:,} tokens"
 
 
-class Failure(Struct, frozen=True):
+class Failure(Struct, frozen=True, omit_defaults=True):
     kind: str
     """A `FailureKind`. Here and below, what later releases may extend is read as plain text."""
     reason: str
     tree: str = ""
+    checks: list[str] = []
+    """The commands that failed, or the one that is disputed."""
+    tests: list[str] = []
+    """Those that are flaky."""
+    instead: str = ""
+    """The command that an agent proposes in place of a disputed one."""
+
+
+class Toolchain(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a first plan proposes for the config."""
+
+    setup: Command | None = None
+    checks: dict[Name, Command] = {}
+    allow: list[Command] = []
 
 
 class Red(Struct, frozen=True):
@@ -54,6 +70,8 @@ class Option(Struct, frozen=True):
     name: str
     effect: str
     needs_note: bool = False
+    check: str = ""
+    """The command that it replaces."""
 
 
 class CheckOutcome(Struct, frozen=True):
@@ -64,6 +82,10 @@ class CheckOutcome(Struct, frozen=True):
 class File(Struct, frozen=True):
     path: str
     change: str
+
+    @classmethod
+    def of(cls, change: Change) -> "File":
+        return cls(change.path, "deleted" if not change.new else "modified" if change.old else "created")
 
 
 class Commit(Struct, frozen=True):
@@ -104,6 +126,8 @@ class Wishes(Struct, frozen=True, omit_defaults=True):
     """A digest of the plans that are not built yet, if they are the first draft."""
     milestone: str = ""
     milestone_name: str = ""
+    change: str = ""
+    """A person's change of mind, for which the phase is steered."""
 
 
 class Defect(Struct, frozen=True, omit_defaults=True):
@@ -194,6 +218,42 @@ class Retargeted(Fact, frozen=True):
     target: str
 
 
+class Held(Fact, frozen=True):
+    """The task's result is to wait for a person, and not land by itself."""
+
+    type = "task.held"
+
+
+class Snapped(Fact, frozen=True):
+    """The task works on this snapshot of the checkout's files, and its result goes back to them uncommitted."""
+
+    type = "task.snapped"
+    commit: str
+
+
+class Amended(Fact, frozen=True):
+    type = "task.amended"
+    task: str
+    corrections: list[str]
+    """All so far, the latest last."""
+    landed: list[Work] = []
+    """What was made for the task before this iteration."""
+
+
+class Cancelled(Fact, frozen=True):
+    """A person stopped the work on this plan; or, with none, gave the iteration up."""
+
+    type = "work.cancelled"
+    by: str
+    plan: str = ""
+    reason: str = ""
+
+
+class Limited(Fact, frozen=True):
+    type = "host.limited"
+    resets_at: float | None = None
+
+
 class Moved(Fact, frozen=True):
     """The phase was renumbered, archived or put in a workstream; or, with no subject, removed."""
 
@@ -227,6 +287,38 @@ class Receipt(Fact, frozen=True):
     seconds: float
     tests: int | None = None
     skipped: int = 0
+
+
+class Flaky(Fact, frozen=True):
+    """Two runs of a check on one tree disagreed."""
+
+    type = "check.flaky"
+    name: str
+    command: str
+    key: str
+    tree: str
+    tests: list[str] = []
+
+
+class Reconfigured(Fact, frozen=True):
+    """A person replaced a check, or quarantined tests."""
+
+    type = "check.changed"
+    plan: str
+    """The one that was held up."""
+    by: str
+    reason: str
+    old: str = ""
+    new: str = ""
+    quarantined: list[str] = []
+    digests: dict[str, str] = {}
+    """The new ones of the plans that held the check. Their work stands."""
+
+
+class BatchFailed(Fact, frozen=True):
+    type = "batch.failed"
+    plans: list[str]
+    reason: str
 
 
 class Baseline(Fact, frozen=True):
@@ -294,6 +386,7 @@ class AgentFinished(Fact, frozen=True):
     verdict: Verdict | None = None
     defects: list[Defect] = []
     """The blocking findings of a review that was refused. They stand all the same."""
+    toolchain: Toolchain | None = None
 
 
 class Ruled(Fact, frozen=True):
@@ -348,12 +441,16 @@ class Vetted(Fact, frozen=True):
     """What a critic says of the plans."""
     tier: int = 0
     interface: bool = False
+    replans: bool = False
+    """Whether a change of mind calls for new plans."""
 
 
 class Installed(Fact, frozen=True):
     type = "documents.installed"
     stage: str
     paths: list[str]
+    toolchains: list[Toolchain] = []
+    """Those that the approval showed."""
 
 
 class Judged(Fact, frozen=True):
@@ -380,6 +477,12 @@ class Judged(Fact, frozen=True):
     risk: Assessment | None = None
     regression: list[str] = []
     """The tests that fail on the commit before the latest fix."""
+    at_landing: list[str] = []
+    """The names of the checks that have yet to pass before it lands."""
+    pending: list[str] = []
+    """The names of those that are left for later."""
+    hooked: str = ""
+    """The code tree as git's pre-commit hook left it."""
 
 
 class Asked(Fact, frozen=True):
@@ -398,6 +501,7 @@ class Asked(Fact, frozen=True):
     stage: str = ""
     basis: str = ""
     """What the answer holds for: a patch, or a digest of what an approval shows."""
+    toolchain: Toolchain | None = None
 
 
 class Answered(Fact, frozen=True):
@@ -406,6 +510,7 @@ class Answered(Fact, frozen=True):
     choice: str
     by: str
     note: str = ""
+    reason: str = ""
 
 
 class Landed(Fact, frozen=True):
@@ -426,6 +531,10 @@ class Landed(Fact, frozen=True):
     proof: list[str] = []
     """The tests that failed on the old code and passed on the new."""
     scrutiny: Scrutiny | None = None
+    pending: list[str] = []
+    """The names of the checks that were left for later."""
+    change: int | None = None
+    """For `undo`, of work that went to the checkout's files and into no commit."""
 
 
 class Reverted(Fact, frozen=True):

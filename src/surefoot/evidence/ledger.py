@@ -113,6 +113,13 @@ class Ledger:
         at = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         return Event(VERSION, event_id, sorted(self._heads), at, fact.type, scrubbed(msgspec.to_builtins(fact), {}))
 
+    def drafts(self, facts: Iterable[Fact]) -> list[Event]:
+        """Each after the one before."""
+        events: list[Event] = []
+        for event in map(self.draft, facts):
+            events.append(msgspec.structs.replace(event, after=[events[-1].id]) if events else event)
+        return events
+
     def segment(self, events: Sequence[Event], places: Iterable[Path] = ()) -> tuple[str, bytes]:
         """The path and content of the file that publishes these events."""
         private = private_paths([self._root, *places])

@@ -1,13 +1,13 @@
 """Grading work that has passed its checks: does any test tell the old code from the new?"""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from surefoot.base import trees
 from surefoot.base.errors import listing
 from surefoot.base.trees import Entry
-from surefoot.evidence import python_source
+from surefoot.evidence import flakiness, python_source
 from surefoot.evidence.checks import Check, Result, Runner
 from surefoot.evidence.diff import Diff, is_test
 from surefoot.evidence.events import Grade
@@ -26,8 +26,10 @@ class Graded(NamedTuple):
     """Those that are the proof."""
 
 
-def grade(diff: Diff, results: Sequence[Result], runner: Runner, control: Callable[[Check], Result]) -> Graded:
-    """`control` gives a check's result on the untouched old code."""
+def grade(
+    diff: Diff, results: Sequence[Result], runner: Runner, control: Callable[[Check], Result], flaky: Collection[str]
+) -> Graded:
+    """`control` gives a check's result on the untouched old code. A test that is known as flaky proves nothing."""
     suites = [result for result in results if result.report and result.report.ran]
     if not suites:
         return Graded("checked", "the checks pass, but none of them runs named tests")
@@ -41,7 +43,10 @@ def grade(diff: Diff, results: Sequence[Result], runner: Runner, control: Callab
         for new in suites:
             old = runner.run_at(new.check, commit, "old-code") if commit else control(new.check)
             all_pass &= old.passed
-            if names := _behavioural(diff, _turned(new, old)):
+            turned = [name for name in _turned(new, old) if name not in flaky]
+            if commit and turned and _were_green(diff, turned, control(new.check)):
+                turned = _confirmed(turned, old, runner.run_at(new.check, commit, "old-code"), runner)
+            if names := _behavioural(diff, turned):
                 # If the old tree cannot load even its own tests, failing there says nothing about the change.
                 if _cannot_load_its_own_tests(diff, untouched := control(new.check)):
                     return Graded("checked", f"the checks pass, but on the untouched old code {untouched}")
@@ -57,6 +62,20 @@ def grade(diff: Diff, results: Sequence[Result], runner: Runner, control: Callab
     if any(change.path.endswith(".rs") and not change.old and not is_test(change.path) for change in diff.changes):
         why += "; tests inside a new Rust file have no old code to run on"
     return Graded("checked", f"the checks pass, but {why}")
+
+
+def _were_green(diff: Diff, tests: Sequence[str], untouched: Result) -> bool:
+    """Whether all of them are old tests. One of those may have been made stricter, or just have had a bad day."""
+    if untouched.report and untouched.report.passed:
+        return untouched.report.passed.issuperset(tests)
+    written = b"\n".join(diff.versions(change)[1] for change in diff.changes if change.new).decode(errors="replace")
+    return not any(re.split(r"::|\.| [>\u203a] ", without_parameters(test))[-1] in written for test in tests)
+
+
+def _confirmed(tests: Sequence[str], first: Result, second: Result, runner: Runner) -> list[str]:
+    if flaky := flakiness.between(first, second):
+        runner.record(flaky)
+    return [test for test in tests if second.report and test in second.report.failed]
 
 
 def _stubs(diff: Diff) -> tuple[dict[str, Entry | None], bool]:

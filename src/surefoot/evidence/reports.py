@@ -1,7 +1,7 @@
 """Which tests ran and how each ended, from JUnit XML or, failing that, from what well-known runners print."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
@@ -20,6 +20,22 @@ class Report:
     @property
     def red(self) -> list[str]:
         return sorted({*self.failed, *self.broken})
+
+    def without(self, tests: Collection[str]) -> "Report":
+        ran = self.ran - sum(test in self.passed or test in self.failed for test in tests)
+        failed = {test: why for test, why in self.failed.items() if test not in tests}
+        return Report(self.passed.difference(tests), failed, self.broken.difference(tests), self.skipped, ran)
+
+    def named(self, patterns: Collection[str]) -> set[str]:
+        """A pattern is a test's name as the runner reports it, or the end of that, and may hold `*`."""
+        wanted = "|".join(".*".join(map(re.escape, _dotted(each).split("*"))) for each in patterns)
+        tests = (*self.passed, *self.red) if patterns else ()
+        return {test for test in tests if re.fullmatch(rf"(?s)(?:.*\.)?(?:{wanted})(?:\[.*\])?", _dotted(test))}
+
+
+def _dotted(test: str) -> str:
+    """pytest prints `tests/test_a.py::test_b`, and writes `tests.test_a::test_b` to its report."""
+    return re.sub(r"(?:\.py)?::|/", ".", test)
 
 
 def without_parameters(test: str) -> str:

@@ -1,5 +1,6 @@
 """Noticing work that gets to green by changing the judge: its tests, their markers or their configuration."""
 
+import difflib
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -23,6 +24,7 @@ _SKIP = re.compile(
     | \b(?:it|test|describe|suite)\.(?:skip|skipIf|todo|only|fails|failing)\b | \bx(?:it|test|describe)\(
     | \b(?:skip|todo):\ *(?:true|['"]) | \#\[ignore | \b[tb]\.Skip(?:f|Now)?\( | //go:build | @(?:Disabled|Ignore)\b"""
 )
+_OPENS = re.compile(rb"\s*(?:(?:async )?def|class|import|from|func|fn|use|it|test|describe|const|@\w+|#\[test)\b")
 
 
 class Findings(NamedTuple):
@@ -96,6 +98,21 @@ def _loses_lines(diff: Diff, change: Change) -> bool:
     old, new = diff.versions(change)
     lost = Counter(old.splitlines()) - Counter(new.splitlines())
     return any(line.strip() and b"import" not in line for line in lost)
+
+
+def unwatched(diff: Diff, deferred: Sequence[Check], scripts: Collection[str]) -> list[str]:
+    """Concerns about what cannot be tried in its old version now. `scripts` are of checks that did not run."""
+    changed = (change for change in diff.changes if change.old)
+    edited = [c.path for c in changed if c.path in scripts or (deferred and is_test(c.path) and _rewrites(diff, c))]
+    return [f"it changes {listing(edited)}, on which a check rests that has not run yet"] * bool(edited)
+
+
+def _rewrites(diff: Diff, change: Change) -> bool:
+    """Whether it does more than add imports and whole tests."""
+    old, new = ([line for line in version.splitlines() if line.strip()] for version in diff.versions(change))
+    edits = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    added = (new[start:end] for kind, _, _, start, end in edits if kind == "insert")
+    return _loses_lines(diff, change) or not all(any(map(_OPENS.match, lines[:2])) for lines in added)
 
 
 def _new_markers(diff: Diff) -> Iterator[str]:

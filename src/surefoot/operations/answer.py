@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from surefoot.base import run_lock
 from surefoot.base.errors import BadInput, Refused, listing
@@ -22,16 +23,45 @@ class Recorded:
     """The command that goes on, unless a run is already waiting or nothing is left."""
 
 
-def make(repo: Repository, question: Asked, choice: str, note: str) -> Answered:
-    option = next((option for option in question.options if option.name.lower() == choice.lower()), None)
+class Given(NamedTuple):
+    choice: str
+    note: str = ""
+    reason: str = ""
+
+
+def make(repo: Repository, question: Asked, given: Given) -> Answered:
+    option = next((option for option in question.options if option.name.lower() == given.choice.lower()), None)
     if option is None:
         names = listing([option.name for option in question.options], 12)
-        raise BadInput("unknown-choice", f"{choice!r} is not an answer to {question.id}", f"the answers are {names}")
-    if option.needs_note and not note.strip():
-        remedy = f'surefoot answer {question.id} {option.name} "your words"'
-        raise BadInput("note-needed", f"the answer {option.name} needs a note", remedy)
-    by = repo.git.out("var", "GIT_AUTHOR_IDENT").partition(" <")[0]
-    return Answered(question.id, option.name, by, note.strip())
+        message = f"{given.choice!r} is not an answer to {question.id}"
+        raise BadInput("unknown-choice", message, f"the answers are {names}")
+    note, reason = given.note.strip(), given.reason.strip()
+    example = f'surefoot answer {question.id} {option.name} "{"the new command" if option.check else "your words"}"'
+    if option.needs_note and not note:
+        raise BadInput("note-needed", f"the answer {option.name} needs a note", example)
+    if option.check and option.needs_note:
+        _require_usable(repo, option.check, note)
+    if option.check and not reason and question.kind != "dispute":
+        raise BadInput("reason-needed", "a check is not replaced without a reason", f'{example} --reason "why"')
+    return Answered(question.id, option.name, repo.git.user(), note, reason)
+
+
+def _require_usable(repo: Repository, old: str, new: str) -> None:
+    """A project's check is the user's own affair. A plan's must be one that Surefoot would run."""
+    from surefoot.base import shell
+    from surefoot.config import settings
+    from surefoot.planning import verify
+
+    own = {verify.relocated(check.run, repo.root) for check in settings.load(repo).project_checks.values()}
+    why = "it is not valid bash" if not shell.is_valid(new) else "" if old in own else verify.objection(new, repo.root)
+    if why:
+        raise BadInput("bad-check", f"`{new}` cannot be a check, as {why}", "give a command that tests the work")
+
+
+def require_person() -> None:
+    if "SUREFOOT_ROLE" in os.environ:
+        message = "that is for a person to say, and this is an agent's step"
+        raise Refused("agent-answer", message, 'return "blocked" instead')
 
 
 def is_named(word: str, question: str) -> bool:
@@ -39,12 +69,9 @@ def is_named(word: str, question: str) -> bool:
     return word in (question, re.sub(r"\.q\d+$|(?<=^baseline)-\w+$", "", question))
 
 
-def answer(repo: Repository, words: Sequence[str]) -> Recorded:
+def answer(repo: Repository, words: Sequence[str], reason: str = "") -> Recorded:
     """`words` are the question's id, which may be left out when only one is open; the choice; and a note."""
-    if "SUREFOOT_ROLE" in os.environ:
-        raise Refused(
-            "agent-answer", "questions are for a person, and this is an agent's step", 'return "blocked" instead'
-        )
+    require_person()
     waiting = _waiting(repo)
     if not waiting:
         raise Refused("no-question", "no question is open", "`surefoot status` says what is next")
@@ -58,11 +85,11 @@ def answer(repo: Repository, words: Sequence[str]) -> Recorded:
         )
     iteration, question, command = (named or waiting)[0]
     choice, *note = words[1:] if named else words
-    given = make(repo, question, choice, " ".join(note))
+    given = make(repo, question, Given(choice, " ".join(note), reason))
     iteration.record(given)
     is_given_up = gives_up(question, given)
-    if is_given_up and (at_hand := intent.load(repo)) and at_hand.iteration == iteration.uid:
-        intent.save(repo, at_hand._replace(words=[], is_over=True))
+    if is_given_up:
+        intent.end(repo, iteration.uid)
     return Recorded(question.id, given.choice, None if run_lock.holder(repo) or is_given_up else command)
 
 

@@ -1,47 +1,129 @@
 """A quick task, from its sentence to the branch."""
 
+from typing import NamedTuple
+
 from surefoot.base import trees
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.files import write_atomic
-from surefoot.engine import routes, standing, units
+from surefoot.drivers import in_host
+from surefoot.engine import here, routes, standing, units
 from surefoot.engine.iteration import Iteration
-from surefoot.evidence.events import Wishes
-from surefoot.operations import overview, report, rounds, run
+from surefoot.evidence.events import Amended, Held, Option, Wishes
+from surefoot.operations import overview, preflight, report, rounds, run, tasks
+from surefoot.operations.overview import Question
 from surefoot.operations.session import Session
 from surefoot.planning.project import Project
+from surefoot.workspace import uncommitted
 
 
-def do(session: Session, task: str, *, again: bool = False, by_plans: bool = False, output: str = "") -> None:
+class Manner(NamedTuple):
+    """Each of these, once it is asked for, stays with the task."""
+
+    by_plans: bool = False
+    held: bool = False
+    here: bool = False
+
+
+def do(session: Session, task: str, manner: Manner = Manner(), *, again: bool = False, output: str = "") -> None:  # noqa: B008
     """`output` is what some program printed. The agent gets it as data, and the ledger does not."""
-    task = task.encode(errors="replace").decode().strip()
-    if not task:
-        raise BadInput("empty-task", "the task is empty", 'say what to do: surefoot do "add a --json flag"')
+    task = _words(task, 'say what to do: surefoot do "add a --json flag"')
     iteration = None if again else _same_task(session, task)
+    if not iteration and not any(manner) and session.options.may_branch:
+        manner = Manner(here=_wants_its_edits_seen(session))
     if iteration and standing.of_task(iteration, live=False).landed:
         session.display.notice(
             "this task has just landed, and the code has not changed since; --again does it once more"
         )
     else:
-        if iteration:
-            session.resume(iteration, "this task")
-        session.prepare(renders_progress=False)
-        iteration = iteration or session.open(routes.QUICK, task)
+        iteration = _begun(session, iteration, task, manner)
         if output:
             write_atomic(iteration.output_file, output.encode(errors="replace"))
-        if not (by_plans or iteration.history.is_promoted):
-            if not session.settings.checks:
-                session.display.notice("the project has no checks, so you will be asked to accept the result yourself")
-            session.drive(iteration, [units.of_task(iteration)], None)
+    _go_on(session, iteration, manner)
 
+
+def amend(session: Session, feedback: str, manner: Manner) -> None:
+    """Unmerged work is sent back. Work that has landed stays, and is changed by a task that knows all about it."""
+    feedback = _words(feedback, 'say what is to change: surefoot do --amend "use the other helper"')
+    iteration = tasks.last(session.iterations, session.branch)
     history, now = iteration.history, standing.of_task(iteration, live=False)
-    wants_plans = by_plans or history.plans[now.id].now.wants_plans
+    before = history.amended or Amended(history.subject, [])
+    is_repeated = before.corrections[-1:] == [feedback]
+    amended = Amended(before.task, [*before.corrections, feedback], before.landed)
+    if now.landed and is_repeated and _is_latest(session, iteration):
+        session.display.notice("this correction has just landed, and the code has not changed since")
+    elif now.landed:
+        answers = history.plans[now.id].now.answers
+        notes = [answer.note for _, answer in answers if answer.note and answer.choice in ("change", "retry")]
+        works = [*before.landed, *(each.work for each in tasks.landings(iteration))]
+        iteration = _begun(session, None, feedback, manner._replace(here=manner.here or bool(history.snapshot)))
+        iteration.record(Amended(before.task, [*before.corrections, *notes, feedback], works))
+    elif history.is_promoted:
+        message = "the last task goes by plans, and has not landed"
+        raise Refused("unfinished", message, "finish it, or answer its open question with `change`; `surefoot status`")
+    else:
+        _begun(session, iteration, history.subject, manner)
+        if not is_repeated:
+            in_host.recall(session.repo, iteration)
+            iteration.record(amended)
+    _go_on(session, iteration, manner)
+
+
+def _words(text: str, remedy: str) -> str:
+    if not (text := text.encode(errors="replace").decode().strip()):
+        raise BadInput("empty-task", "the task is empty", remedy)
+    return text
+
+
+def _wants_its_edits_seen(session: Session) -> bool:
+    """Only a person at a terminal is asked. Any other caller is told, and the task goes on without them."""
+    if session.options.yes or not (unseen := preflight.unseen(session.repo, tracked_only=True)):
+        return False
+    options = [Option("without", "work from the last commit"), Option("here", "work on your files, and commit nothing")]
+    given = session.display.ask(Question("uncommitted", "dirty", None, unseen, options, "without", None, None))
+    return bool(given and given.choice == "here")
+
+
+def _begun(session: Session, iteration: Iteration | None, task: str, manner: Manner) -> Iteration:
+    history = iteration.history if iteration else None
+    is_here = manner.here or bool(history and history.snapshot)
+    is_held = manner.held or bool(history and history.is_held)
+    if (manner.by_plans or (history and history.is_promoted)) and (is_here or is_held):
+        message = "plans land one upon another, so a task that goes by plans can be neither held nor done --here"
+        raise BadInput("usage", message, "leave that out, or add --again to start afresh")
+    if iteration:
+        session.resume(iteration, "this task")
+    if is_here:
+        session.prepare_here()
+    else:
+        session.prepare(renders_progress=False)
+    iteration = iteration or session.open(routes.QUICK, task, commits=not is_here)
+    if is_here:
+        here.snap(session.repo, iteration)
+    if is_held and not iteration.history.is_held:
+        iteration.record(Held())
+    return iteration
+
+
+def _go_on(session: Session, iteration: Iteration, manner: Manner) -> None:
+    history = iteration.history
+    if not (manner.by_plans or history.is_promoted or history.landings):
+        if not session.settings.checks:
+            session.display.notice("the project has no checks, so you will be asked to accept the result yourself")
+        session.drive(iteration, [units.of_task(iteration)], None)
+    now = standing.of_task(iteration, live=False)
+    wants_plans = manner.by_plans or history.plans[now.id].now.wants_plans
     if history.is_promoted or (wants_plans and not (now.landed or session.error)):
         _by_plans(session, iteration)
     else:
-        session.plans.append(report.of_plan(now, units.of_task(iteration).title, history.target, history.plans[now.id]))
-        session.questions += [overview.question_of(iteration, question) for question in history.questions]
+        report_on(session, iteration)
     if history.dropped:
         session.error = Refused("dropped", "the task was given up", "the same command starts it afresh")
+
+
+def report_on(session: Session, iteration: Iteration) -> None:
+    history, now = iteration.history, standing.of_task(iteration, live=False)
+    session.plans.append(report.of_plan(now, units.of_task(iteration).title, history.target, history.plans[now.id]))
+    session.questions += [overview.question_of(iteration, question) for question in history.questions]
 
 
 def _by_plans(session: Session, iteration: Iteration) -> None:
@@ -58,5 +140,9 @@ def _same_task(session: Session, task: str) -> Iteration | None:
     iteration = next((each for each in same if each.ledger.local), None)
     if iteration is None or iteration.history.dropped:
         return None
-    landed = standing.of_task(iteration, live=False).landed
-    return iteration if not landed or landed.tree == trees.code_tree(session.repo.git, "HEAD") else None
+    return iteration if not standing.of_task(iteration, live=False).landed or _is_latest(session, iteration) else None
+
+
+def _is_latest(session: Session, iteration: Iteration) -> bool:
+    present = uncommitted.snapshot(session.repo) if iteration.history.snapshot else "HEAD"
+    return tasks.landings(iteration)[-1].tree == trees.code_tree(session.repo.git, present)

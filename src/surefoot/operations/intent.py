@@ -37,3 +37,9 @@ def save(repo: Repository, intent: Intent) -> None:
 
 def forget(repo: Repository) -> None:
     (repo.checkout_store / _FILE).unlink(missing_ok=True)
+
+
+def end(repo: Repository, iteration: str) -> None:
+    """If that is the work in hand, `next` has nothing to go on with."""
+    if (at_hand := load(repo)) and at_hand.iteration == iteration:
+        save(repo, at_hand._replace(words=[], is_over=True))

@@ -26,6 +26,7 @@ from surefoot.operations import tracing
 from surefoot.operations.tracing import Source, Traced
 from surefoot.planning.project import Project
 from surefoot.planning.verify import relocated
+from surefoot.workspace import teardown
 from surefoot.workspace.pool import Pool
 
 State = Literal["broken", "unknown", "holds", "not-built"]
@@ -130,7 +131,7 @@ class _Survey:
         if self.settings.checks is None and self.settings.setup is None:
             self.settings = replace(self.settings, setup=detect.detect(repo).setup)
         own = (replace(spec, run=relocated(spec.run, repo.root)) for spec in self.settings.project_checks.values())
-        self.shared = {spec.run: spec for spec in own}
+        self.shared = {spec.run: spec for spec in own if spec.when != "ci"}
         """The project's checks, by command."""
         sources = {path: source for each in self.traced if each.is_complete for path, source in each.sources.items()}
         self.commands = {
@@ -174,8 +175,11 @@ def _commands(source: Source, shared: list[str], root: Path) -> list[str]:
 def _run(survey: _Survey, folder: Path, notify: Callable[[str], None]) -> tuple[dict[str, Result] | None, Path]:
     """The results by command, or None if the set-up fails; and the log."""
     folder.mkdir()
-    with Pool(survey.repo, survey.settings, notify).lease(_NAME) as worktree:
-        runner = Runner(worktree, survey.settings, folder / "checks.log", lambda: False, lambda _: None)
+    with (
+        Pool(survey.repo, survey.settings, notify).lease(_NAME) as worktree,
+        teardown.afterwards(survey.repo, worktree.path, survey.settings.teardown, notify),
+    ):
+        runner = Runner(survey.repo, worktree, survey.settings, folder / "checks.log", lambda: False, lambda _: None)
         runner.hold(survey.head)
         if not worktree.set_up(
             survey.settings.setup, folder / "setup.log", process.Limits(_SETUP_SECONDS, lambda: False)

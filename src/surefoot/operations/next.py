@@ -12,7 +12,7 @@ from surefoot.drivers import in_host
 from surefoot.drivers.in_host import Offer
 from surefoot.drivers.worker import Worker
 from surefoot.engine.iteration import Iteration
-from surefoot.operations import intent, overview
+from surefoot.operations import cancel, intent, overview
 from surefoot.operations.intent import Intent
 from surefoot.operations.overview import Question
 
@@ -50,6 +50,8 @@ def _advance(repo: Repository, worker: Worker, directory: Path, words: list[str]
     def has_news() -> bool:
         return any(step.is_new for step in in_host.out(repo))
 
+    if words[:1] == ["steer"] and worker.is_alive and worker.arguments[:1] != ["steer"]:
+        cancel.stop_run(repo)
     worker.wait(deadline, has_news)
     earlier, at_hand = worker.take_result(), _followed(repo, intent.load(repo))
     at_hand = None if at_hand and repo.workstream not in (None, at_hand.workstream) else at_hand

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
     from surefoot.engine.iteration import Iteration
     from surefoot.evidence.events import Asked, Option
 
-_NAME_THEIR_WORK = ("run", "verify", "uat", "review", "ship")
-_OWN_FAMILIES = ("checks", "agents", "roles", "risk", "qa")
+_NAME_THEIR_WORK = ("run", "steer", "verify", "uat", "review", "ship")
+_OWN_FAMILIES = ("checks", "quarantine", "agents", "roles", "risk", "qa")
 _OWN_KEYS = {*keys.OWN, "workflow", "planning", "planning.commit_docs"}
 
 
@@ -77,6 +77,9 @@ class Overview(NamedTuple):
     beginnings: list[Iteration]
     """An unfinished `new`, `map` or `review`."""
     problems: list[Problem]
+    iterations: list[Iteration]
+    """The most recently active first."""
+    quarantine: list[str]
 
     def questions(self) -> Iterator[tuple[Iteration, Asked, str]]:
         """Each open question, with the command that goes on after it."""
@@ -98,12 +101,13 @@ def look(repo: Repository) -> Overview:
     """What cannot be read becomes a problem, and does not hide the rest."""
     project = Project(repo)
     is_configured = any(map(repo.disk.exists, (PATH, f"{project.folder}/config.json")))
-    view = Overview(repo, run_lock.holder(repo), is_configured, [], [], [], [])
+    view = Overview(repo, run_lock.holder(repo), is_configured, [], [], [], [], [], [])
     require_evidence, iterations, everything = True, [], []
     with view.noting_problems():
         require_evidence = _checked(project.config)["workflow.require_evidence"]
+        view.quarantine.extend(project.config["quarantine"])
     with view.noting_problems():
-        iterations = _iterations(repo)
+        view.iterations.extend(iterations := _iterations(repo))
     with view.noting_problems():
         everything = project.phases
         project.require_workstream()
@@ -121,7 +125,7 @@ def look(repo: Repository) -> Overview:
     tasks = [each for each in iterations if each.history.route == routes.QUICK]
     for each in tasks:
         task = standing.of_task(each, live=each is live)
-        if not task.landed or (repo.root / standing.task_folder(each)).exists():
+        if not task.landed or task.landed.change or (repo.root / standing.task_folder(each)).exists():
             view.tasks.append((each, task))
     latest = (standing.latest(iterations, route, project.workstream) for route in (routes.NEW, routes.MAP))
     view.beginnings.extend(each for each in latest if each and each.history.rounds)

@@ -31,7 +31,7 @@ def discuss(session: Session, wanted: str, *, again: bool = False, **flags: Any)
     _require_open(session, phase)
     if layout.unbuilt(phase, ()):
         session.next += " --check"
-    iteration = _iteration(session, project, phase)
+    iteration = iteration_of(session, project, phase)
     first = Wishes(assumptions=project.config["workflow.discuss_mode"] == "assumptions")
     rounds.open_round(session, iteration, "discuss", f"discuss-{phase.id}", first, flags, afresh=again)
     return rounds.go_through(session, iteration, "discuss")
@@ -66,7 +66,7 @@ def plan(session: Session, wanted: str, *, again: bool = False, for_gaps: bool =
         first = Wishes(research=False, revise=layout.digest_of(unbuilt))
     if not (old or first.gaps):
         _require_open(session, phase)
-    iteration = _iteration(session, project, phase)
+    iteration = iteration_of(session, project, phase)
     if first.revise:
         remove(iteration.papers / FIRST_DRAFT)
         for each in unbuilt:
@@ -108,13 +108,13 @@ def _require_open(session: Session, phase: Phase) -> None:
         raise Refused("phase-over", f"phase {phase.id} is {now.status}", remedy)
 
 
-def _iteration(session: Session, project: Project, phase: Phase) -> Iteration:
+def iteration_of(session: Session, project: Project, phase: Phase, *, renders_progress: bool = False) -> Iteration:
     """An iteration is known by its phase's folder, so there must be one."""
     folder = phase.folder or project.new_folder(phase.id, phase.name)
     (session.repo.root / changes.inside(session.repo, folder)).mkdir(parents=True, exist_ok=True)
     if known := _known(session, Project(session.repo).require(phase.id)):
         session.resume(known, f"phase {phase.id}")
-    session.prepare(renders_progress=False)
+    session.prepare(renders_progress=renders_progress)
     if known and known.history.subject != folder:
         known.record(Moved(folder))
     return known or session.open(routes.PHASE, folder)

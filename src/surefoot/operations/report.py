@@ -13,7 +13,7 @@ from surefoot.operations.overview import Question
 WAITING = 3
 _OUTCOMES: dict[int, "Outcome"] = {0: "done", WAITING: "waiting", 4: "paused", 130: "interrupted"}
 
-Outcome = Literal["done", "failed", "waiting", "paused", "interrupted"]
+Outcome = Literal["done", "held", "failed", "waiting", "paused", "interrupted"]
 
 
 class PlanReport(msgspec.Struct):
@@ -31,6 +31,8 @@ class PlanReport(msgspec.Struct):
     tokens: int | None
     cost_usd: float | None
     review: Scrutiny | None
+    pending: list[str]
+    uncommitted: bool
 
 
 class PhaseReport(msgspec.Struct):
@@ -101,6 +103,8 @@ def of_plan(standing: PlanStanding, title: str, target: str, plan: PlanHistory) 
         tokens=plan.usage.tokens,
         cost_usd=plan.usage.cost_usd,
         review=landed.scrutiny if landed else None,
+        pending=landed.pending if landed else [],
+        uncommitted=bool(landed and landed.change),
     )
 
 

@@ -21,7 +21,7 @@ from surefoot.config import detect, settings
 from surefoot.config.keys import DEFAULT_JOBS
 from surefoot.drivers import in_host
 from surefoot.drivers.headless import Driver
-from surefoot.engine import publish, routes, standing
+from surefoot.engine import publish, questions, routes, standing
 from surefoot.engine.budget import Budget
 from surefoot.engine.history import History
 from surefoot.engine.iteration import Iteration, load_all
@@ -33,14 +33,14 @@ from surefoot.engine.steps import Enter, Step, Verify
 from surefoot.engine.units import Unit, criteria
 from surefoot.evidence import ledger
 from surefoot.evidence.events import Answered, Asked, Fact, Opened, Retargeted, ReviewersNamed, Scrutiny
-from surefoot.operations import answer, init, intent, overview, report
+from surefoot.operations import answer, init, intent, overview, preflight, report, target
 from surefoot.operations.intent import Intent
 from surefoot.operations.overview import Question
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
-from surefoot.workspace import in_place, watch
-from surefoot.workspace.hooks import Hooks
+from surefoot.workspace import hooks, in_place, teardown, watch
 from surefoot.workspace.pool import Pool
+from surefoot.workspace.sealing import Sealer
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,11 @@ class Options:
     reviewers: Sequence[str] | None = None
     jobs: int | None = None
     yes: bool = False
+    wait: bool = False
     retarget: bool = False
+    may_branch: bool = False
+    """The work moves to a branch of its own where the project's rules ask for one."""
+    branch: str | None = None
     only_reads: bool = False
     """Nothing will land, so HEAD may be detached."""
     budget: Budget = field(default_factory=Budget)
@@ -73,8 +77,8 @@ class Display(Protocol):
 
     def fact(self, fact: Fact) -> None: ...
 
-    def ask(self, question: Question) -> tuple[str, str] | None:
-        """A choice and a note, if there is a person to ask and they answer now."""
+    def ask(self, question: Question) -> answer.Given | None:
+        """None unless there is a person to ask, and they answer now."""
 
 
 @contextlib.contextmanager
@@ -85,7 +89,15 @@ def opened(repo: Repository, options: Options, display: Display) -> Iterator["Se
             in_place.come_back(repo, (lambda _: None) if options.hands_out else display.notice)
             publish.recover(repo)
         repo.pause_request.unlink(missing_ok=True)
-        yield Session(repo, options, display, locks)
+        teardown.settle(repo, display.notice, setups=False)
+        if options.branch:
+            target.switch(repo, options.branch, display.notice)
+        session = Session(repo, options, display, locks)
+        try:
+            yield session
+        finally:
+            # An agent with a step that is out may still need what `setup` started.
+            teardown.settle(repo, display.notice, setups=not any(each.history.out for each in session.iterations))
 
 
 class Session:
@@ -111,6 +123,8 @@ class Session:
         self._switches = Switches.of(self._config)
         self._held: set[str] = set()
         self._last: Iteration | None = None
+        self._is_prepared = False
+        self._made_branch: str | None = None
 
     @property
     def is_waiting(self) -> bool:
@@ -127,10 +141,16 @@ class Session:
         if not until and named is not None and list(named) != iteration.history.reviewers:
             iteration.record(ReviewersNamed(list(named)))
         run, before = self.run_for(iteration, units, phase, until), len(iteration.history.installed)
-        with self.display.watching(run):
-            self.error = Driver(run, _Person(self, iteration)).drive()
+        if not (self.options.only_reads or iteration.history.snapshot):
+            run.sealer.require_ready()
+        self.go(run)
         self.documents += (path for each in iteration.history.installed[before:] for path in each.paths)
         return run
+
+    def go(self, run: Run) -> None:
+        with self.display.watching(run):
+            self.error = Driver(run, _Person(self, run.iteration), waits=self.options.wait).drive()
+        self.settings = run.configured
 
     def run_for(
         self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None
@@ -150,7 +170,7 @@ class Session:
         intent.save(self.repo, self._intent())
 
     def _intent(self) -> Intent:
-        flags = _flags({"--jobs": self.options.jobs}) + ["--yes"] * self.options.yes
+        flags = _flags({"--jobs": self.options.jobs}) + ["--yes"] * self.options.yes + ["--wait"] * self.options.wait
         about = (self._last.uid, self._last.history.subject) if self._last else ("", "")
         return Intent(list(self.options.words), flags, self.repo.workstream, *about)
 
@@ -159,7 +179,7 @@ class Session:
         if not self.settings.workflow.use_worktrees:
             in_place.require_clean(self.repo)
         run = self.new_run(iteration, units, phase)
-        run.settings = replace(run.settings, workflow=replace(run.settings.workflow, require_evidence=True))
+        run.configured = replace(run.settings, workflow=replace(run.settings.workflow, require_evidence=True))
         with self.display.watching(run):
             for step in (Enter("execute"), Enter("verify"), Verify()):
                 self.display.show([step])
@@ -169,14 +189,16 @@ class Session:
         self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None
     ) -> Run:
         iteration.on_fact = self.display.fact
-        use_worktrees = self.settings.workflow.use_worktrees
+        history = iteration.history
+        use_worktrees = self.settings.workflow.use_worktrees or bool(history.snapshot)
+        task = history.amended.task if history.amended else history.subject
         notify = self.display.notice
-        others = (each.history.passes for each in self.iterations if each is not iteration)
+        others = [each.history for each in self.iterations if each is not iteration]
         # The four researchers, or mappers, run no checks, so only a limit that the user chose holds one back.
         jobs = len(RESEARCHERS) if until and self.settings.jobs == DEFAULT_JOBS else self.settings.jobs
         return Run(
             repo=self.repo,
-            settings=self.settings,
+            configured=self.settings,
             iteration=iteration,
             units={unit.id: unit for unit in units},
             phase=phase,
@@ -186,20 +208,27 @@ class Session:
             criteria=criteria(phase) if phase and self._config.is_on("workflow.verifier") else (),
             workspaces=Pool(self.repo, self.settings, notify) if use_worktrees else in_place.InPlace(self.repo, notify),
             watch=watch.Watch(self.repo, self.settings.files_to_copy(self.repo.root), files=use_worktrees),
-            hooks=Hooks.of(self.repo),
+            sealer=Sealer.of(
+                self.repo, self.settings.git, history.target, task if history.route == routes.QUICK else ""
+            ),
+            pre_commit=None if history.snapshot else next(iter(hooks.find(self.repo, "pre-commit")), None),
             budget=self.options.budget,
             jobs=(self.options.jobs or jobs) if use_worktrees else 1,
-            commit_docs=self._commits_docs,
-            earlier_passes={key: receipt for passes in others for key, receipt in passes.items()},
+            commit_docs=self._commits_docs and not history.snapshot,
+            earlier_passes={key: receipt for each in others for key, receipt in each.passes.items()},
+            earlier_flaky={test for each in others for flaky in each.flaky for test in flaky.tests},
             notify=notify,
-            id=self._run_id(iteration.history),
+            id=self._run_id(history),
+            began_at=self.repo.tip(history.target),
             until=until,
         )
 
     def _run_id(self, history: History) -> str:
         """A run measures the baseline anew. The calls of `next` are one run for as long as the code stays the same."""
         baseline = history.baseline if self.options.hands_out and not history.baseline_question else None
-        if baseline and baseline.tree == trees.code_tree(self.repo.git, self.repo.tip(history.target)):
+        if baseline and baseline.tree == trees.code_tree(
+            self.repo.git, history.snapshot or self.repo.tip(history.target)
+        ):
             return baseline.run
         return secrets.token_hex(4)
 
@@ -207,10 +236,20 @@ class Session:
         """A review leaves no file of Surefoot's in the project, so checks that are not configured are only guessed."""
         self._choose_cast()
         self._commits_docs, self._switches = False, self._switches._replace(fixes=fixes)
-        if fixes and self.settings.checks is None:
+        if fixes:
+            self.guess_checks()
+
+    def prepare_here(self) -> None:
+        """For work on the checkout's uncommitted files, which is to leave nothing there but its result."""
+        self._choose_cast()
+        preflight.require_no_merge(self.repo)
+        self.guess_checks()
+
+    def guess_checks(self) -> None:
+        if self.settings.checks is None:
             found = detect.detect(self.repo)
             self.settings = replace(self.settings, checks=dict(found.checks), setup=self.settings.setup or found.setup)
-            self.display.notice(f"fixes are checked with: {', '.join(found.checks.values()) or 'nothing'}")
+            self.display.notice(f"the work is checked with: {', '.join(map(str, found.checks.values())) or 'nothing'}")
 
     def _choose_cast(self) -> None:
         options = self.options
@@ -225,20 +264,10 @@ class Session:
     def prepare(self, *, renders_progress: bool) -> None:
         """Refuse now whatever would stop the work later, and set the project up if this is its first use."""
         self._choose_cast()
-        watch.require_unmoved(self.repo, self.branch)
-        if (self.repo.git_dir / "MERGE_HEAD").exists():
-            raise Refused(
-                "merging", "a merge is unfinished in your checkout, so nothing could land", "commit or abort it"
-            )
-        if not self.settings.workflow.use_worktrees:
-            in_place.require_clean(self.repo)
-        project = Project(self.repo)
-        rendered = (project.roadmap.path, project.state.path) if renders_progress and self._commits_docs else ()
-        if dirty := [path for path in self.repo.git.dirty_paths(untracked=False) if path in rendered]:
-            message = f"Surefoot records progress in {listing(dirty)}, where there are uncommitted changes"
-            raise Refused(
-                "collision", message, "commit them (git add .planning && git commit), then run the same command"
-            )
+        preflight.require_fit(self.repo, self.branch, self.settings, renders=renders_progress and self._commits_docs)
+        if not self._is_prepared and (unseen := preflight.unseen(self.repo)):
+            self.display.notice(unseen)
+        self._is_prepared = True
         if self.settings.checks is None and (
             self.settings.workflow.use_worktrees or not (self.repo.root / settings.PATH).exists()
         ):
@@ -255,8 +284,10 @@ class Session:
             self._locks.enter_context(run_lock.iteration_held(self.repo, iteration.uid))
             self._held.add(iteration.uid)
 
-    def open(self, route: str, subject: str) -> Iteration:
+    def open(self, route: str, subject: str, *, commits: bool = True) -> Iteration:
         self._hold(iteration := Iteration(self.repo, ledger.new_uid()))
+        if commits:
+            self._settle_branch(route, subject, iteration.uid, is_new=True)
         iteration.record(Opened(route, subject, self.branch, self.repo.workstream))
         self.iterations.insert(0, iteration)
         return iteration
@@ -265,23 +296,35 @@ class Session:
         """Work lands on the branch on which it began, unless it `follows` the user, or they say so, or that is gone."""
         self._hold(iteration)
         iteration.refresh()
-        target = iteration.history.target
-        if target == self.branch:
-            return
-        if (
-            not (follows or self.options.retarget)
+        history = iteration.history
+        if history.target == self.branch:
+            if not history.snapshot:
+                self._settle_branch(history.route, history.subject, iteration.uid, is_new=False)
+        elif (
+            not (follows or self.options.retarget or self.options.branch)
             and iteration.ledger.local
-            and self.repo.git.commit_of(f"refs/heads/{target}")
+            and self.repo.git.commit_of(f"refs/heads/{history.target}")
         ):
             raise Refused(
                 "other-branch",
-                f"{what} began on the branch {target}, and you are on {self.branch}",
-                f"`git switch {target}` to go on there, or add --retarget to land the rest on {self.branch}",
+                f"{what} began on the branch {history.target}, and you are on {self.branch}",
+                f"`git switch {history.target}` to go on there, or add --retarget to land the rest on {self.branch}",
             )
-        iteration.record(Retargeted(self.branch))
+        if history.target != self.branch:
+            iteration.record(Retargeted(self.branch))
+
+    def _settle_branch(self, route: str, subject: str, uid: str, *, is_new: bool) -> None:
+        if self.options.may_branch:
+            is_free = is_new and not self.options.branch
+            work = target.Subject(route, subject, uid, is_free, is_on_ours=self.branch == self._made_branch)
+            if moved := target.settle(Project(self.repo), self.branch, work, self.display.notice):
+                self.branch = self._made_branch = moved
 
     def finish(self) -> tuple[report.Report, int]:
         code, budget = report.exit_code(self.error, waiting=self.is_waiting), self.options.budget
+        is_held = not self.options.hands_out and [each.kind for each in self.questions] == [questions.HELD]
+        if is_held and code == report.WAITING:
+            code = 0
         is_over = code == 0 or (self.error is not None and self.error.code == "dropped")
         if is_over and self.options.hands_out:
             intent.save(self.repo, self._intent()._replace(flags=[], is_over=True))
@@ -290,7 +333,9 @@ class Session:
         found = self.phases, self.plans, self.questions, self.documents, self._onward(code, is_over=is_over)
         totals = budget.calls, round(budget.seconds, 2), budget.spent.tokens, budget.spent.cost_usd
         error = self.error.as_json() if self.error else None
-        return report.Report(report.outcome(code), *found, *totals, error, self.review), code
+        return report.Report(
+            "held" if is_held and not code else report.outcome(code), *found, *totals, error, self.review
+        ), code
 
     def _onward(self, code: int, *, is_over: bool) -> str | None:
         if self._last is None or is_over:
@@ -320,5 +365,10 @@ class _Person:
             effect = next(option.effect for option in question.options if option.name == question.recommended)
             display.notice(f"{question.text}\n--yes takes the default: {effect}")
             return Answered(question.id, question.recommended, "--yes")
-        given = display.ask(overview.question_of(self.iteration, question))
-        return given and answer.make(self.session.repo, question, *given)
+        shown = overview.question_of(self.iteration, question)
+        while given := question.kind != questions.HELD and display.ask(shown):
+            try:
+                return answer.make(self.session.repo, question, given)
+            except BadInput as error:
+                display.notice(f"{error}; {error.help}")
+        return None

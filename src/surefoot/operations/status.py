@@ -1,11 +1,13 @@
 """Where the project stands, and what to do next."""
 
+import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 from surefoot.base.errors import Problem
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
-from surefoot.engine.standing import PhaseStanding, PhaseStatus, PlanStatus
+from surefoot.engine.standing import PhaseStanding, PhaseStatus, PlanStanding, PlanStatus
 from surefoot.operations import overview
 from surefoot.operations.overview import Overview, Question
 
@@ -15,6 +17,8 @@ class PlanRow(NamedTuple):
     status: PlanStatus
     evidence: str | None
     wave: int
+    pending: list[str]
+    """The checks that were left for later, and have not passed here since."""
 
 
 class PhaseRow(NamedTuple):
@@ -30,6 +34,12 @@ class TaskRow(NamedTuple):
     task: str
     status: PlanStatus
     evidence: str | None
+    pending: list[str]
+
+
+class FlakyRow(NamedTuple):
+    check: str
+    tests: list[str]
 
 
 class Next(NamedTuple):
@@ -49,33 +59,85 @@ class Status(NamedTuple):
     running: Running | None
     next: Next | None
     problems: list[Problem]
+    flaky: list[FlakyRow]
+    """Apart from tests that are quarantined."""
 
 
 def status(repo: Repository) -> Status:
     view = overview.look(repo)
+    deferred = _pending(view)
+
+    def pending(plan: PlanStanding) -> list[str]:
+        return deferred.get(plan.landed.work.commit, []) if plan.landed else []
+
     return Status(
-        phases=[_row(phase) for phase in view.phases],
-        tasks=[TaskRow(task.id, each.history.subject, task.status, task.evidence) for each, task in view.tasks],
+        phases=[_row(phase, pending) for phase in view.phases],
+        tasks=[
+            TaskRow(task.id, each.history.subject, task.status, task.evidence, pending(task))
+            for each, task in view.tasks
+        ],
         questions=[overview.question_of(iteration, asked) for iteration, asked, _ in view.questions()],
         running=Running(view.running.command, view.running.pid) if view.running else None,
         next=_next(view),
         problems=view.problems,
+        flaky=_flaky(view),
     )
 
 
-def _row(of: PhaseStanding) -> PhaseRow:
+def _row(of: PhaseStanding, pending: Callable[[PlanStanding], list[str]]) -> PhaseRow:
     waves = {plan.id: plan.wave for plan in of.phase.plans} if of.plans else {}
-    plans = [PlanRow(plan.id, plan.status, plan.evidence, waves[plan.id]) for plan in of.plans]
+    plans = [PlanRow(plan.id, plan.status, plan.evidence, waves[plan.id], pending(plan)) for plan in of.plans]
     return PhaseRow(of.phase.id, of.phase.entry.name, of.status, of.evidence, plans)
+
+
+def _pending(view: Overview) -> dict[str, list[str]]:
+    """By the commit that landed: the checks that were left for later, and have not passed on the whole since."""
+    found: dict[str, list[str]] = {}
+    if any(
+        plan.now.landed and plan.now.landed.pending for each in view.iterations for plan in each.history.plans.values()
+    ):
+        from surefoot.evidence.events import Landed, Receipt
+
+        events = (event for each in view.iterations for event in each.ledger.events)
+        for event in sorted((each for each in events if each.type in (Landed.type, Receipt.type)), key=lambda e: e.at):
+            match event.fact:
+                case Landed(pending=[_, *_]) as landed:
+                    found[landed.work.commit] = landed.pending
+                case Receipt(outcome="passed", purpose="gate", name=passed):
+                    found = {
+                        commit: left for commit, names in found.items() if (left := [n for n in names if n != passed])
+                    }
+    return found
+
+
+def _flaky(view: Overview) -> list[FlakyRow]:
+    found = [each for iteration in view.iterations for each in iteration.history.flaky]
+    if not found:
+        return []
+    from surefoot.evidence.reports import Report
+
+    rows: dict[str, set[str]] = {}
+    for each in found:
+        left = set(each.tests) - Report(set(each.tests)).named(view.quarantine)
+        if left or not each.tests:
+            rows.setdefault(each.command, set()).update(left)
+    return [FlakyRow(command, sorted(tests)) for command, tests in rows.items()]
 
 
 def _next(view: Overview) -> Next | None:
     for _, asked, _ in view.questions():
+        if asked.kind == "held":
+            return Next("surefoot diff", "a result is held for you to accept or discard")
         return Next(f"surefoot answer {asked.id}", f"a question is waiting: {one_line(asked.text, 80)}")
     if view.repo.pause_request.exists():
         return Next("surefoot resume", "the work is paused")
     if view.running:
         return None
+    for iteration in (each for each in view.iterations[:1] if each.history.limited and not each.history.dropped):
+        phase = next((each.phase for each in view.phases if each.iteration is iteration), None)
+        resets_at = iteration.history.limited and iteration.history.limited.resets_at
+        reset = time.strftime(", which resets at %H:%M %Z on %Y-%m-%d", time.localtime(resets_at)) if resets_at else ""
+        return Next(overview.resume_command(view.repo, iteration, phase), f"it stopped at a rate limit{reset}")
     for iteration in view.beginnings:
         return Next(overview.resume_command(view.repo, iteration, None), "this was left unfinished")
     for iteration, task in view.tasks[:1]:

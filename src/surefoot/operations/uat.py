@@ -2,6 +2,7 @@
 
 from surefoot.base.text import one_line
 from surefoot.base.transaction import Transaction
+from surefoot.base.work import Work
 from surefoot.engine import assurance, panel_questions, publish, routes, units
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Fact, Installed
@@ -70,14 +71,14 @@ def _write(session: Session, run: Run, phase: Phase, names: list[str]) -> None:
     words = {"skip": "skipped"}
     results = {name: (words.get(each.choice, each.choice), each.note) for name, (each, _) in run.history.trials.items()}
 
-    def change(draft: Draft) -> tuple[Fact, str]:
+    def change(draft: Draft) -> tuple[list[Fact], str]:
         if not draft.disk.exists(path):
             draft.write(path, uat.template((phase.folder or "").rpartition("/")[2]))
         draft.disk.edit(path, Uat.read(draft.disk, path).adding(names))
         draft.disk.edit(path, Uat.read(draft.disk, path).recording(results))
         draft.disk.edit(path, Uat.read(draft.disk, path).summing_up())
-        return Installed("uat", [path]), f"docs(phase-{phase.id}): record the acceptance tests"
+        return [Installed("uat", [path])], f"docs(phase-{phase.id}): record the acceptance tests"
 
     change(trial := Draft(session.repo, Transaction(session.repo)))
-    if trial.disk.steps and publish.change(run, change):
+    if trial.disk.steps and publish.change(run, change, Work(tip := run.tip(), tip)):
         session.documents.append(path)

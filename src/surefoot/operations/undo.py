@@ -39,7 +39,9 @@ def undo(repo: Repository, number: int | None, *, dry_run: bool) -> Changed[Made
 
 def _undoable(repo: Repository, number: int | None) -> Change:
     if not (kept := change_records.kept(repo)):
-        raise Refused("nothing-to-undo", "there is no change to take back", "for landed work, use --plan or --phase")
+        raise Refused(
+            "nothing-to-undo", "there is no change to take back", "for landed work: --task, --plan or --phase"
+        )
     if number is not None and number not in kept:
         raise BadInput("unknown-change", f"there is no change {number}", "`surefoot undo --list` shows them")
     change = change_records.recorded(repo, number or kept[0])

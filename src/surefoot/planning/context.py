@@ -52,6 +52,14 @@ class Context(Document):
     def next_number(self) -> int:
         return max((int(name[2:]) for name in numbered(cited_in(self.text))), default=0) + 1
 
+    def superseding(self, names: Iterable[str], by: str) -> list[Edit]:
+        """The words stay, for the record. `informational` is the mark by which GSD, too, asks no plan to cite one."""
+        items = (
+            re.search(rf"(?m)^[ \t]*+\S++ \*\*{re.escape(name)}(?![\w-])[^*]*+\*\*:?", self.text) for name in names
+        )
+        mark = f" [informational] Superseded by {by}, and no longer true:"
+        return [Edit(item.end(), item.end(), mark) for item in items if item]
+
     def adding(self, tag: str, heading: str, block: str) -> Edit:
         """The edit that adds to the end of `<decisions>` or `<deferred>`."""
         if (end := self.outline.shown.rfind(f"</{tag}>")) >= 0:

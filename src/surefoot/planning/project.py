@@ -17,6 +17,7 @@ from surefoot.planning.document import Document
 from surefoot.planning.entry import Entry, is_alike
 from surefoot.planning.milestones import Milestones
 from surefoot.planning.phases import Phase
+from surefoot.planning.plan import Plan
 from surefoot.planning.releases import Milestone
 from surefoot.planning.requirements import Requirements
 from surefoot.planning.roadmap import Roadmap
@@ -151,6 +152,13 @@ class Project:
             return found
         archived = [path for folders in self.archived_folders.values() for path in folders.get(key, ())]
         return self._stray(archived[-1], archived=True) if archived else None
+
+    def require_plan(self, written: str) -> tuple[Phase, Plan]:
+        key = ids.plan_key(written)
+        found = [(phase, plan) for phase in self.phases for plan in phase.all_plans if ids.plan_key(plan.id) == key]
+        if not found:
+            raise BadInput("unknown-plan", f"there is no plan {written}", "`surefoot status` lists the plans")
+        return found[-1]
 
     def require(self, written: str) -> Phase:
         if phase := self.listed(written):

@@ -75,6 +75,12 @@ def _sorted(block: str, task: Task, root: Path) -> list[Verification]:
     return found
 
 
+def objection(command: str, root: Path) -> str:
+    """Why the command could not gate a plan; empty if it could."""
+    found = _sorted(f"<automated>{command}</automated>", Task(0, "auto", ""), root)
+    return next((item.reason for item in found if item.kind != "final"), "" if found else "it is empty")
+
+
 def _must_be_red(task: Task, block: str) -> bool:
     # "Write failing tests for the fix" is test-first; "Fix the failing tests" is not.
     red = _TEST_FIRST.search(task.name)

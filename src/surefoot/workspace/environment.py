@@ -12,6 +12,7 @@ from surefoot.base.git import inherited_environment
 SLOT = "SUREFOOT_SLOT"
 """A small number that no other step of this checkout has at the same time."""
 
+_DRAFTS = Path(__file__).with_name("drafts.gitconfig")
 _PYTHONPATH = Path(__file__).parent / "pythonpath"
 _SCRIPTS = "Scripts" if sys.platform == "win32" else "bin"
 _MAKES_ITS_OWN = re.compile(r"\b(?:venv|virtualenv|conda|mamba|(?:uv|poetry|pdm|pipenv|hatch)(?! pip))\b")
@@ -24,13 +25,30 @@ _SEES_ITS_PARENT = (
 )
 
 
-def in_checkout(checkout: Path) -> dict[str, str]:
+def in_checkout(checkout: Path, *, for_setup: bool = False) -> dict[str, str]:
     # Two versions of a file written within one second can share a size, and so a stale .pyc.
-    return {**inherited_environment(), "PYTHONDONTWRITEBYTECODE": "1", "PWD": str(checkout), SLOT: "0"}
+    env = {**inherited_environment(), "PYTHONDONTWRITEBYTECODE": "1", "PWD": str(checkout), SLOT: "0"}
+    if not for_setup and (git_dir := _git_dir(checkout)):
+        # The condition leaves alone the repositories that a project's own tests make.
+        pattern = re.sub(r"([][*?\\])", r"\\\1", git_dir.as_posix())
+        setting = "=".join(map(_quoted, (f"includeIf.gitdir:{pattern}.path", _DRAFTS.as_posix())))
+        env["GIT_CONFIG_PARAMETERS"] = f"{env.get('GIT_CONFIG_PARAMETERS', '')} {setting}".strip()
+    return env
+
+
+def _git_dir(checkout: Path) -> Path | None:
+    link = checkout / ".git"
+    if link.is_file():
+        return (checkout / os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip()).resolve()
+    return link.resolve() if link.is_dir() else None
+
+
+def _quoted(word: str) -> str:
+    return "'" + word.replace("'", r"'\''") + "'"
 
 
 def in_worktree(worktree: Path, checkout: Path, *, for_setup: bool = False) -> dict[str, str]:
-    env = in_checkout(worktree) | {SLOT: worktree.name}
+    env = in_checkout(worktree, for_setup=for_setup) | {SLOT: worktree.name}
     # If the worktree loses its `.git` file, git must not find some other repository above it.
     env["GIT_CEILING_DIRECTORIES"] = str(worktree.parent)
     env.pop("UV_PROJECT_ENVIRONMENT", None)

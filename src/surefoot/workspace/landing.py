@@ -37,6 +37,7 @@ class Landing(msgspec.Struct):
     iteration: str = ""
     event: msgspec.Raw = msgspec.Raw(b"null")
     """What is true of the iteration once the branch has moved."""
+    more_events: list[msgspec.Raw] = []
 
 
 Record = Callable[[Landing], None]
@@ -139,7 +140,8 @@ def _refusal(checkout: Git | None, landing: Landing, said: str) -> Refused:
         return Refused(
             "collision",
             f"landing on {landing.branch} would overwrite your uncommitted {listing(paths)}",
-            "commit, stash or move your version, then run the same command; the work is kept and is not paid for again",
+            "commit, stash or move your version, then run the same command; the work is kept and is not paid for "
+            "again. For a task, adding --here merges it into your files instead",
         )
     return Refused(
         "cannot-land",

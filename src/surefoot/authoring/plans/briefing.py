@@ -4,7 +4,7 @@ from surefoot.agents.brief import Brief, Material
 from surefoot.agents.results import Framing
 from surefoot.authoring import jobs, library
 from surefoot.authoring.desk import Desk
-from surefoot.authoring.plans import ceremony, layout
+from surefoot.authoring.plans import ceremony, layout, steering
 from surefoot.base.files import read_if_present
 from surefoot.base.text import excerpt
 from surefoot.config import settings
@@ -13,12 +13,15 @@ from surefoot.planning.project import Project
 
 
 def brief(desk: Desk, job: str) -> Brief:
+    if job == jobs.STEER:
+        return steering.brief(desk)
     laid = layout.lay_out(desk, desk.draft())
     project, phase = laid.draft, laid.phase
     config = settings.of(project.config)
     facts = {
         "is_task": bool(desk.task),
         "has_gaps": bool(desk.wishes.gaps),
+        "is_steered": bool(desk.wishes.change),
         "first_name": laid.first_name,
         "checks": [check.run for check in config.project_checks.values()],
         "setup": config.setup,
@@ -53,6 +56,9 @@ def _subject(desk: Desk, project: Project, phase: Phase) -> list[Material]:
             Material("What the first agent on it said", desk.escalation, "useful", library.AGENT),
         ]
     found = library.phase_entry(project, phase)
+    if steered := steering.of(desk):
+        found.append(Material("The change of course", "\n".join(steering.lines(desk, steered)), "essential"))
+        found += (Material(f"Plan {plan.id}, which gives way", plan.text, "useful") for plan in steered.affected)
     if desk.wishes.gaps:
         gaps = "\n".join(f"- GAP-{number}: {gap}" for number, gap in enumerate(desk.wishes.gaps, 1))
         output = (read_if_present(desk.verify_log) or b"").decode(errors="replace")

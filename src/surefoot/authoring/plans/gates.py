@@ -12,6 +12,7 @@ from surefoot.authoring.plans.layout import Layout
 from surefoot.base import markdown, shell
 from surefoot.base.errors import BadInput, listing
 from surefoot.base.text import one_line
+from surefoot.evidence import toolchain
 from surefoot.evidence.events import Finding
 from surefoot.planning import graph, ids, open_questions, progress, requirements, verify
 from surefoot.planning.context import cited_in
@@ -62,6 +63,7 @@ def _structure(laid: Layout) -> Iterator[str]:
         try:
             plan.require_valid()
             qa.of_plan(plan)
+            toolchain.of_plan(plan)
             yield from (f"{plan.id}: {fault}" for fault in _faults(plan))
         except BadInput as error:
             yield _words(error)
@@ -106,20 +108,26 @@ def _waits_for_later_phases(laid: Layout, order: Graph) -> Iterator[str]:
 
 def _coverage(desk: Desk, laid: Layout) -> Iterator[str]:
     phase, plans = laid.phase, laid.phase.counted
+    handed_on = {name for plan in laid.replaced for name in (*plan.requirement_ids, *cited_in(plan.text))}
+
+    def is_owed(name: str) -> bool:
+        """After a change of mind, only that and what the plans which give way had."""
+        return not desk.wishes.change or name in handed_on or name == f"D-{phase.context.next_number - 1:02}"
+
     if not desk.task:
         known = laid.draft.requirements
         wanted = {each.id.upper(): each for each in progress.assigned(phase, known)}
         stated = requirements.named_in(phase.entry.value("requirements"))
         claimed = {name: plan for plan in plans for name in plan.requirement_ids}
         for name in dict.fromkeys([*wanted, *stated]):
-            if name not in claimed and not (name in wanted and wanted[name].status == "deferred"):
+            if name not in claimed and is_owed(name) and not (name in wanted and wanted[name].status == "deferred"):
                 yield f"no plan has {name} in its `requirements`"
         for plan in laid.fresh if known.by_id else ():
             unknown = [name for name in plan.requirement_ids if name not in known.by_id and name not in stated]
             yield from (f"{plan.id}: {name} is not a requirement of this project" for name in unknown)
     cited = set().union(*(cited_in(markdown.visible(plan.text)) for plan in plans))
     for decision in phase.context.decisions if laid.draft.config.is_on("workflow.context_coverage_gate") else ():
-        if decision.is_tracked and decision.id not in cited:
+        if decision.is_tracked and decision.id not in cited and is_owed(decision.id):
             yield f"no plan cites the decision {decision.id} ({one_line(decision.text, 100)})"
 
 

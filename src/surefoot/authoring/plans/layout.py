@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from surefoot.authoring import decisions
 from surefoot.authoring.desk import Desk, document
+from surefoot.authoring.plans import steering
 from surefoot.base.errors import Refused
 from surefoot.base.text import digest, one_line
 from surefoot.evidence.events import Alternative, Choice
@@ -69,8 +70,14 @@ def prepare(desk: Desk, draft: Draft) -> Phase:
 
 def lay_out(desk: Desk, draft: Draft) -> Layout:
     """A plan that gives way is marked as superseded, and not deleted."""
+    if steered := steering.of(desk):
+        steering.apply(desk, steered, draft)
     phase = prepare(desk, draft)
-    old = {} if desk.wishes.gaps else {plan.path.rpartition("/")[2]: plan for plan in unbuilt(phase, desk.built)}
+    old = (
+        {}
+        if desk.wishes.gaps or steered
+        else {plan.path.rpartition("/")[2]: plan for plan in unbuilt(phase, desk.built)}
+    )
     if desk.wishes.revise not in ("", digest_of(old.values())):
         message = "the plans that are being revised have been edited in the project meanwhile"
         raise Refused("plan-changed", message, "run the same command: it begins again from your version")
@@ -89,9 +96,12 @@ def lay_out(desk: Desk, draft: Draft) -> Layout:
             draft.write(paths[-1], text)
     for plan in old.values():
         draft.edit(plan, plan.head.setting({"status": "superseded"}))
+    if steered:
+        steering.rewire(steered, draft, [plan for plan in desk.phase(draft).all_plans if plan.path in paths])
     phase = desk.phase(draft)
     fresh = [plan for plan in phase.all_plans if plan.path in paths]
-    return Layout(draft, phase, fresh, list(old.values()), misnamed, f"{prefix}-{first:02}-PLAN.md")
+    replaced = steered.affected if steered else list(old.values())
+    return Layout(draft, phase, fresh, replaced, misnamed, f"{prefix}-{first:02}-PLAN.md")
 
 
 def _first_number(phase: Phase) -> int:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from surefoot.base import trees
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import Refused, listing
 from surefoot.base.git import Git
@@ -44,6 +45,7 @@ class Cargo:
     phases: list[PhaseStanding]
     """With the tasks that went by plans."""
     without_evidence: list[Commit]
+    paths: list[str]
 
     def holds(self, commit: str) -> bool:
         return any(each.id == commit for each in self.commits)
@@ -79,7 +81,8 @@ def gather(session: Session, start: str, named: Phase | None) -> Cargo:
     }
     landed = {each.id for piece in pieces for each in piece.landed.commits}
     bare = [each for each in commits if each in with_code and each.id not in landed]
-    return Cargo(commit, commits, pieces, [session.standing(phase) for phase in phases.values()], bare)
+    paths = [each.path for each in trees.changes(session.repo.git, start, commit)]
+    return Cargo(commit, commits, pieces, [session.standing(phase) for phase in phases.values()], bare, paths)
 
 
 def before_first_landing(session: Session, named: Phase | None) -> str:

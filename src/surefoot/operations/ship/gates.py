@@ -3,9 +3,10 @@
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import Refused, listing
 from surefoot.config import settings
-from surefoot.engine import bench, routes, units, whole_tree
+from surefoot.engine import agenda, bench, routes, units, whole_tree
 from surefoot.engine.iteration import Iteration
-from surefoot.evidence.checks import Check, Result
+from surefoot.engine.units import Unit
+from surefoot.evidence.checks import Result
 from surefoot.operations.session import Session
 from surefoot.operations.ship.cargo import Cargo
 from surefoot.planning.project import Project
@@ -47,16 +48,17 @@ def require_no_open_findings(session: Session, cargo: Cargo) -> None:
         later += [(base, end)] * any(panel.reviewed for panel in panels)
 
 
-def plan_checks(session: Session, cargo: Cargo) -> list[Check]:
+def plans(session: Session, cargo: Cargo) -> list[Unit]:
+    """Those whose checks must pass."""
     left_out = ("skipped",) if session.settings.workflow.require_evidence else ("skipped", "claimed")
     work = (unit for now in cargo.phases for unit in units.of_phase(now, session.repo.root))
-    return [check for unit in work if unit.outside not in left_out for check in bench.plan_checks(unit)]
+    return [unit for unit in work if unit.outside not in left_out]
 
 
 def receipts(session: Session, iteration: Iteration, cargo: Cargo) -> list[Result]:
     """For the present tree. What a person let stay red in the last piece of work may still be red."""
     run = session.new_run(iteration, [], None)
-    checks = bench.distinct([*plan_checks(session, cargo), *bench.project_checks(run)])
+    checks = agenda.of_whole(run, plans(session, cargo), cargo.paths)
     if not checks:
         session.display.notice("the project has no checks, so none vouches for this commit")
     if not all(bench.earlier_pass(run, check, cargo.commit) for check in checks):

@@ -1,11 +1,9 @@
 """The branch that the work goes to, and the title of its pull request."""
 
-from fnmatch import fnmatchcase
-
 from surefoot.base.errors import BadInput
-from surefoot.base.git import Git
 from surefoot.base.repository import Repository
 from surefoot.base.text import count, one_line, slug
+from surefoot.config import branches
 from surefoot.operations import ranges
 from surefoot.operations.session import Session
 from surefoot.operations.ship.cargo import Cargo, scrubbed
@@ -18,17 +16,6 @@ _TRUNKS = ("main", "master")
 _LONGEST_TITLE = 100
 
 
-def require_valid(git: Git, name: str) -> str:
-    if (
-        name.startswith(("-", "refs/"))
-        or name == "HEAD"
-        or git.run("check-ref-format", f"refs/heads/{name}").returncode
-    ):
-        remedy = "correct it, or the branch template in the config that gives it"
-        raise BadInput("bad-branch", f"{name!r} cannot be the name of a branch", remedy)
-    return name
-
-
 def by_strategy(session: Session, cargo: Cargo, named: Phase | None) -> str | None:
     return branch_names.by_strategy(Project(session.repo), named or next(reversed(cargo.roadmap_phases), None))
 
@@ -36,23 +23,13 @@ def by_strategy(session: Session, cargo: Cargo, named: Phase | None) -> str | No
 def branch(session: Session, cargo: Cargo, base: str, planned: str | None, asked: str | None) -> str:
     """Work goes where it went before, unless the strategy has moved on to another branch."""
     project = Project(session.repo)
-    protected = _protected(project, base)
-    own = None if _matches(session.branch, protected) else session.branch
+    protected = [base, *filter(None, [ranges.base_branch(project.repo)]), *_TRUNKS, *branches.protected(project.config)]
+    own = None if branches.matches(session.branch, protected) else session.branch
     name = asked or _earlier(session, cargo, planned) or planned or own or _made_up(project, cargo)
-    if _matches(name, protected):
+    if branches.matches(name, protected):
         message = f"{name} is a base branch, or protected, and Surefoot never pushes to one"
         raise BadInput("base-branch", message, "name another with --branch")
-    return require_valid(session.repo.git, name)
-
-
-def _protected(project: Project, base: str) -> set[str]:
-    listed = project.config["git.protected_branches"]
-    names = (base, ranges.base_branch(project.repo), *_TRUNKS, *(listed if isinstance(listed, list) else [listed]))
-    return {str(name).casefold() for name in names if name}
-
-
-def _matches(name: str, patterns: set[str]) -> bool:
-    return any(fnmatchcase(name.casefold(), pattern) for pattern in patterns)
+    return branches.require_valid(session.repo.git, name)
 
 
 def _earlier(session: Session, cargo: Cargo, planned: str | None) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from surefoot.base import trees
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.files import write_atomic
+from surefoot.config import branches
 from surefoot.engine import routes
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.checks import Result
@@ -31,14 +32,14 @@ class Shipment:
         if not (base := request.base or ranges.base_branch(session.repo)):
             message = "it is not clear which branch is to get the work"
             raise BadInput("no-base-branch", message, "name it with --base, or set `git.base_branch`")
-        self._base, self._branch = naming.require_valid(self._git, base), ""
+        self._base, self._branch = branches.require_valid(self._git, base), ""
         self.report = ShipReport(base=base, remote=self._remote, commit=session.repo.tip(session.branch))
 
     def preview(self) -> None:
         """From the base branch as it was last fetched."""
         if load := self._load():
-            own = [check.command for check in gates.plan_checks(self._session, load)]
-            project = [check.run for check in self._session.settings.project_checks.values()]
+            own = [command for unit in gates.plans(self._session, load) for command in unit.commands()]
+            project = [check.run for check in self._session.settings.project_checks.values() if check.when != "ci"]
             self.report.checks = list(dict.fromkeys([*own, *project]))
             self._describe(load, None)
 

@@ -1,0 +1,97 @@
+"""Stopping work, also from beside the run that is doing it. Nothing that was made is lost."""
+
+import contextlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import psutil
+
+from surefoot.base import changes, run_lock
+from surefoot.base.errors import Refused
+from surefoot.base.repository import Repository
+from surefoot.drivers import in_host
+from surefoot.drivers.worker import Worker
+from surefoot.engine import routes, standing
+from surefoot.engine.iteration import Iteration, load_all
+from surefoot.evidence.events import Cancelled
+from surefoot.operations import answer, intent, tasks
+from surefoot.planning.project import Project
+
+_PATIENCE = 60
+
+
+class Stopped(NamedTuple):
+    cancelled: list[str]
+    """Tasks and plans."""
+    stopped: str | None = None
+    """The command that was ended."""
+    kept: str | None = None
+    """The range of commits that a task had come to."""
+
+
+def cancel(repo: Repository, wanted: str | None, reason: str) -> Stopped:
+    """A task is given up. A plan waits for a person's word. Without either, the work in hand is meant."""
+    answer.require_person()
+    iterations = load_all(repo)
+    if wanted and tasks.is_id(wanted):
+        return give_up(repo, tasks.named(iterations, wanted), reason)
+    if wanted:
+        phase, plan = Project(repo).require_plan(wanted)
+        iteration = standing.Iterations(repo, iterations).of(phase)
+        if iteration is None:
+            remedy = f"`surefoot skip {plan.id}` leaves it out for good"
+            raise Refused("not-begun", f"no work on phase {phase.id} has begun", remedy)
+        withdraw(repo, iteration, [plan.id], reason)
+        return Stopped([plan.id])
+    at_hand = intent.load(repo)
+    iteration = next((e for e in iterations if at_hand and not at_hand.is_over and e.uid == at_hand.iteration), None)
+    if iteration and iteration.history.route == routes.QUICK and not standing.of_task(iteration, live=False).landed:
+        return give_up(repo, iteration, reason)
+    stopped, taken = stop_run(repo), in_host.take_back(repo, everything=True)
+    if not (stopped or taken):
+        raise Refused("nothing-running", "no work is going on", "to give a plan up for good, use `surefoot skip ID`")
+    if at_hand := intent.load(repo):
+        intent.end(repo, at_hand.iteration)
+    return Stopped([], stopped or "surefoot next")
+
+
+def give_up(repo: Repository, iteration: Iteration, reason: str) -> Stopped:
+    name, at_hand = standing.task_id(iteration), intent.load(repo)
+    if not iteration.history.dropped:
+        withdraw(repo, iteration, [""], reason)
+    stopped = stop_run(repo, grace=5) if at_hand and at_hand.iteration == iteration.uid else None
+    intent.end(repo, iteration.uid)
+    iteration.refresh()
+    work = iteration.history.plans[name].work
+    return Stopped([name], stopped, f"{work.base[:10]}..{work.commit[:10]}" if work and not work.is_empty else None)
+
+
+def withdraw(repo: Repository, iteration: Iteration, plans: Sequence[str], reason: str) -> None:
+    """From now on none of them lands, and a run ends their steps. An empty name stands for the whole task."""
+    with changes.lock(repo, "landing"):
+        iteration.refresh()
+        for plan in plans:
+            landed = (
+                iteration.history.plans[plan].now.landed if plan else standing.of_task(iteration, live=False).landed
+            )
+            if landed:
+                remedy = f"`surefoot undo {'--plan' if plan else '--task'} {plan or standing.task_id(iteration)}`"
+                raise Refused("has-landed", f"{plan or 'the task'} has landed", f"{remedy} takes it back")
+        in_host.recall(repo, iteration, [plan for plan in plans if plan])
+        for plan in plans:
+            iteration.record(Cancelled(repo.git.user(), plan, reason))
+
+
+def stop_run(repo: Repository, grace: float = 0) -> str | None:
+    """As Ctrl-C would, unless it ends by itself within `grace` seconds. Returns its command."""
+    if running := run_lock.holder(repo):
+        if run_lock.is_above(repo):
+            raise Refused("agent-answer", "a run cannot be stopped by a program that it started", "use a terminal")
+        if not run_lock.ends_within(repo, grace):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                psutil.Process(running.pid).terminate()
+        if not run_lock.ends_within(repo, _PATIENCE):
+            message = f"`{running.command}` (pid {running.pid}) has been told to stop, and is still tidying up"
+            raise Refused("already-running", message, "run the same command in a moment")
+    Worker(repo).dismiss()
+    return running and running.command

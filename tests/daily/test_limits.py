@@ -1,0 +1,36 @@
+"""A subscription's limit, reached in the middle of the work."""
+
+import json
+
+LIMITED = """
+[ -e half.txt ] && touch whole.txt || {{ touch half.txt; echo "usage limit; {when}" >&2; exit 75; }}
+"""
+
+
+def test_limit_keeps_the_half_done_work_and_shows_the_reset_time(checked):
+    checked.agent(LIMITED.format(when="try again at 2099-01-02T03:04:00Z"))
+    error = checked.refusal("do", "the task", expect=4)
+    assert error["resets_at"] == "2099-01-02T03:04:00Z" and "2099-01-0" in error["help"] and "--wait" in error["help"]
+    assert "2099-01-0" in checked.status()["next"]["reason"]
+    checked.do()
+    assert checked.has("whole.txt") and [call.split()[1] for call in checked.calls] == ["1", "1"]
+
+
+def test_wait_goes_on_by_itself(checked):
+    checked.agent(LIMITED.format(when="retry after 1 seconds"))
+    assert "waiting until" in checked.do("--wait").err and checked.has("whole.txt")
+
+
+def test_wait_works_inside_a_host_for_a_role_that_another_program_plays(checked):
+    checked.agent(LIMITED.format(when="retry after 1 seconds"))
+    config = json.loads(checked.read(".planning/config.json"))
+    checked.configure(
+        **config, agents={"commands": {"other": checked.agent_flags[1]}}, roles={"executor": {"host": "other"}}
+    )
+    turn = checked.surefoot("next", "--json", "--wait", "200", "do", "the task", "--wait").json
+    assert turn["state"] == "done" and checked.has("whole.txt")
+
+
+def test_waiting_ends_with_the_budget(checked):
+    checked.agent(LIMITED.format(when="retry after 5000 seconds"))
+    assert checked.refusal("do", "the task", "--wait", "--max-minutes", "0.05", expect=4)["code"] == "budget"

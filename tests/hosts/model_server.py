@@ -2,10 +2,11 @@
 
 usage: model_server.py SCRIPT.json REQUESTS.jsonl COMMAND...
 
-The script is a list of turns: {"text": ...}, {"tool": ..., "args": ...} or {"status": 429, "headers": ...}. Each
-request that offers tools takes the next; a last turn that is an error repeats. In a turn, @CWD@ is the directory
-that the brief names. For agents that run side by side, the script has such a list for each job, under keys like
-those of the tally's script. The server's address replaces @URL@ in the environment and in ~/.codex/config.template.
+The script is a list of turns: {"text": ...}, {"tool": ..., "args": ...} or {"status": 429, "headers": ...,
+"error": ...}. Each request that offers tools takes the next; a last turn that is an error repeats. In a turn, @CWD@ is
+the directory that the brief names. For agents that run side by side, the script has such a list for each job, under
+keys like those of the tally's script. The server's address replaces @URL@ in the environment and in
+~/.codex/config.template.
 """
 
 import fcntl
@@ -102,7 +103,8 @@ class Handler(BaseHTTPRequestHandler):
             turn = json.loads(json.dumps(turn).replace("@CWD@", directory))
             requests.write(json.dumps(body).encode() + b"\n")
         if "status" in turn:
-            error = {"type": "error", "error": {"type": "api_error", "message": "scripted failure"}}
+            details = {"type": "api_error", "message": "scripted failure"} | turn.get("error", {})
+            error = {"type": "error", "error": details}
             return self.reply(
                 turn["status"], json.dumps(error), {"Content-Type": "application/json"} | turn.get("headers", {})
             )

@@ -53,12 +53,17 @@ class ClaudeTranscript(JsonLines):
         super().__init__()
         self._tokens: dict[str, int] = {}
         self._ended = False
+        self._resets_at: float | None = None
 
     def read(self, message: dict[str, Any]) -> None:
         if message["type"] == "assistant":
             self._turn(message["message"])
         elif message["type"] == "result":
             self._result(message)
+        elif message["type"] == "rate_limit_event":
+            # It stops nothing by itself: an account with extra usage goes on past a limit.
+            limit = message["rate_limit_info"]
+            self._resets_at = limit.get("resetsAt") if limit["status"] == "rejected" else None
         elif message.get("subtype") == "api_retry" and message["retry_delay_ms"] > _LONGEST_WAIT_MS:
             said = f"it was told to wait {message['retry_delay_ms'] // 1000} seconds"
             self.halt = pause_for("claude", message["error_status"] or 503, said, _LOGIN)
@@ -85,7 +90,7 @@ class ClaudeTranscript(JsonLines):
         elif result["subtype"] == "error_max_budget_usd":
             self.halt = Paused("budget", "--max-cost is used up", "run the same command to go on with a new allowance")
         else:
-            self.halt = pause_for("claude", result.get("api_error_status"), said, _LOGIN)
+            self.halt = pause_for("claude", result.get("api_error_status"), said, _LOGIN, self._resets_at)
             self.error = f"claude reported an error: {one_line(said)}"
 
     def close(self, exit_code: int, stdout: str, stderr: str) -> None:

@@ -2,19 +2,27 @@
 
 import json
 import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
-from surefoot.base.errors import Paused, Refused, SurefootError
+from surefoot.agents.hosts import limits
+from surefoot.base.errors import Paused, RateLimited, Refused, SurefootError
 from surefoot.base.text import excerpt, one_line, printable
 from surefoot.evidence.events import Usage
 
+_QUOTED = 300
+_LIMIT = re.compile(r"(?:usage|rate|your|session|weekly|hour)[ _]limit|quota", re.I)
+_NO_CREDIT = re.compile(
+    r"credit balance|out of credits|insufficient[ _](?:credit|quota|funds|balance)|plan and billing"
+    r"|spend(?:ing)? cap|limit is set to \$0|upgrade to Plus:",
+    re.I,
+)
 _STATUS_IN_WORDS = {
     401: r"\blog(?:ged)? ?in\b|sign in|refresh token|api.key",
-    429: r"(?:usage|rate|your|session|weekly) limit|quota|credit balance",
     503: r"high demand|overloaded|at capacity|connect|timed out|error sending request",
 }
 
@@ -91,14 +99,35 @@ def never_began(host: str, exit_code: int, said: str) -> Refused:
     return Refused("host-failed", message, "mend what it names; `agents.args` may hold a wrong option")
 
 
-def pause_for(host: str, status: int | None, said: str, login: str) -> Paused | None:
-    """The pause that an error from the model's service calls for. Without an HTTP status, its words must do."""
-    said = one_line(said)
+def pause_for(host: str, status: int | None, said: str, login: str, resets_at: float | None = None) -> Paused | None:
+    """The pause that an error from the model's service calls for. Without a telling HTTP status, its words must do."""
+    # An empty balance and a monthly limit may come as a bad request.
+    if status == 429 or _NO_CREDIT.search(said) or (status in (None, 400) and _LIMIT.search(said)):
+        return limited(host, said, resets_at)
     status = status or next((code for code, words in _STATUS_IN_WORDS.items() if re.search(words, said, re.I)), 0)
     if status in (401, 403):
-        return Paused("login", f"{host} is not logged in: {said}", f"{login}, then run the same command")
-    if status in (402, 429):
-        return Paused("rate-limit", f"{host} hit a rate limit: {said}", "run the same command when the limit has reset")
+        return Paused("login", f"{host} is not logged in: {one_line(said)}", f"{login}, then run the same command")
+    if status == 402:
+        return _no_credit(host, said)
     if status >= 500:
-        return Paused("service", f"{host} cannot reach its model: {said}", "run the same command in a while")
+        return Paused("service", f"{host} cannot reach its model: {one_line(said)}", "run the same command in a while")
     return None
+
+
+def limited(host: str, said: str, resets_at: float | None = None) -> Paused:
+    """`resets_at` is the time, if the host gave it apart from its words."""
+    now = time.time()
+    resets_at = limits.credible(resets_at, now) or limits.reset_time(said, now)
+    # A host that offers more credit but also names a time can be waited for.
+    if resets_at is None and _NO_CREDIT.search(said):
+        return _no_credit(host, said)
+    return RateLimited(f"{host} hit a rate limit: {_last_words(said)}", resets_at)
+
+
+def _no_credit(host: str, said: str) -> Paused:
+    remedy = "waiting will not mend that: add credit or raise the limit, then run the same command; the work is kept"
+    return Paused("no-credit", f"{host} has no credit left: {_last_words(said)}", remedy)
+
+
+def _last_words(said: str) -> str:
+    return one_line(said.strip()[-_QUOTED:], _QUOTED)

@@ -11,6 +11,7 @@ from surefoot.base.git import Git
 from surefoot.base.strict import strict
 from surefoot.base.text import digest
 from surefoot.workspace import environment
+from surefoot.workspace.submodules import LINK
 
 CACHES = ("node_modules", ".venv", "target", ".gradle", ".next", ".turbo", ".mypy_cache", ".ruff_cache")
 """Tools write to these as they run, and they are too slow to fill to be thrown away."""
@@ -26,9 +27,10 @@ def is_manifest(path: str) -> bool:
 
 
 def inputs(git: Git, command: str) -> str:
-    """A digest of the command and of the files that it is likely to read."""
+    """A digest of the command and of the files and submodules that it is likely to read."""
     entries = (entry.split("\t", 1) for entry in git.fields("ls-tree", "-rz", "HEAD"))
-    return digest(command, *(blob for blob, path in entries if is_manifest(path) or path in command))
+    read = (blob for blob, path in entries if is_manifest(path) or path in command or blob.startswith(LINK))
+    return digest(command, *read)
 
 
 def run(command: str, worktree: Path, checkout: Path, log: Path, limits: process.Limits) -> bool:
@@ -42,15 +44,15 @@ def run(command: str, worktree: Path, checkout: Path, log: Path, limits: process
     return True
 
 
-def products(git: Git, excluded: Iterable[Path]) -> dict[str, str]:
-    """Each untracked path, with its signature."""
+def products(git: Git, excluded: Iterable[Path], prefix: str = "") -> dict[str, str]:
+    """Each untracked path, with its signature. `prefix` leads from the worktree to this repository."""
     listed = git.fields("ls-files", "-z", "--others", "--directory", "--no-empty-directory")
-    paths = [Path(path) for path in listed if not any(Path(path).is_relative_to(other) for other in excluded)]
+    paths = [Path(path) for path in listed if not any(Path(prefix, path).is_relative_to(other) for other in excluded)]
     for folder in (git.directory / path for path in paths):
         # Or an agent's `git add -A` would take in a whole environment that the project does not ignore.
         if folder.name in CACHES and folder.is_dir() and not (folder / ".gitignore").exists():
             (folder / ".gitignore").write_text("*\n")
-    return {path.as_posix(): signature(git.directory / path) for path in paths}
+    return {prefix + path.as_posix(): signature(git.directory / path) for path in paths}
 
 
 def signature(product: Path) -> str:

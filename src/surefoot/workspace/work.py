@@ -1,7 +1,7 @@
 """An agent's work as a line of commits: collecting it, keeping it, and moving it onto a newer base."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from surefoot.base import trees
 from surefoot.base.files import remove
 from surefoot.base.git import Git
 from surefoot.base.work import Work
+from surefoot.workspace import lfs, submodules
 from surefoot.workspace.interface import SCRATCH, Captured
 
 _CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".coverage", "node_modules", ".venv", SCRATCH}
@@ -37,11 +38,14 @@ def untracked(git: Git) -> tuple[list[str], list[str]]:
     return [entry[3:] for entry in entries if entry[0] == "?"], [entry[3:] for entry in entries if entry[0] == "!"]
 
 
-def capture(git: Git, is_artifact: Callable[[str], bool]) -> Captured:
+def capture(git: Git, is_artifact: Callable[[str], bool], known: Collection[str] = ()) -> Captured:
+    """`known` are the submodules that were there before the agent."""
     git.out("add", "--update")
     new, ignored = untracked(git)
     if nested := [
-        path for path in (*_linked_repositories(git), *new) if _is_repository(git, path) and not is_artifact(path)
+        path
+        for path in (*_undeclared_links(git), *new)
+        if path.rstrip("/") not in known and _is_repository(git, path) and not is_artifact(path)
     ]:
         # Project generators run `git init`. Left so, the folder would land as a link to a commit that nobody has.
         for path in nested:
@@ -54,14 +58,14 @@ def capture(git: Git, is_artifact: Callable[[str], bool]) -> Captured:
     return Captured(git.commit_of("HEAD") or "", git.out("write-tree"), left_out)
 
 
-def _linked_repositories(git: Git) -> list[str]:
-    if (git.directory / ".gitmodules").exists():
-        return []
-    return [entry.partition("\t")[2] for entry in git.fields("ls-files", "-z", "--stage") if entry.startswith("160000")]
+def _undeclared_links(git: Git) -> list[str]:
+    links = submodules.staged_pins(git)
+    return sorted(links.keys() - submodules.declared(git)) if links else []
 
 
 def _is_repository(git: Git, path: str) -> bool:
-    return (git.directory / path / ".git").is_dir()
+    folder = git.directory / path
+    return (folder / ".git").is_dir() and not folder.is_symlink()
 
 
 def collect(
@@ -69,7 +73,7 @@ def collect(
 ) -> Collected:
     """The agent's commits, then one for what it left uncommitted, each without the changes that are refused.
 
-    Every commit is written anew, so a refused file is in no commit that lands.
+    Every commit is written anew, so a refused file is in no commit that lands. Nor is a pointer to what nobody has.
     """
     head, tree, _ = captured
     made = trees.commits(git, base, head) if head and git.contains(head, base) else []
@@ -79,7 +83,10 @@ def collect(
     base_tree = trees.tree_of(git, base)
     tip, tip_tree, discarded = base, base_tree, set()
     for step_tree, step_message, original in steps:
-        refused = {change.path: change.old for change in trees.changes(git, base, step_tree) if refuses(change)}
+        changes = trees.changes(git, base, step_tree)
+        dangling = lfs.dangling(git, changes)
+        refused = {change.path: change.old for change in changes if refuses(change) or change.path in dangling}
+        refused |= submodules.put_right(git, tip_tree, step_tree)
         discarded |= set(refused)
         kept = trees.edited(git, step_tree, refused) if refused else step_tree
         if kept != tip_tree:

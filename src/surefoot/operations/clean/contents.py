@@ -11,7 +11,7 @@ from surefoot.base.errors import listing
 from surefoot.base.repository import Repository
 from surefoot.operations.clean.checkouts import Checkout
 from surefoot.operations.clean.verdicts import Hold
-from surefoot.workspace import work
+from surefoot.workspace import submodules, work
 
 _REMADE = ("*.pyc", "*.egg-info", ".DS_Store", ".tox", ".nox", ".gradle", ".next", ".turbo")
 _KEPT_BY_SUREFOOT = ("landing.json", "change.json", "in-place.json", "captured-*", "set-aside/*", "reverted/*")
@@ -37,7 +37,7 @@ def _is_linked_back(checkout: Checkout) -> bool:
 def files_hold(checkout: Checkout, is_ours: Callable[[str], bool] = lambda _: False) -> Hold | None:
     """`is_ours` tells which of the paths that git does not track Surefoot put there."""
     git, root = checkout.git, checkout.path
-    if (checkout.repo.git_dir / "modules").exists():
+    if (modules := checkout.repo.git_dir / "modules").exists() and not is_ours(str(modules)):
         return Hold("nested-repository", "it has submodules, whose repositories would go with it")
     if checkout.is_gone:
         staged = git.fields("diff-index", "--cached", "--name-only", "-z", "HEAD")
@@ -70,8 +70,7 @@ def _hidden(checkout: Checkout) -> list[str]:
 
 def _in_unused_submodules(checkout: Checkout) -> list[str]:
     """Status does not look into the folder of a submodule that is not checked out."""
-    entries = checkout.git.fields("ls-files", "-z", "--stage")
-    links = (entry.partition("\t")[2] for entry in entries if entry.startswith("160000"))
+    links = submodules.staged_pins(checkout.git)
     return [f"{link}/{path.name}" for link in links for path in (checkout.path / link).glob("*")]
 
 

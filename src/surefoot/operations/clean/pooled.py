@@ -13,7 +13,7 @@ from surefoot.operations.clean import contents, reflogs
 from surefoot.operations.clean.branches import Rules
 from surefoot.operations.clean.checkouts import Checkout
 from surefoot.operations.clean.verdicts import Hold, Proof, Verdict
-from surefoot.workspace import pool, setup, work
+from surefoot.workspace import pool, setup, submodule_copies, submodules, work
 from surefoot.workspace.worktree import State
 
 
@@ -34,15 +34,19 @@ class Pooled:
         hold = (
             contents.state_hold(checkout) or contents.files_hold(checkout, self._is_ours) or self._commits(rules, tip)
         )
-        if hold := hold or contents.process_hold(checkout):
+        if hold := hold or self._submodule_commits() or contents.process_hold(checkout):
             return hold
         found = rules.prover.verdict(tip)
         return found if isinstance(found, Proof) else Proof("idle", "it holds only what Surefoot put there")
 
     def clear(self) -> None:
-        """Git takes only ignored files along with a worktree, unless it is forced."""
-        new = [] if self._checkout.is_gone else work.untracked(self._checkout.git)[0]
-        for path in filter(self._is_ours, new):
+        """Git takes only ignored files along with a worktree, and no submodules, unless it is forced."""
+        remove(self._checkout.repo.git_dir / "modules")
+        if self._checkout.is_gone:
+            return
+        for path in submodules.staged_pins(self._checkout.git):
+            submodule_copies.empty(self._checkout.path / path)
+        for path in filter(self._is_ours, work.untracked(self._checkout.git)[0]):
             remove(self._checkout.path / path)
 
     def forget(self) -> None:
@@ -57,6 +61,13 @@ class Pooled:
             return None
         since = [move for move in reflogs.read(self._checkout.git, "HEAD") if move.at >= self._released // 10**9]
         return reflogs.loose(rules.prover, since, "its HEAD or reflog", [tip])
+
+    def _submodule_commits(self) -> Hold | None:
+        for path in self._state.submodules:
+            git_dir = submodule_copies.Copy.at(path, self._checkout.path, self._checkout.repo.git_dir).git_dir
+            if any(self._is_newer(git_dir / name) for name in ("HEAD", "refs")):
+                return Hold("nested-repository", f"its submodule {path} may have commits of yours")
+        return None
 
     def _is_ours(self, path: str) -> bool:
         root = self._checkout.path

@@ -25,6 +25,7 @@ Reason = Literal[
     "agent-work",
     "unreadable",
     "refused",
+    "missing",
 ]
 
 

@@ -1,6 +1,7 @@
 """When a linked worktree that a person made may go."""
 
 import contextlib
+import shlex
 import time
 
 from surefoot.base.text import duration
@@ -22,14 +23,23 @@ def verdict(rules: Rules, checkout: Checkout, tip: str) -> Verdict:
     own_refs = (ref.tip for ref in refs_under(checkout.git, "refs/worktree/"))
     if hold := reflogs.loose(rules.prover, reflogs.read(checkout.git, "HEAD"), "its HEAD or reflog", (tip, *own_refs)):
         return hold
-    return found if isinstance(found, Hold) else _activity(checkout) or contents.process_hold(checkout) or found
+    if isinstance(found, Hold):
+        return found
+    return _absence(checkout) or _activity(checkout) or contents.process_hold(checkout) or found
+
+
+def _absence(checkout: Checkout) -> Hold | None:
+    """A folder that was moved, or is on a disk that is not mounted, looks just like one that was deleted."""
+    if not checkout.is_gone:
+        return None
+    deleted = shlex.join(["git", "worktree", "remove", str(checkout.path)])
+    return Hold("missing", f"its folder is gone: if you moved it, run `git worktree repair` there; if not, `{deleted}`")
 
 
 def _activity(checkout: Checkout) -> Hold | None:
     paths = [checkout.repo.git_dir / name for name in ("HEAD", "index", "logs/HEAD")]
-    if not checkout.is_gone:
-        _, ignored = work.untracked(checkout.git)
-        paths += (checkout.path / path for path in ("", *ignored, *checkout.git.fields("ls-files", "-z")))
+    _, ignored = work.untracked(checkout.git)
+    paths += (checkout.path / path for path in ("", *ignored, *checkout.git.fields("ls-files", "-z")))
     latest = 0.0
     for path in paths:
         with contextlib.suppress(FileNotFoundError, NotADirectoryError):

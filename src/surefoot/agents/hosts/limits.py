@@ -10,9 +10,11 @@ _FURTHEST = 366 * 86400
 
 # A log is full of times, so one counts only after words that announce it, or alone on its line.
 _CUE = re.compile(
-    r"(?:(?<![a-z])(?:resets?|try again|retry|regain access|until|wait)(?:[ _-]?(?:at|on|in|after|for))?(?:_seconds)?"
-    r"(?![a-z])[\s\"':=]*|limit reached\||^[ \t]*(?=(?:\d{10}|\d{13}|\d{4}-\d\d-\d\d[T ][\d:.+Z-]+)\s*$))",
-    re.I | re.M,
+    r"""(?<![a-z]) (?: resets? | again | retry | resumes? | available | regain\ access | until | wait )
+          (?: [ _-]? (?:at|on|in|after|for|time) )? (?:_seconds)? (?![a-z]) [\s"':=]*
+      | limit\ reached\|
+      | ^[ \t]* (?= (?: \d{10} | \d{13} | \d{4}-\d\d-\d\d[T ][\d:.+Z-]+ ) \s*$ )""",
+    re.I | re.M | re.X,
 )
 _COUNTS_SECONDS = re.compile(r"after|_seconds", re.I)
 _UNITS = {

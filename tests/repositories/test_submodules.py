@@ -143,6 +143,40 @@ def test_submodules_are_not_added_removed_or_pointed_at_nothing(repo, how):
     assert repo.git("diff", "--name-only", head, "main", "--", ":!.planning") == "new.txt" and theirs(repo) == before
 
 
+def test_commit_on_a_branch_that_the_agent_left_again_is_kept(repo):
+    repo.agent(f"touch new.txt; cd '{LIB}'; git switch -qc fix; echo mine >> lib.txt; {COMMIT}; git checkout -q v1")
+    assert "cannot land" in repo.do().err
+    assert ["+mine" in patch.read_text() for patch in set_aside(repo)] == [True]
+
+
+def test_pin_moves_only_if_the_nested_commits_are_here_too(repo):
+    lib, inner = repo.side / "lib", repo.side / "inner"
+    (inner / "inner.txt").write_text("inner 2\n")
+    commit(repo, inner)
+    repo.git("pull", "-q", cwd=lib / "inner")
+    repo.git("tag", "v3", commit(repo, lib), cwd=lib)
+    repo.git("fetch", "-q", "--tags", "--no-recurse-submodules", cwd=repo.root / LIB)
+    repo.agent(f"echo new >> new.txt; git -C '{LIB}' checkout -q v3")
+    assert f"discarded its changes to {LIB}" in repo.do().err
+    repo.git("fetch", "-q", cwd=repo.root / LIB / "inner")
+    repo.plan("01-01", task(f"grep -q 2 '{LIB}/inner/inner.txt'"))
+    assert "cannot land" not in repo.run().err and pin(repo) == version(repo, "v3")
+
+
+def test_plans_that_move_a_pin_side_by_side_end_on_a_commit_that_was_checked(repo):
+    (repo.root / LIB / "lib.txt").write_text("lib 3\n")
+    repo.git("tag", "fork", commit(repo, repo.root / LIB), cwd=repo.root / LIB)
+    repo.git("checkout", "-q", "v1", cwd=repo.root / LIB)
+    repo.plan("01-01")
+    repo.plan("01-02")
+    repo.agent(f"""
+        touch $PLAN.txt "$SIDE/$PLAN"; await '[ -e "$SIDE/01-01" -a -e "$SIDE/01-02" ]'
+        if [ $PLAN = 01-01 ]; then git -C '{LIB}' checkout -q v2; else git -C '{LIB}' checkout -q fork; fi
+    """)
+    assert "conflicts with newer work" in repo.run("--jobs", "2").err
+    assert pin(repo) in (version(repo, "v2"), version(repo, "fork"))
+
+
 def test_new_submodule_does_not_land_and_its_files_are_kept(repo):
     repo.commit({"app/old.py": "old\n"})
     declare = "git config -f .gitmodules submodule.app.path app; touch new.txt"

@@ -5,6 +5,7 @@ it reaches theirs.
 """
 
 import os
+import shlex
 import shutil
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -129,13 +130,23 @@ class Collector:
         captured = self.capture(git, submodules.pins(git, base), f"{copy.path}/")
         changes = trees.changes(git, base, captured.tree)
         files = [c.path for c in changes if not any(entry and entry.mode == LINK for entry in (c.old, c.new))]
-        if files:
-            patch = git.raw("diff-tree", "-p", "--binary", "--ignore-submodules=all", base, captured.tree)
-            write_atomic(kept := self._aside(copy.path, base, captured.tree) / "changes.patch", patch)
-            self.notify(f"changes inside the submodule {copy.path} cannot land; `git apply {kept}` makes them there")
+        for version in (captured.tree, *self._other_branches(copy, head)):
+            self._set_aside_changes(copy, base, version)
         if base == pin and (head != pin or any(change.old for change in changes)):
             base = trees.commit(git, captured.tree, head, "Changes found in a submodule")
         return base, [*(f"{copy.path}/{path}" for path in files), *captured.left_out]
+
+    def _other_branches(self, copy: Copy, head: str) -> list[str]:
+        """The tips of those on which the agent committed before it switched away. The user's own are packed."""
+        tips = (file.read_text().strip() for file in (copy.git_dir / "refs/heads").rglob("*") if file.is_file())
+        others = (tip for tip in tips if tip and tip != head and copy.git.commit_of(tip))
+        return [tip for tip in others if not submodules.is_kept(self.repo.root / copy.path, tip)]
+
+    def _set_aside_changes(self, copy: Copy, base: str, version: str) -> None:
+        if patch := copy.git.raw("diff-tree", "-p", "--binary", "--ignore-submodules=all", base, version):
+            write_atomic(kept := self._aside(copy.path, base, version) / "changes.patch", patch)
+            command = shlex.join(["git", "-C", copy.path, "apply", str(kept)])
+            self.notify(f"changes inside the submodule {copy.path} cannot land; to have them in yours: {command}")
 
     def _set_aside_strays(self, path: str) -> Sequence[str]:
         if found := [each for each in strays(self.worktree, path) if not self.is_artifact(each)]:

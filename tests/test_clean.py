@@ -335,15 +335,15 @@ def test_sparse_worktree_is_retired(repo, tree):
     assert clean(repo)["tree/"] == "ancestor"
 
 
-def test_entry_of_a_deleted_folder_goes_unless_its_index_has_work(repo, tree):
+def test_entry_of_a_deleted_folder_is_held_and_its_staged_work_named(repo, tree):
     repo.git("worktree", "add", "-qd", str(staged := repo.side / "staged"))
     (staged / "x").write_text("x")
     repo.git("add", "x", cwd=staged)
     shutil.rmtree(tree)
     shutil.rmtree(staged)
     age(repo)
-    assert clean(repo) == {"tree/": "ancestor", "topic": "ancestor", "staged/": "dirty", "main": "current"}
-    assert repo.worktrees() == [staged]
+    assert clean(repo) == {"tree/": "missing", "topic": "checked-out", "staged/": "dirty", "main": "current"}
+    assert set(repo.worktrees()) == {staged, tree}
 
 
 @pytest.fixture

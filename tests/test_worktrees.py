@@ -233,7 +233,7 @@ def test_ignored_source_file_is_named_to_the_next_agent_and_the_user(project):
     project.write({".gitignore": "lib/\n"})
     project.configure(checks={"test": "[ ! -e uses ] || [ -e lib/a ]"})
     project.agent("mkdir lib; touch lib/a new.txt; [ $ATTEMPT = 1 ] && touch uses || rm uses")
-    assert "as git ignores it or `setup` makes it: lib/" in project.do().out
+    assert "as git ignores it, `setup` makes it or a submodule holds it: lib/" in project.do().out
     assert "the set-up makes them: lib/" in project.brief()
 
 

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from surefoot.base.disk import PLANNING
 from surefoot.base.git import Git, as_text, failure, literal
 
+_EVERY_PATH = ("--no-renames", "--ignore-submodules=none")
+"""`.gitmodules` can tell even plumbing to overlook a pin that has moved."""
+
 
 class Entry(NamedTuple):
     mode: str
@@ -53,7 +56,7 @@ def paths(git: Git, commit: str, *under: str) -> list[str]:
 
 
 def changes(git: Git, old: str, new: str) -> list[Change]:
-    fields = git.fields("diff-tree", "-r", "-z", "--no-renames", old, new)
+    fields = git.fields("diff-tree", "-r", "-z", *_EVERY_PATH, old, new)
     found = []
     for header, path in zip(fields[::2], fields[1::2], strict=True):
         old_mode, new_mode, old_oid, new_oid, status = header[1:].split()
@@ -63,12 +66,12 @@ def changes(git: Git, old: str, new: str) -> list[Change]:
 
 
 def patch(git: Git, old: str, new: str, only: Sequence[str] = ()) -> str:
-    return git.raw("diff-tree", "-p", "--no-renames", old, new, "--", *literal(only)).decode(errors="replace")
+    return git.raw("diff-tree", "-p", *_EVERY_PATH, old, new, "--", *literal(only)).decode(errors="replace")
 
 
 def patch_id(git: Git, old: str, new: str) -> str:
     """Names a change whatever it was made on. Unlike `--stable`, `--verbatim` sees indentation."""
-    diff = git.raw("diff-tree", "-p", "--binary", "--no-renames", old, new)
+    diff = git.raw("diff-tree", "-p", "--binary", *_EVERY_PATH, old, new)
     return git.out("patch-id", "--verbatim", stdin=diff).partition(" ")[0]
 
 

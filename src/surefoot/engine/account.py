@@ -13,12 +13,18 @@ from surefoot.engine.run import Run
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import Commit, File, Judged, Landed
 from surefoot.planning import summary
+from surefoot.workspace import submodules
 
 
 def fact(run: Run, judged: Judged, sealed: Work) -> Landed:
     git, unit, plan = run.repo.git, run.units[judged.plan], run.history.plans[judged.plan]
     changes = trees.changes(git, sealed.base, sealed.commit)
     examined = scrutiny.record(run.snapshot(), unit, judged)
+    moved = [
+        f"The pin of {change.path} has moved; `git submodule update --recursive` brings your checkout of it along."
+        for change in changes
+        if change.new and change.new.mode == submodules.LINK
+    ]
     return Landed(
         plan=unit.id,
         digest=unit.digest,
@@ -29,7 +35,7 @@ def fact(run: Run, judged: Judged, sealed: Work) -> Landed:
         published=run.commit_docs,
         files=list(map(File.of, changes)),
         commits=[Commit(c.oid, one_line(c.subject)) for c in trees.commits(git, sealed.base, sealed.commit)],
-        notes=[*scrutiny_notes.of(examined, plan.now, judged.patch), *_notes(run, unit, plan, judged)],
+        notes=[*scrutiny_notes.of(examined, plan.now, judged.patch), *_notes(run, unit, plan, judged), *moved],
         scrutiny=examined,
         checks=[check.command for check in judged.checks if check.reason.startswith("passed")],
         proof=judged.proof,
@@ -55,7 +61,7 @@ def _notes(run: Run, unit: Unit, plan: PlanHistory, judged: Judged) -> list[str]
     if discarded := sorted({path for call in plan.calls for path in call.discarded}):
         notes.append(f"Discarded, as an agent may not write there: {listing(discarded)}.")
     if left_out := sorted({path for call in plan.calls for path in call.left_out}):
-        notes.append(f"Not landed, as git ignores it or `setup` makes it: {listing(left_out)}.")
+        notes.append(f"Not landed, as git ignores it, `setup` makes it or a submodule holds it: {listing(left_out)}.")
     for question, answer in plan.now.answers:
         if question.kind in ("decision", "human-action", "human-verify"):
             notes.append(

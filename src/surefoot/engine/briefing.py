@@ -15,6 +15,7 @@ from surefoot.engine.steps import Build
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import Answered, Asked, Redo
 from surefoot.planning.project import Project
+from surefoot.workspace import submodules
 
 _OF_PROCESS = ("stuck", "review", "qa", "no-verdict", "cancelled", "toolchain", "held")
 
@@ -60,6 +61,7 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
         "interrupted": now.interrupted,
         "failure": failure.reason.rstrip(".") if failure and is_told else "",
         "removed": listing(plan.calls[-1].left_out, 10) if failure and plan.calls else "",
+        "submodules": listing(list(submodules.pins(git, start.commit))),
         "has_conflict": bool(patch),
         "fix": fix,
     }

@@ -59,9 +59,6 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
 
     def refuses(change: trees.Change) -> bool:
         is_artifact = not change.old and workspace.is_artifact(change.path)
-        is_link = not change.old and change.new and change.new.mode == "160000"
-        if is_link and not (workspace.path / ".gitmodules").exists():
-            return True
         return is_artifact or not EXECUTOR.may_write(change.path, unit.files)
 
     captured = workspace.capture()

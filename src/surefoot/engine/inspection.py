@@ -107,7 +107,7 @@ def _call(
     brief = inspection_briefs.for_step(run, step, work).extended({"url": relay and relay.url, "tools": tools}, [])
     text = brief.render(role, run.rules, workspace.path, handed_out=player.host is None)
     allowed = [*permissions.READING, *commands, *run.settings.agents.allow]
-    grant = Grant(allowed, (), run.budget.cost_left, url=relay.url if relay else None)
+    grant = Grant(allowed, workspace.git_folders(to_read=True), run.budget.cost_left, url=relay.url if relay else None)
     seconds = run.settings.agents.timeout_seconds
     request = Call(role, step.id, step.plan, step.attempt, text, grant, player.route, seconds, logs)
     started = AgentStarted(step.plan, step.id, role.name, player.host_name, work, model=player.route.model)

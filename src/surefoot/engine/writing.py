@@ -49,14 +49,14 @@ def write(run: Run, step: steps.Write) -> None:
     brief = brief.extended(
         {"draft": sorted(earlier.files), "attempt": step.attempt}, _feedback(round_, step.job, earlier)
     )
-    grant = Grant(
-        [*permissions.READING, *run.settings.agents.allow],
-        (),
-        run.budget.cost_left,
-        web=role.web and run.settings.agents.web,
-    )
     with run.workspace(step.job) as workspace:
         workspace.checkout(desk.commit, to_read=True)
+        grant = Grant(
+            [*permissions.READING, *run.settings.agents.allow],
+            workspace.git_folders(to_read=True),
+            run.budget.cost_left,
+            web=role.web and run.settings.agents.web,
+        )
         text = brief.render(role, run.rules, workspace.path, handed_out=player.host is None)
         seconds = run.settings.agents.timeout_seconds
         request = Call(role, step.id, step.job, step.attempt, text, grant, player.route, seconds, logs)

@@ -1,18 +1,26 @@
 """What would stop the work later, or spoil it, said before a token is spent."""
 
+from collections.abc import Sequence
+
 from surefoot.base.errors import Refused, listing
 from surefoot.base.repository import Repository
 from surefoot.config.settings import Settings
 from surefoot.planning.project import Project
-from surefoot.workspace import in_place, uncommitted, watch
+from surefoot.workspace import fitness, in_place, uncommitted, watch
 
 
-def require_fit(repo: Repository, branch: str, settings: Settings, *, renders: bool) -> None:
+def require_workspaces(
+    repo: Repository, settings: Settings, plans: Sequence[fitness.Declared] = (), *, commits_docs: bool
+) -> None:
+    fitness.require(repo, plans, in_place=not settings.workflow.use_worktrees, commits_docs=commits_docs)
+    if not settings.workflow.use_worktrees:
+        in_place.require_clean(repo)
+
+
+def require_landing(repo: Repository, branch: str, *, renders: bool) -> None:
     """`renders` says that progress will be committed to the roadmap and the state."""
     watch.require_unmoved(repo, branch)
     require_no_merge(repo)
-    if not settings.workflow.use_worktrees:
-        in_place.require_clean(repo)
     project = Project(repo)
     rendered = (project.roadmap.path, project.state.path) if renders else ()
     if dirty := [path for path in repo.git.dirty_paths(untracked=False) if path in rendered]:

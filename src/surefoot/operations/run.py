@@ -137,7 +137,12 @@ def build(session: Session, phase: Phase, project: Project) -> None:
         raise BadInput("empty-plan", "the plan is empty", "write it, or delete the file", path=empty.path)
     if before.iteration:
         session.resume(before.iteration, f"phase {phase.id}")
-    session.prepare(renders_progress=bool(phase.entry.mentions))
+    declared = [
+        (plan.path, [*plan.files, *(name for task in plan.tasks for name in task.files)])
+        for plan, now in plans
+        if now.status not in ("done", "skipped")
+    ]
+    session.prepare(renders_progress=bool(phase.entry.mentions), plans=declared)
     iteration = before.iteration or session.open(routes.PHASE, phase.folder)
     for unit, (_, now) in zip(work, plans, strict=True):
         if now.lost:

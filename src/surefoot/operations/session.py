@@ -38,7 +38,7 @@ from surefoot.operations.intent import Intent
 from surefoot.operations.overview import Question
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
-from surefoot.workspace import hooks, in_place, teardown, watch
+from surefoot.workspace import fitness, hooks, in_place, teardown, watch
 from surefoot.workspace.pool import Pool
 from surefoot.workspace.sealing import Sealer
 
@@ -176,8 +176,7 @@ class Session:
 
     def verify(self, iteration: Iteration, units: Sequence[Unit], phase: Phase) -> None:
         """Run the phase's checks on the present code, and nothing else."""
-        if not self.settings.workflow.use_worktrees:
-            in_place.require_clean(self.repo)
+        preflight.require_workspaces(self.repo, self.settings, commits_docs=False)
         run = self.new_run(iteration, units, phase)
         run.configured = replace(run.settings, workflow=replace(run.settings.workflow, require_evidence=True))
         with self.display.watching(run):
@@ -237,12 +236,14 @@ class Session:
         self._choose_cast()
         self._commits_docs, self._switches = False, self._switches._replace(fixes=fixes)
         if fixes:
+            fitness.require(self.repo, in_place=not self.settings.workflow.use_worktrees, commits_docs=False)
             self.guess_checks()
 
     def prepare_here(self) -> None:
         """For work on the checkout's uncommitted files, which is to leave nothing there but its result."""
         self._choose_cast()
         preflight.require_no_merge(self.repo)
+        fitness.require(self.repo, in_place=False, commits_docs=False)
         self.guess_checks()
 
     def guess_checks(self) -> None:
@@ -261,10 +262,11 @@ class Session:
         for reviewer in (*(options.reviewers or ()), *self.settings.agents.reviewers):
             hosts.choose(self.settings.agents, reviewer)
 
-    def prepare(self, *, renders_progress: bool) -> None:
+    def prepare(self, *, renders_progress: bool, plans: Sequence[fitness.Declared] = ()) -> None:
         """Refuse now whatever would stop the work later, and set the project up if this is its first use."""
         self._choose_cast()
-        preflight.require_fit(self.repo, self.branch, self.settings, renders=renders_progress and self._commits_docs)
+        preflight.require_landing(self.repo, self.branch, renders=renders_progress and self._commits_docs)
+        preflight.require_workspaces(self.repo, self.settings, plans, commits_docs=self._commits_docs)
         if not self._is_prepared and (unseen := preflight.unseen(self.repo)):
             self.display.notice(unseen)
         self._is_prepared = True
@@ -274,6 +276,12 @@ class Session:
             # An `undo` after the run must not take away the config, which the user never asked for.
             self.display.configured(init.init(self.repo, undoable=False))
             self.settings = settings.load(self.repo)
+
+    def _require_fit(self, plans: Sequence[fitness.Declared] = ()) -> None:
+        use_worktrees = self.settings.workflow.use_worktrees
+        fitness.require(self.repo, plans, in_place=not use_worktrees, commits_docs=self._commits_docs)
+        if not use_worktrees:
+            in_place.require_clean(self.repo)
 
     def _hold(self, iteration: Iteration) -> None:
         others = [each for each in self.iterations if each is not iteration] if self.options.hands_out else []

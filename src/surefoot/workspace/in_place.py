@@ -18,7 +18,7 @@ from surefoot.base.files import read_if_present, remove, write_atomic
 from surefoot.base.git import Git
 from surefoot.base.process import Limits
 from surefoot.base.repository import Repository
-from surefoot.workspace import environment, work
+from surefoot.workspace import environment, lfs, work
 from surefoot.workspace.interface import SCRATCH, Captured
 
 
@@ -78,8 +78,9 @@ class Checkout:
         self.path, self._repo, self._away, self._notify = repo.root, repo, away, notify
         self.git = Git(repo.root, ("-c", "core.hooksPath=/dev/null"))
 
-    def git_folders(self) -> list[Path]:
-        return [self._repo.common_dir, self._repo.git_dir]
+    def git_folders(self, *, to_read: bool = False) -> list[Path]:
+        own = [] if to_read else [self._repo.common_dir, self._repo.git_dir]
+        return [*own, *filter(None, [lfs.folder_to_write(self.git, to_read=to_read)])]
 
     def environment(self) -> dict[str, str]:
         return environment.in_checkout(self.path)

@@ -16,7 +16,7 @@ class Captured(NamedTuple):
     tree: str
     """Of the files as they are."""
     left_out: list[str]
-    """What the agent made that git ignores, or changed among the products of `setup`."""
+    """What the agent made that git ignores, or changed among the products of `setup` or inside a submodule."""
 
 
 class Workspace(Protocol):
@@ -26,8 +26,8 @@ class Workspace(Protocol):
     @property
     def git(self) -> Git: ...
 
-    def git_folders(self) -> list[Path]:
-        """What an agent must be able to write, outside the workspace, in order to commit."""
+    def git_folders(self, *, to_read: bool = False) -> list[Path]:
+        """What an agent must be able to write, outside the workspace, in order to commit or only to read."""
 
     def environment(self) -> dict[str, str]: ...
 

@@ -21,6 +21,7 @@ from surefoot.planning.markup import inner
 from surefoot.planning.plan import Plan, shared_files
 from surefoot.planning.verify import Verification
 from surefoot.review import qa
+from surefoot.workspace import fitness, submodules
 
 
 def findings(desk: Desk) -> list[Finding]:
@@ -38,7 +39,9 @@ def findings(desk: Desk) -> list[Finding]:
         return [Finding("cycle", fault) for fault in late]
     finishing.finish(desk, laid, order)
     laid = layout.lay_out(desk, desk.draft())
+    pins = submodules.pins(desk.repo.git, desk.commit)
     gates = {
+        "structure": (f"{plan.id}: {fault}" for plan in laid.fresh for fault in fitness.faults(plan.files, pins)),
         "coverage": _gaps(desk, laid) if desk.wishes.gaps else _coverage(desk, laid),
         "open-question": (fault for plan in laid.fresh for fault in _open_questions(plan)),
         "checks": (fault for plan in laid.fresh for fault in _checks(desk, plan)),

@@ -13,6 +13,7 @@ from surefoot.engine.verifying import GAPS
 from surefoot.evidence.events import PlanBegun
 from surefoot.operations import overview, report
 from surefoot.operations import plan as planning
+from surefoot.operations.adopt.signs import Signs
 from surefoot.operations.session import Session
 from surefoot.planning import graph
 from surefoot.planning.phases import Phase
@@ -31,8 +32,11 @@ def run(session: Session, wanted: str | None, first: str | None = None, last: st
         raise Refused(
             "no-roadmap", f"there is no phase to run: {project.roadmap.path} is missing or names none", remedy
         )
-    for phase in _between(project, first, last):
-        if phase.in_backlog or (session.standing(phase).is_over and not planning.is_open(session, phase, "plan")):
+    chosen = _between(project, first, last)
+    standings = {phase: _as_far_as_readable(session, phase) for phase in project.phases}
+    Signs(project, list(standings.values())).require_none(standings[phase] for phase in chosen)
+    for phase in chosen:
+        if phase.in_backlog or _is_finished(session, phase):
             continue
         try:
             _run_phase(session, phase.id)
@@ -44,6 +48,19 @@ def run(session: Session, wanted: str | None, first: str | None = None, last: st
             return
     if not session.phases:
         session.display.notice("every phase is complete" if first is last is None else "these phases are complete")
+
+
+def _as_far_as_readable(session: Session, phase: Phase) -> PhaseStanding:
+    """What is wrong with a phase's files is told when its turn comes."""
+    try:
+        return session.standing(phase)
+    except BadInput:
+        return standing.of_unreadable(phase)
+
+
+def _is_finished(session: Session, phase: Phase) -> bool:
+    now = _as_far_as_readable(session, phase)
+    return now.is_over and not (now.iteration and "plan" in now.iteration.history.rounds)
 
 
 def _between(project: Project, first: str | None, last: str | None) -> list[Phase]:

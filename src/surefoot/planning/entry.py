@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from surefoot.base import markdown
 from surefoot.base.outline import Field, Span
 from surefoot.planning import ids
 from surefoot.planning.releases import Milestone, Region
@@ -17,6 +18,20 @@ _PHASE_LIST = (
 _NEW_CLAUSE = r"[.;] | [-—–] |, (?=(?!and )[A-Za-z]++ [a-z]|Phase \S++ (?:is|can|may|runs)\b)"
 _DONE = re.compile(r"\W*+(?:complete|done|shipped)|\s*+✅", re.I)
 _SET_ASIDE = re.compile(r"(?i)deferred|^\W*+(?:cancel|skipped|superseded|dropped)")
+_ADOPTED = re.compile(
+    r"[Aa]dopted[*:]{1,3} ((shipped|pending|superseded), on the word of (.{1,200}?), ([0-9]{4}-[0-9]{2}-[0-9]{2}))"
+)
+
+
+class Adoption(NamedTuple):
+    """A person's word on a phase, as `adopt` has noted it."""
+
+    says: str
+    by: str
+    date: str
+
+    def __str__(self) -> str:
+        return f"{self.says}, on the word of {self.by}, {self.date}"
 
 
 class Mention(NamedTuple):
@@ -82,6 +97,12 @@ class Entry:
     def cell(self, column: str) -> str:
         return self.roadmap.outline[self.cells[column]] if column in self.cells else ""
 
+    @property
+    def plan_counts(self) -> tuple[int, int] | None:
+        """How many are done, and of how many, by its row."""
+        written = re.match(r"([0-9]{1,6}) ?/ ?([0-9]{1,6})", self.cell("plans"))
+        return written and (int(written[1]), int(written[2]))
+
     @cached_property
     def fields(self) -> dict[str, Field]:
         return self.roadmap.outline.fields(self.heading.start, self.heading.end) if self.heading else {}
@@ -125,8 +146,7 @@ class Entry:
             return self.roadmap.text[self.roadmap.boxes[self.item.start]] in "xX"
         if self.row or not self.heading:
             return bool(_DONE.match(self.cell("status")))
-        title = self.roadmap.text[self.heading.start : self.roadmap.outline.line_end(self.heading.start)]
-        return ("✅" in title and not self.in_backlog) or bool(_DONE.match(self.value("status")))
+        return self.says_it_is_done
 
     @cached_property
     def is_struck(self) -> bool:
@@ -138,8 +158,33 @@ class Entry:
 
     @cached_property
     def deferred(self) -> bool:
-        """Struck out, set aside by its row, or left behind by a milestone that shipped without it."""
-        return not self.ticked and (self.shipped or self.is_struck or bool(_SET_ASIDE.search(self.cell("status"))))
+        """Struck out, set aside by its row or a person's word, or left behind by a milestone that shipped."""
+        if self.ticked:
+            return False
+        is_given_up = bool(self.adoption and self.adoption.says == "superseded")
+        return self.shipped or self.is_struck or is_given_up or bool(_SET_ASIDE.search(self.cell("status")))
+
+    @cached_property
+    def _adopted(self) -> re.Match[str] | None:
+        notes = (_ADOPTED.search(self.roadmap.outline.shown, each.start, each.end) for each in self.mentions)
+        return next(filter(None, notes), None)
+
+    @property
+    def adoption(self) -> Adoption | None:
+        found = self._adopted
+        return found and Adoption(found[2], markdown.unescaped(found[3]).replace(r"\|", "|"), found[4])
+
+    @property
+    def adoption_span(self) -> Span | None:
+        return self._adopted and Span(*self._adopted.span(1))
+
+    @property
+    def says_it_is_done(self) -> bool:
+        """By its `Status` line or a mark in its heading, whatever its checkbox says."""
+        if not self.heading:
+            return False
+        title = self.roadmap.text[self.heading.start : self.roadmap.outline.line_end(self.heading.start)]
+        return ("✅" in title and not self.in_backlog) or bool(_DONE.match(self.value("status")))
 
     @property
     def in_backlog(self) -> bool:

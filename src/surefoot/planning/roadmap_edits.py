@@ -8,7 +8,7 @@ from surefoot.base import markdown
 from surefoot.base.outline import Span, after
 from surefoot.base.text import Edit, count
 from surefoot.planning import phase_tables
-from surefoot.planning.entry import Entry, Mention, is_alike
+from surefoot.planning.entry import Adoption, Entry, Mention, is_alike
 from surefoot.planning.releases import Milestone
 from surefoot.planning.roadmap import Roadmap
 
@@ -23,10 +23,14 @@ class NewPhase(NamedTuple):
     """`INSERTED` or `BACKLOG`."""
 
 
+def plans_ticked(roadmap: Roadmap, entry: Entry, done: Collection[str], undone: Collection[str]) -> list[Edit]:
+    marks = dict.fromkeys(done, True) | dict.fromkeys(undone, False)
+    return [edit for plan, mark in marks.items() for edit in _marking(roadmap, roadmap.plan_box(entry, plan), mark)]
+
+
 def plans_done(roadmap: Roadmap, entry: Entry, done: Collection[str], undone: Collection[str]) -> list[Edit]:
     """The phase's counts, and the boxes of its plans."""
-    total, marks = len(done) + len(undone), dict.fromkeys(done, True) | dict.fromkeys(undone, False)
-    edits = [edit for plan, mark in marks.items() for edit in _marking(roadmap, roadmap.plan_box(entry, plan), mark)]
+    total, edits = len(done) + len(undone), plans_ticked(roadmap, entry, done, undone)
     if re.match(r"(?i)\d++ ?/ ?(?:\d++|TBD|\?)$|\W*+$|TBD$|\d++$", entry.cell("plans")):
         edits += _cells(entry, plans=f"{len(done)}/{total}")
     if (field := entry.fields.get("plans")) and re.match(_COUNT, roadmap.outline.value(field)):
@@ -70,6 +74,29 @@ def opened(roadmap: Roadmap, entry: Entry, *, begun: bool) -> list[Edit]:
         edits += [Edit(*mark.span(), "") for mark in title]
         edits += with_fields(roadmap, entry, {"Status": status}) if "status" in entry.fields else []
     return edits
+
+
+def set_aside(_: Roadmap, entry: Entry) -> list[Edit]:
+    return _cells(entry, status="Superseded")
+
+
+def unstruck(roadmap: Roadmap, entry: Entry) -> list[Edit]:
+    lines = [(m.start, roadmap.outline.line_end(m.start)) for m in entry.mentions] if entry.is_struck else []
+    return [Edit(*mark.span(), "") for line in lines for mark in re.compile("~~").finditer(roadmap.text, *line)]
+
+
+def adopting(roadmap: Roadmap, entry: Entry, word: Adoption) -> list[Edit]:
+    """The note stands in the phase's own text, so that it is renumbered, archived and removed with it."""
+    written = markdown.inline if entry.heading or entry.item else markdown.cell
+    if entry.adoption_span:
+        return [Edit(*entry.adoption_span, written(str(word)))]
+    if entry.heading:
+        return with_fields(roadmap, entry, {"Adopted": str(word)})
+    if entry.item:
+        indent = " " * (roadmap.boxes[entry.item.start] - 1 - entry.item.start)
+        return [after(entry.item.end, f"{indent}- Adopted: {written(str(word))}")]
+    status = entry.cells.get("status")
+    return [Edit(status.end, status.end, f" (adopted: {written(str(word))})")] if status else []
 
 
 def _marking(roadmap: Roadmap, box: int | None, ticked: bool) -> list[Edit]:

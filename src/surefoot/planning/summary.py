@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from surefoot.base.markdown import code
+from surefoot.base.markdown import code, inline
 from surefoot.base.text import one_line, printable
 from surefoot.planning import frontmatter
 from surefoot.planning.document import Document
@@ -15,6 +15,11 @@ class Summary(Document):
     def halted(self) -> bool:
         """Whether the work stopped before the plan's end."""
         return self.head.word("status").lower() in ("halted", "blocked")
+
+    @property
+    def adopted_by(self) -> str:
+        """The person who gave their word that the plan has shipped."""
+        return self.head.word("adopted_by")
 
     @property
     def one_liner(self) -> str:
@@ -75,3 +80,14 @@ def render(summary: Record) -> str:
     body = "".join(f"\n## {name}\n\n" + "\n".join(lines) + "\n" for name, lines in sections.items() if lines)
     heading = f"Plan {summary.plan}" if summary.phase else "Quick Task"
     return f"{frontmatter.render(head)}\n# {heading} Summary\n\n**{one_line(summary.title)}**\n{body}"
+
+
+def render_adopted(phase: str, plan: str, title: str, by: str, date: str, reasons: Sequence[str]) -> str:
+    """For a plan that shipped without a summary."""
+    head = {"phase": phase, "plan": plan.partition("-")[2] or plan, "status": "complete", "evidence": "claimed"}
+    signs = "".join(f"- {inline(reason)}\n" for reason in reasons)
+    return (
+        f"{frontmatter.render(head | {'adopted_by': by, 'adopted': date})}\n# Plan {plan} Summary\n\n"
+        f"**{one_line(title)}**\n\n## Evidence\n\n"
+        f"Claimed: taken as shipped on the word of {inline(by)}. No check was run.\n\n{signs}"
+    )

@@ -46,6 +46,8 @@ class Unit:
     verifications: Sequence[Verification] = ()
     outside: Literal["claimed", "skipped"] | None = None
     """Settled by the documents, with no work of Surefoot's."""
+    is_adopted: bool = False
+    """A person has given their word that it shipped."""
     qa: Planned = Planned()  # noqa: RUF009
     toolchain: Toolchain | None = None
     range: Work | None = None
@@ -111,6 +113,7 @@ def of_plan(phase: Phase, plan: Plan, needs: Sequence[str], now: standing.PlanSt
         parts=[Part(list(tasks)) for _, tasks in groups] or [Part()],
         qa=qa.of_plan(plan),
         toolchain=toolchain.of_plan(plan),
+        is_adopted=bool((summary := phase.summary(plan)) and summary.adopted_by),
         verifications=verify.sort(plan, root),
         outside="skipped"
         if now.status == "skipped"

@@ -22,6 +22,8 @@ def verify(run: Run) -> None:
     """Every plan's checks and `must_haves`, and the project's checks, on the present tree."""
     tip, needs_evidence = run.tip(), run.settings.workflow.require_evidence
     claimed = [unit for unit in run.units.values() if unit.outside == "claimed" and needs_evidence]
+    # An adopted plan that no check can lift stays claimed, and does not hold up the others.
+    claimed = [unit for unit in claimed if unit.commands() or not unit.is_adopted]
     units = [unit for unit in run.units.values() if not unit.outside or unit in claimed]
     results = whole_tree.check(run, "verify", tip, agenda.of_whole(run, units, None if claimed else _changed(run)))
     failing = bench.blocking(run, results)

@@ -1,6 +1,5 @@
 """Which commits are a piece of work's own, and the tree without them."""
 
-import re
 from collections.abc import Collection, Sequence
 
 from surefoot.base import trees
@@ -8,7 +7,7 @@ from surefoot.base.disk import PLANNING
 from surefoot.base.errors import Refused, listing
 from surefoot.base.git import Git, literal
 from surefoot.evidence.events import Landed
-from surefoot.planning import ids
+from surefoot.planning import commit_names, ids
 from surefoot.planning.phases import Phase
 from surefoot.planning.plan import Plan
 
@@ -33,14 +32,11 @@ def _named(git: Git, commits: str, plan: Plan) -> list[str]:
     log = git.out("log", "--no-merges", "--no-show-signature", "--format=%H %s", commits, "--")
     found = []
     for oid, _, subject in (line.partition(" ") for line in log.splitlines()):
-        scope = re.match(r"(\w+)\(([^()]+)\)!?:", subject)
-        if (
-            scope
-            and scope[1] == "revert"
-            and (plan.id in subject or scope[2] == f"phase-{plan.id.partition('-')[0].lstrip('0')}")
-        ):
+        named = commit_names.of(subject)
+        is_about_it = named and (plan.id in subject or named.scope == f"phase-{plan.id.partition('-')[0].lstrip('0')}")
+        if named and named.kind == "revert" and is_about_it:
             break
-        found += [oid] if scope and ids.plan_key(scope[2]) == ids.plan_key(plan.id) else []
+        found += [oid] if named and ids.plan_key(named.scope) == ids.plan_key(plan.id) else []
     return found
 
 

@@ -79,7 +79,7 @@ class Overview(NamedTuple):
     problems: list[Problem]
     iterations: list[Iteration]
     """The most recently active first."""
-    quarantine: list[str]
+    project: Project
 
     def questions(self) -> Iterator[tuple[Iteration, Asked, str]]:
         """Each open question, with the command that goes on after it."""
@@ -101,11 +101,10 @@ def look(repo: Repository) -> Overview:
     """What cannot be read becomes a problem, and does not hide the rest."""
     project = Project(repo)
     is_configured = any(map(repo.disk.exists, (PATH, f"{project.folder}/config.json")))
-    view = Overview(repo, run_lock.holder(repo), is_configured, [], [], [], [], [], [])
+    view = Overview(repo, run_lock.holder(repo), is_configured, [], [], [], [], [], project)
     require_evidence, iterations, everything = True, [], []
     with view.noting_problems():
         require_evidence = _checked(project.config)["workflow.require_evidence"]
-        view.quarantine.extend(project.config["quarantine"])
     with view.noting_problems():
         view.iterations.extend(iterations := _iterations(repo))
     with view.noting_problems():

@@ -102,6 +102,8 @@ def _close_gaps(session: Session, phase_id: str) -> None:
     known = session.standing(Project(session.repo).require(phase_id)).iteration
     if known is None or known.history.gap_rounds >= retry.GAP_ROUNDS:
         return
+    if any(plan.was_skipped for plan in Project(session.repo).require(phase_id).all_plans):
+        return  # The gap may be just what the person chose to leave out.
     session.display.notice(session.error.message)
     gaps, session.error = session.error, None
     del session.phases[-1], session.plans[len(session.plans) - len(Project(session.repo).require(phase_id).plans) :]

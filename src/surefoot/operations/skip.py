@@ -29,7 +29,7 @@ def skip(draft: Draft, wanted: str, reason: str, *, alone: bool, dry_run: bool) 
     if plan:
         before = graph.survey(phase, draft).ancestors()
         left = [each for each in left if each == plan.id or (plan.id in before[each] and not alone)]
-    said = {"superseded_because": one_line(reason, 400)} if reason.strip() else {}
+    said = {"skipped_by": draft.repo.git.user()} | ({"superseded_because": one_line(reason, 400)} if reason else {})
     for each in (each for each in phase.plans if each.id in left):
         draft.edit(each, each.head.setting({"status": "superseded", **said}))
     if whole:

@@ -117,8 +117,9 @@ def _flaky(view: Overview) -> list[FlakyRow]:
     from surefoot.evidence.reports import Report
 
     rows: dict[str, set[str]] = {}
+    quarantine = [] if any(each.code == "bad-config" for each in view.problems) else view.project.config["quarantine"]
     for each in found:
-        left = set(each.tests) - Report(set(each.tests)).named(view.quarantine)
+        left = set(each.tests) - Report(set(each.tests)).named(quarantine)
         if left or not each.tests:
             rows.setdefault(each.command, set()).update(left)
     return [FlakyRow(command, sorted(tests)) for command, tests in rows.items()]
@@ -147,6 +148,9 @@ def _next(view: Overview) -> Next | None:
         if each.iteration and each.iteration.history.rounds:
             command = overview.resume_command(view.repo, each.iteration, each.phase)
             return Next(command, f"the documents of phase {each.phase.id} are being written")
+    with view.noting_problems():
+        if adoption := _adoption(view):
+            return adoption
     if left := next((each for each in view.phases if not (each.is_over or each.phase.in_backlog)), None):
         works = {"verifying": "its checks have yet to pass on the present code", "unplanned": "it is to be planned"}
         its, phase = left.iteration, left.phase
@@ -155,4 +159,17 @@ def _next(view: Overview) -> Next | None:
             return Next(command, f"phase {phase.id} is next, and {works.get(left.status, 'it has plans to build')}")
     if not (view.configured or view.problems):
         return Next("surefoot init", "the project's checks are not set yet")
+    return None
+
+
+def _adoption(view: Overview) -> Next | None:
+    """Where a bare `run` would refuse."""
+    if all(each.is_over for each in view.phases):
+        return None
+    from surefoot.operations.adopt.signs import Signs
+
+    signs = Signs(view.project, view.phases)
+    for each in view.phases:
+        if doubt := signs.doubt(each):
+            return Next(signs.command, f"phase {each.phase.id} looks open, but may have shipped: {doubt}")
     return None

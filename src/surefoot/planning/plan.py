@@ -115,6 +115,11 @@ class Plan(Document):
     def superseded(self) -> bool:
         return self.head.word("status").lower() == "superseded"
 
+    @property
+    def was_skipped(self) -> bool:
+        """By a person, and not in favour of another plan."""
+        return self.superseded and "skipped_by" in self.head
+
     def _must_have(self, kind: str) -> list[object]:
         must_haves = self.head.get("must_haves")
         listed = must_haves.get(kind) if isinstance(must_haves, dict) else None

@@ -31,6 +31,7 @@ from surefoot.base.strict import strict
         ("for f in file file\ndo\n  test -f $f # there\ndone", True),
         ("for f in nope file; do test -f $f && break; done", True),
         ("grep -c x file | grep -qx 0", True),
+        ("! { test -e file && test -e nope; }", True),
         ("grep x file | wc -l | grep -qx 0", True),
         ("seq 100000 | head -1", True),
         ("seq 3 | tail -1 | grep -qx 3", True),

@@ -12,7 +12,7 @@ ALL_AT_ONCE = 'touch $PLAN.txt "$SIDE/at-$PLAN"; await \'[ $(ls "$SIDE" | grep -
 
 def using_the_port(project, name="port"):
     port = project.side / name
-    return f"mkdir {port} || echo collided >> {project.side}/collisions; sleep 0.3; rmdir {port}"
+    return f"mkdir {port} || echo collided >> {project.side}/collisions; sleep 0.3; rm -r {port}"
 
 
 @pytest.mark.parametrize("declared", [{}, {"resources": ["db"]}])

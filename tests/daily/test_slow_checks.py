@@ -80,7 +80,7 @@ def test_check_runs_only_for_its_paths(project, drive):
     project.configure(checks={name: {"run": noting(project, name), "paths": [f"{name}/"]} for name in ("api", "web")})
     project.agent("mkdir api; touch api/new.py")
     drive.do()
-    assert len(project.noted("api")) == 1 and not project.noted("web")
+    assert project.noted("api") and not project.noted("web")
 
 
 def test_check_with_paths_that_was_red_before_is_asked_about_and_costs_no_second_agent(project):

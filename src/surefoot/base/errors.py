@@ -63,7 +63,7 @@ class Paused(SurefootError):
 class RateLimited(Paused):
     def __init__(self, message: str, resets_at: float | None) -> None:
         """`resets_at` is in seconds since the epoch, if the host has said."""
-        when = time.strftime(" at %H:%M %Z on %Y-%m-%d", time.localtime(resets_at)) if resets_at else ""
+        when = f" {moment(resets_at)}" if resets_at else ""
         remedy = f"run the same command when the limit has reset{when}, or now with --wait; the work so far is kept"
         super().__init__("rate-limit", message, remedy)
         self.resets_at = resets_at
@@ -94,6 +94,10 @@ def as_expected(failure: BaseException) -> SurefootError:
         return Refused("system", str(failure), "mend that, then run the same command")
     sys.excepthook(type(failure), failure, failure.__traceback__)
     return Bug("bug", f"{type(failure).__name__}: {failure}", "this is a bug in Surefoot; please report it")
+
+
+def moment(seconds: float) -> str:
+    return time.strftime("at %H:%M %Z on %Y-%m-%d", time.localtime(seconds))
 
 
 def listing(items: Sequence[str], most: int = 5) -> str:

@@ -25,7 +25,8 @@ _Insertion = tuple[int, bytes]
 
 
 def strict(script: str) -> str:
-    if not shell.is_valid(script):
+    # The grammar misreads `! { a; }`, and takes its braces for commands.
+    if not shell.is_valid(script) or any(words[0] == "}" for words in shell.commands(script)):
         return script
     source = _with_strict_inner_scripts(without_viewers(script).encode())
     root = parse(source)

@@ -10,7 +10,7 @@ from surefoot.base.errors import Interrupted, Paused, RateLimited, SurefootError
 from surefoot.engine.decide import current_stage, decide
 from surefoot.engine.perform import perform
 from surefoot.engine.run import Run
-from surefoot.engine.steps import Step
+from surefoot.engine.steps import Build, Inspect, Step, Write
 from surefoot.evidence.events import Answered, Asked
 from surefoot.workspace.watch import TRESPASS
 
@@ -48,7 +48,7 @@ class Driver:
             finally:
                 self._run.stopping.set()
         while self._running:
-            self._note(self._running.popitem()[0])
+            self._note(*self._running.popitem())
         if self._error is None and self._wanted(may_spend=True):
             return self._pause or self._run.budget.exhausted()
         return self._error
@@ -78,20 +78,21 @@ class Driver:
                 self._error = late
                 self._run.stopping.set()
             for future in done:
-                del self._running[future]
-                self._note(future)
+                self._note(future, self._running.pop(future))
             if done or self._run.iteration.refresh():
                 return
 
-    def _note(self, future: Future[None]) -> None:
+    def _note(self, future: Future[None], step: Step) -> None:
         try:
             future.result()
         except Interrupted:
             return  # Whatever cut the step short has its own error.
-        except Paused as pause:
-            self._pause = self._pause or pause
         except SurefootError as error:
-            self._error = error if error.code == TRESPASS else self._error or error
+            # A pause holds back only agents. Any other step would be wanted again at once.
+            if isinstance(error, Paused) and isinstance(step, Build | Inspect | Write):
+                self._pause = self._pause or error
+            else:
+                self._error = error if error.code == TRESPASS else self._error or error
 
     def _outwait_limit(self) -> bool:
         """Where the host names no time, or one that proves wrong, it is tried again at growing intervals."""

@@ -43,12 +43,15 @@ def of_whole(run: Run, units: Iterable[Unit], changed: Paths) -> list[Check]:
 
 
 def of_baseline(run: Run) -> list[Check]:
-    """A check with `paths` that no plan declares is measured only if it comes to fail."""
+    """Those left for the verify stage are measured only until the first landing, and not in each run after it.
+
+    One with `paths` that no plan declares is measured only if it comes to fail.
+    """
     history, declared = run.history, [path for unit in run.units.values() for path in unit.files]
     was_red = {red.name for red in history.baseline.red} if history.baseline else set()
     checks = [check for check in project_checks(run) if check.name in (run.configured.checks or ())]
     timely = [check for check in checks if check.spec.when in ("attempt", "land")]
-    if not timely or history.route == routes.PHASE or history.is_promoted:
+    if not history.landings and (not timely or history.route == routes.PHASE or history.is_promoted):
         timely = [check for check in checks if check.spec.when != "ci"]
     return [check for check in timely if check.name in was_red or _covers(check, declared)]
 

@@ -13,7 +13,9 @@ from surefoot.evidence.events import Baseline
 def measure_baseline(run: Run) -> None:
     tip = run.tip()
     results = check(run, "baseline", tip, agenda.of_baseline(run))
+    later = {each.name for each in agenda.project_checks(run)} - {result.check.name for result in results}
     red = [result.as_red() for result in results if not (result.passed or result.flaky)]
+    red += [each for each in run.history.tolerated if each.name in later]
     run.iteration.record(Baseline(run.id, run.code_tree(tip), red))
 
 

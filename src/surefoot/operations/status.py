@@ -1,10 +1,9 @@
 """Where the project stands, and what to do next."""
 
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from surefoot.base.errors import Problem
+from surefoot.base.errors import Problem, moment
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
 from surefoot.engine.standing import PhaseStanding, PhaseStatus, PlanStanding, PlanStatus
@@ -134,11 +133,19 @@ def _next(view: Overview) -> Next | None:
         return Next("surefoot resume", "the work is paused")
     if view.running:
         return None
-    for iteration in (each for each in view.iterations[:1] if each.history.limited and not each.history.dropped):
-        phase = next((each.phase for each in view.phases if each.iteration is iteration), None)
-        resets_at = iteration.history.limited and iteration.history.limited.resets_at
-        reset = time.strftime(", which resets at %H:%M %Z on %Y-%m-%d", time.localtime(resets_at)) if resets_at else ""
-        return Next(overview.resume_command(view.repo, iteration, phase), f"it stopped at a rate limit{reset}")
+    return _after_a_limit(view) or _unfinished(view) or _in_the_roadmap(view)
+
+
+def _after_a_limit(view: Overview) -> Next | None:
+    latest = next(iter(view.iterations), None)
+    if not (latest and (limited := latest.history.limited)) or latest.history.dropped:
+        return None
+    phase = next((each.phase for each in view.phases if each.iteration is latest), None)
+    reset = f", which resets {moment(limited.resets_at)}" if limited.resets_at else ""
+    return Next(overview.resume_command(view.repo, latest, phase), f"it stopped at a rate limit{reset}")
+
+
+def _unfinished(view: Overview) -> Next | None:
     for iteration in view.beginnings:
         return Next(overview.resume_command(view.repo, iteration, None), "this was left unfinished")
     for iteration, task in view.tasks[:1]:
@@ -148,6 +155,10 @@ def _next(view: Overview) -> Next | None:
         if each.iteration and each.iteration.history.rounds:
             command = overview.resume_command(view.repo, each.iteration, each.phase)
             return Next(command, f"the documents of phase {each.phase.id} are being written")
+    return None
+
+
+def _in_the_roadmap(view: Overview) -> Next | None:
     with view.noting_problems():
         if adoption := _adoption(view):
             return adoption

@@ -1,6 +1,7 @@
 """A subscription's limit, reached in the middle of the work."""
 
 import json
+from datetime import UTC, datetime, timedelta
 
 LIMITED = """
 [ -e half.txt ] && touch whole.txt || {{ touch half.txt; echo "usage limit; {when}" >&2; exit 75; }}
@@ -8,10 +9,12 @@ LIMITED = """
 
 
 def test_limit_keeps_the_half_done_work_and_shows_the_reset_time(checked):
-    checked.agent(LIMITED.format(when="try again at 2099-01-02T03:04:00Z"))
+    day = (datetime.now(UTC) + timedelta(days=2)).date().isoformat()
+    checked.env["TZ"] = "UTC"
+    checked.agent(LIMITED.format(when=f"try again at {day}T03:04:00Z"))
     error = checked.refusal("do", "the task", expect=4)
-    assert error["resets_at"] == "2099-01-02T03:04:00Z" and "2099-01-0" in error["help"] and "--wait" in error["help"]
-    assert "2099-01-0" in checked.status()["next"]["reason"]
+    assert error["resets_at"] == f"{day}T03:04:00Z" and f"03:04 UTC on {day}, or now with --wait" in error["help"]
+    assert f"03:04 UTC on {day}" in checked.status()["next"]["reason"]
     checked.do()
     assert checked.has("whole.txt") and [call.split()[1] for call in checked.calls] == ["1", "1"]
 

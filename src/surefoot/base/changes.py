@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from surefoot.base import change_records, run_lock
+from surefoot.base import change_records, private, run_lock
 from surefoot.base.change_records import FOLDER, Change, Node, Step
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput, Refused
@@ -24,7 +24,7 @@ def node_at(path: Path) -> Node | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     if stat.S_ISLNK(status.st_mode):
-        return Node("link", os.fsencode(path.readlink()))
+        return FOLDER if private.is_link(path) and path.is_dir() else Node("link", os.fsencode(path.readlink()))
     if stat.S_ISDIR(status.st_mode):
         return FOLDER
     if not stat.S_ISREG(status.st_mode):
@@ -46,6 +46,9 @@ def inside(repo: Repository, path: str, *, follow: bool = True) -> str:
     real = Path(os.path.realpath(place)) if follow else Path(os.path.realpath(place.parent), place.name)
     if real.is_relative_to(root) and ".git" not in (part.lower() for part in real.relative_to(root).parts):
         return real.relative_to(root).as_posix()
+    for name in private.paths(repo):
+        if real.is_relative_to(home := os.path.realpath(private.kept(repo, name))) and private.is_link(root / name):
+            return (name / real.relative_to(home)).as_posix()
     linked = Path(os.path.realpath(root / PLANNING))
     if (root / PLANNING).is_symlink() and real.is_relative_to(linked) and repo.has_own_planning_link():
         return (PLANNING / real.relative_to(linked)).as_posix()
@@ -58,7 +61,8 @@ def lock(repo: Repository, name: str) -> contextlib.AbstractContextManager[objec
     import filelock
 
     repo.checkout_store.mkdir(parents=True, exist_ok=True)
-    turn = filelock.FileLock(repo.checkout_store / f"{name}.lock")
+    # All checkouts of a private project have the same documents.
+    turn = filelock.FileLock((repo.store if private.is_on(repo) else repo.checkout_store) / f"{name}.lock")
     try:
         with contextlib.suppress(filelock.Timeout):
             return turn.acquire(_BRIEFLY, poll_interval=0.02)
@@ -72,6 +76,7 @@ def lock(repo: Repository, name: str) -> contextlib.AbstractContextManager[objec
 def locked(repo: Repository) -> Iterator[None]:
     """Hold the project's documents, with any interrupted change finished."""
     with lock(repo, "documents"):
+        private.restore(repo)
         if repo.pending_change.exists():
             _recover(repo, change_records.load(repo.pending_change))
         yield

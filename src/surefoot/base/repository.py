@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 OLDEST_GIT = (2, 39)
 STATE_VARIABLE = "SUREFOOT_STATE_DIR"
+PRIVATE_FILES = "surefoot/private/files"
+"""Under the common dir."""
 
 
 def state_folder() -> Path:
@@ -41,7 +43,7 @@ class Repository(NamedTuple):
                 pointer = git_dir / "commondir"
                 common = git_dir / pointer.read_text(errors="surrogateescape").strip() if pointer.exists() else git_dir
                 return cls(folder, git_dir.resolve(), common.resolve(), workstream=workstream)
-            if (folder / PLANNING).is_dir():
+            if (folder / PLANNING).is_dir() and not folder.match(PRIVATE_FILES):
                 stand_in = state_folder() / "projects" / digest(str(folder))
                 return cls(folder, stand_in, stand_in, is_checkout=False, workstream=workstream)
         return None
@@ -50,6 +52,7 @@ class Repository(NamedTuple):
     def of_documents(cls, directory: Path, workstream: str | None = None) -> "Repository":
         """For reading and editing documents, with any change that was cut short finished first."""
         repo = cls.around(directory, workstream) or cls.at(directory, workstream)
+        repo.restore_private_files()
         if repo.pending_change.exists():
             from surefoot.base import changes
 
@@ -63,6 +66,9 @@ class Repository(NamedTuple):
 
         places = ("--show-toplevel", "--git-dir", "--git-common-dir")
         done = Git(directory).run("rev-parse", "--path-format=absolute", *places)
+        if done.returncode and any(folder.match(PRIVATE_FILES) for folder in directory.parents):
+            message = f"{directory} is among the private files, which belong to no one checkout"
+            raise BadInput("not-a-repository", message, "run this in the checkout, or name that with -C DIR")
         if done.returncode:
             said = complaint(done)
             outside = "not a git repository" in said
@@ -74,11 +80,14 @@ class Repository(NamedTuple):
                 else "mend what git names",
             )
         root, git_dir, common_dir = map(Path, as_text(done.stdout).splitlines()[-3:])
+        repo = cls(root, git_dir, common_dir, workstream=workstream)
+        repo.restore_private_files()
         for folder in (directory, *directory.parents):
-            if root in folder.parents and (folder / PLANNING).is_dir() and not (root / PLANNING).exists():
-                message = f"{folder / PLANNING} is in a subfolder, and Surefoot builds in whole repositories"
-                raise BadInput("project-in-subfolder", message, f"move it to {root}")
-        return cls(root, git_dir, common_dir, workstream=workstream)
+            if root in folder.parents and (folder / PLANNING).is_dir():
+                from surefoot.base import subfolders
+
+                raise subfolders.own_project(repo, folder)
+        return repo
 
     @property
     def git(self) -> "Git":
@@ -112,6 +121,17 @@ class Repository(NamedTuple):
     @property
     def pause_request(self) -> Path:
         return self.checkout_store / "paused"
+
+    @property
+    def private_list(self) -> Path:
+        """The paths that are kept out of commits. It exists only if there are any."""
+        return (self.common_dir / PRIVATE_FILES).with_name("paths")
+
+    def restore_private_files(self) -> None:
+        if self.private_list.exists():
+            from surefoot.base import private
+
+            private.restore(self)
 
     def has_own_planning_link(self) -> bool:
         """A linked `.planning` that git does not track was put there by the user, and not by whoever they cloned."""

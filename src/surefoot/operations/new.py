@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from surefoot.authoring import mapping
 from surefoot.authoring.desk import SOURCE
+from surefoot.base import subfolders
 from surefoot.base.disk import PLANNING, Disk
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.files import write_atomic
@@ -15,7 +16,7 @@ from surefoot.base.transaction import Transaction
 from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Wishes
-from surefoot.operations import rounds
+from surefoot.operations import init, rounds
 from surefoot.operations.session import Session
 from surefoot.planning.amend import new_milestone
 from surefoot.planning.project import Draft, Project
@@ -27,6 +28,8 @@ def found(directory: Path, workstream: str | None) -> Repository:
     if is_bare and directory != Path.home() and Git(directory).run("rev-parse", "--git-dir").returncode:
         Git(directory).out("init", "--quiet")
     repo = Repository.at(directory, workstream)
+    if directory != repo.root and not repo.disk.exists(Project(repo).roadmap.path):
+        raise subfolders.not_the_top(repo, directory)
     if repo.git.commit_of("HEAD") is None:
         repo.require_identity()
         signing = ["-S"] if repo.git.ask("config", "--type=bool", "commit.gpgSign") == "true" else []
@@ -91,6 +94,8 @@ def _begin(
         raise Refused("unfinished", f"another idea is being worked out: {last.history.subject[:80]!r}", remedy)
     _require_room(session.repo, *milestone)
     _warn_of_uncommitted_code(session)
+    for problem in init.other_projects(session.repo):
+        session.display.notice(f"{problem}; {problem.help}")
     session.prepare(renders_progress=True)
     iteration = session.open(routes.NEW, subject)
     if maps and mapping.has_code(session.repo) and not mapping.exists(session.repo):

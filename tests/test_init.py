@@ -42,7 +42,7 @@ VENV = "python3 -m venv .venv && python -m pip install -q"
 )
 def test_commands_are_found_shown_and_written(project, files, checks, setup):
     project.write(files)
-    shown = project.surefoot("init").out
+    shown = project.surefoot("init", "--no-time").out
     config = json.loads(project.read(".planning/config.json"))
     assert (config.get("checks", {}), config.get("setup")) == (checks, setup)
     assert all(command in shown for command in checks.values())
@@ -51,14 +51,17 @@ def test_commands_are_found_shown_and_written(project, files, checks, setup):
 def test_existing_config_keeps_every_byte(project):
     before = b'\xef\xbb\xbf{\r\n\t"mode":   "yolo",\r\n\t"workflow": {"research": false}\r\n}\r\n'
     project.write({"Makefile": "test:\n", ".planning/config.json": before})
-    assert project.surefoot("init", "--json").json["written"]
+    assert project.surefoot("init", "--no-time", "--json").json["written"]
     added = b',\r\n\t"checks": {\r\n\t\t"test": "make test"\r\n\t}'
     assert (project.root / ".planning/config.json").read_bytes() == before.replace(b"false}", b"false}" + added)
 
 
 def test_second_init_leaves_the_users_checks(project):
     project.write({"Makefile": "test:\n", ".planning/config.json": '{"checks": {"mine": "true"}}'})
-    assert project.surefoot("init", "--json").json.items() >= {"written": False, "checks": {"mine": "true"}}.items()
+    assert (
+        project.surefoot("init", "--no-time", "--json").json.items()
+        >= {"written": False, "checks": {"mine": "true"}}.items()
+    )
 
 
 def test_broken_manifest_is_named(project):
@@ -70,7 +73,7 @@ def test_broken_manifest_is_named(project):
 def test_init_can_be_tried_and_taken_back_but_not_where_a_task_did_it(project):
     project.commit({"Makefile": "test:\n\ttrue\n"})
     assert '+    "test": "make test"' in project.surefoot("init", "--dry-run").out and not project.has(".planning")
-    project.surefoot("init")
+    project.surefoot("init", "--no-time")
     project.surefoot("undo")
     assert not project.has(".planning")
     project.agent("touch made")

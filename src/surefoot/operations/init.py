@@ -1,14 +1,22 @@
-"""Writing the project's commands into the config."""
+"""Writing the project's commands into the config, choosing whether its files are private, and splitting its checks."""
 
-from dataclasses import dataclass
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
 
-from surefoot.base import change_records
+from surefoot.base import change_records, changes, private
 from surefoot.base.disk import PLANNING
+from surefoot.base.errors import Problem, Refused
 from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.repository import Repository
-from surefoot.config import detect, settings
+from surefoot.config import detect, settings, split
+from surefoot.config.detect import packages
 from surefoot.operations import configure, editing
-from surefoot.planning.project import Draft
+from surefoot.operations.timing import Timing
+from surefoot.planning.project import Draft, Project
+
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -19,34 +27,115 @@ class Configured:
     written: bool
     diff: str | None = None
     """Of a dry run."""
+    paths: dict[str, list[str]] = field(default_factory=dict)
+    problems: Sequence[Problem] = ()
+
+
+@dataclass
+class Proposal:
+    changes: list[split.Change]
+    commands: list[str]
+    leaves_quick_check: bool
+    applied: bool = False
 
 
 def init(repo: Repository, *, dry_run: bool = False, undoable: bool = True) -> Configured:
-    """A config that already has `checks` is left as it is; any other keeps every byte that it has."""
+    """A config that already has `checks` is left as it is; any other keeps every byte that it has. Nothing is run."""
     current = settings.load(repo)
-    found: dict[str, object] = {}
-    if current.checks is None:
-        commands = detect.detect(repo)
-        found = {"checks": commands.checks} if commands.checks else {}
-        if commands.setup and current.setup is None:
-            found["setup"] = commands.setup
-    path = repo.disk.find(PLANNING, "config.json")
-    before = read_if_present(repo.root / path)
-    if not (found or before is None):
-        return Configured(path, _commands(current), current.setup, written=False)
+    commands = detect.detect(repo) if current.checks is None else detect.Commands()
+    found: dict[str, object] = {"checks": commands.as_config()} if commands.checks else {}
+    if commands.setup and current.setup is None:
+        found["setup"] = commands.setup
+    path, written, diff = repo.disk.find(PLANNING, "config.json"), False, None
 
     def work(draft: Draft) -> settings.Settings:
         configure.put(draft, path, found)
         return settings.of(draft.config)
 
+    if found or not repo.disk.exists(path):
+        made = _change(repo, work, dry_run=dry_run)
+        if made.id and not undoable:
+            change_records.seal(repo, made.id)
+        current, written, diff = made.result, not dry_run, made.diff
+    checks = current.project_checks
+    scopes = {name: check.paths for name, check in checks.items() if check.paths}
+    runs = {name: check.run for name, check in checks.items()}
+    return Configured(path, runs, current.setup, written, diff, scopes, commands.problems)
+
+
+def _change(repo: Repository, work: Callable[[Draft], _Result], *, dry_run: bool = False) -> editing.Changed[_Result]:
+    """A config that holds no uncommitted edit of the user's stays Surefoot's to commit."""
+    path = repo.disk.find(PLANNING, "config.json")
+    before = read_if_present(repo.root / path)
     is_ours = before in (None, read_if_present(settings.generated_copy(repo))) or path not in repo.git.dirty_paths()
     made = editing.change(repo, "surefoot init", work, dry_run=dry_run)
     if made.id and is_ours:
         write_atomic(settings.generated_copy(repo), (repo.root / path).read_bytes())
-    if made.id and not undoable:
-        change_records.seal(repo, made.id)
-    return Configured(path, _commands(made.result), made.result.setup, not dry_run, made.diff)
+    return made
 
 
-def _commands(config: settings.Settings) -> dict[str, str]:
-    return {name: check.run for name, check in config.project_checks.items()}
+def set_private(repo: Repository, wanted: bool, *, dry_run: bool) -> None:
+    """Going back releases every private path, the host files too."""
+    from surefoot.base.private import keeping
+
+    if wanted:
+        keeping.require_keepable(repo, PLANNING)
+        if (place := repo.root / PLANNING).is_symlink() and not place.exists() and not private.is_link(place):
+            raise Refused("unreadable", "this link leads nowhere", "mend or remove the link", path=PLANNING)
+        settings.load(repo)
+    for path in () if wanted else private.paths(repo):
+        keeping.require_untracked(repo, path)
+    if dry_run or (private.is_on(repo) if wanted else not private.paths(repo)):
+        return
+    editing.require_person(repo)
+    editing.require_idle(repo)
+    with changes.locked(repo):
+        if wanted:
+            (repo.root / PLANNING).mkdir(exist_ok=True)
+            keeping.keep(repo, PLANNING)
+        else:
+            # The project is private for as long as `.planning` is, so that goes last.
+            for path in sorted(private.paths(repo), key=lambda path: path == PLANNING):
+                keeping.release(repo, path)
+
+
+def other_projects(repo: Repository) -> list[Problem]:
+    """Those in subfolders, while the top has none: whoever begins one here may have meant to go on with theirs."""
+    if repo.disk.exists(PLANNING):
+        return []
+    listed = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard", f"*/{PLANNING}/*")
+    folders = sorted({path.partition(f"/{PLANNING}/")[0] for path in listed})
+    message = "this project is in a subfolder, and is no part of the one at the top"
+    remedy = "Surefoot builds in whole repositories; to go on with it, put it in place of the top's"
+    return [
+        Problem("project-in-subfolder", message, f"{folder}/{PLANNING}", None, remedy)
+        for folder in folders
+        if packages.is_the_projects(f"{folder}/") and not packages.is_among_tests(folder)
+    ]
+
+
+def propose(repo: Repository, timing: Timing, slow: float, program: Sequence[str]) -> Proposal | None:
+    """`program` is how the commands begin."""
+    config = Project(repo).config
+    checks = settings.of(config).project_checks
+    proposed = (
+        split.propose(name, checks[name], seconds, passed=outcome == "passed", slow=slow)
+        for name, outcome, _, seconds in timing.checks
+        if name in checks
+    )
+    if not (found := list(filter(None, proposed))):
+        return None
+    assignments = split.assignments(config.merged["checks"], found)
+    commands = [shlex.join([*program, "config", "set", key, value]) for key, value in assignments]
+    return Proposal(found, commands, split.leaves_quick_check(checks, found))
+
+
+def apply(repo: Repository, proposal: Proposal) -> None:
+    """As one change, to the config as it is by now."""
+
+    def work(draft: Draft) -> None:
+        for key, value in split.assignments(draft.config.merged.get("checks") or {}, proposal.changes):
+            configure.set_value(draft, key, value)
+
+    _change(repo, work)
+    proposal.applied = True

@@ -57,6 +57,13 @@ def test_setup_and_checks_run_once_in_a_worktree_and_quick_ones_stay(project):
     assert checks(project) == {"test": "make test"}
 
 
+@pytest.mark.parametrize("setup", ["true", "false"])
+def test_what_the_setup_started_is_torn_down(project, setup):
+    project.configure(checks={"test": "true"}, setup=setup, teardown=f"echo down >> {project.side}/calls")
+    project.surefoot("init")
+    assert project.calls == ["down"]
+
+
 @pytest.mark.parametrize("name", ["plain", "py3.11 suite"])
 def test_printed_commands_do_what_yes_does(project, name):
     mine = {name: 'echo "it\'s" $HOME', "scoped": {"run": "true", "paths": ["a/"]}, "e2e": {"run": "x", "when": "ci"}}

@@ -20,6 +20,7 @@ from surefoot.base.text import duration, one_line
 from surefoot.config.settings import Settings
 from surefoot.evidence.checks import Check, Runner
 from surefoot.planning.verify import relocated
+from surefoot.workspace import teardown
 from surefoot.workspace.pool import Pool
 from surefoot.workspace.worktree import Worktree
 
@@ -61,7 +62,10 @@ def measure(repo: Repository, config: Settings, notify: Callable[[str], None], *
                 notify(f"HEAD is what is timed, without your changes to {listing(dirty, 3)}")
             remove(folder := repo.checkout_store / _NAME)
             folder.mkdir()
-            with Pool(repo, config, notify).lease(_NAME) as worktree:
+            with (
+                Pool(repo, config, notify).lease(_NAME) as worktree,
+                teardown.afterwards(repo, worktree.path, config.teardown, notify),
+            ):
                 _Stopwatch(repo, config, timing, notify, interrupted, time.monotonic() + wait, slow).run(
                     worktree, folder, timing.commit
                 )
@@ -102,7 +106,7 @@ class _Stopwatch:
 
     def run(self, worktree: Worktree, folder: Path, commit: str) -> None:
         checks = [Check(name, spec) for name, spec in self.config.project_checks.items() if spec.when != "ci"]
-        runner = Runner(worktree, self.config, folder / "checks.log", self._is_over, lambda _: None)
+        runner = Runner(self.repo, worktree, self.config, folder / "checks.log", self._is_over, lambda _: None)
         runner.hold(commit)
         try:
             self._set_up(worktree, folder / "setup.log", len(checks))

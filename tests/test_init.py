@@ -78,4 +78,4 @@ def test_init_can_be_tried_and_taken_back_but_not_where_a_task_did_it(project):
     assert not project.has(".planning")
     project.agent("touch made")
     project.do()
-    assert project.refusal("undo")["code"] == "nothing-to-undo"
+    assert project.surefoot("undo", "--list", "--json").json["changes"] == []

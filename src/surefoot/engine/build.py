@@ -6,7 +6,7 @@ from surefoot.agents import call, permissions
 from surefoot.agents.hosts.protocol import Grant
 from surefoot.agents.results import Built, Dispute
 from surefoot.agents.roles import EXECUTOR
-from surefoot.base import strict, trees
+from surefoot.base import private, strict, trees
 from surefoot.base.errors import listing
 from surefoot.base.text import one_line, printable
 from surefoot.base.work import Work
@@ -56,8 +56,11 @@ def _grant(run: Run, unit: Unit, workspace: Workspace) -> Grant:
 
 def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.Reply) -> None:
     git, unit, start = run.repo.git, run.units[started.plan], started.work
+    hidden = private.paths(run.repo)
 
     def refuses(change: trees.Change) -> bool:
+        if not change.old and private.covers(hidden, change.path):
+            return True
         is_artifact = not change.old and workspace.is_artifact(change.path)
         return is_artifact or not EXECUTOR.may_write(change.path, unit.files)
 

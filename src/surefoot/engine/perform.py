@@ -10,6 +10,7 @@ from surefoot.stages import stamps
 
 
 def perform(run: Run, step: steps.Step) -> None:
+    run.repo.restore_private_files()
     match step:
         case steps.Enter():
             stage = next(stage for stage in run.history.stages if stage.name == step.stage)

@@ -2,6 +2,7 @@
 
 import configparser
 import json
+import posixpath
 import re
 import tomllib
 from collections.abc import Callable, Iterable
@@ -23,32 +24,41 @@ _TOOLS = re.compile(r"pytest|coverage|tox|ruff|flake8|mypy|pyright")
 def scripts(git: Git, commit: str, commands: Iterable[str]) -> set[str]:
     """The project's files that these commands execute, also by way of a Makefile, package.json or shell script."""
     found: set[str] = set()
-    pending = {path for command in commands for path in _executed(command)}
-    while pending:
-        paths = sorted(pending)
-        sources = {
-            p: text for p, text in zip(paths, trees.read(git, [f"{commit}:{p}" for p in paths]), strict=True) if text
-        }
-        found |= set(sources)
-        inner = (command for path, source in sources.items() for command in _commands_in(path, source))
-        pending = {path for command in inner for path in _executed(command)} - found
+    seen: set[tuple[str, str]] = set()
+    pending = {each for command in commands for each in _executed(command, "")}
+    while batch := sorted(pending - seen):
+        seen.update(batch)
+        for (path, folder), source in zip(batch, trees.read(git, [f"{commit}:{p}" for p, _ in batch]), strict=True):
+            if source:
+                found.add(path)
+                inner = _commands_in(posixpath.basename(path), source)
+                pending.update(each for command in inner for each in _executed(command, folder))
     # Its scripts are configuration, and the rest of it is not the checks' business.
-    return found - {"package.json"}
+    return {path for path in found if posixpath.basename(path) != "package.json"}
 
 
-def _executed(command: str) -> set[str]:
-    found = set()
+def _executed(command: str, start: str) -> set[tuple[str, str]]:
+    """Each file with the folder in which it runs. A `cd` may be in a subshell, so the earlier folders count too."""
+    found, folders = set[tuple[str, str]](), {start}
     for words in shell.commands(command):
-        program, arguments = shell.program(words), [shell.unquoted(word) for word in words[1:]]
-        if program in ("make", "just"):
-            found |= _MAKEFILES
-        elif program in ("npm", "pnpm", "yarn", "bun"):
-            found.add("package.json")
-        elif _RUNS_A_FILE.fullmatch(program):
-            found.update([word for word in arguments if not word.startswith("-")][:1])
+        names = _named(program := shell.program(words), words)
+        places = {(posixpath.normpath(posixpath.join(folder, name)), folder) for folder in folders for name in names}
+        places = {(path, folder) for path, folder in places if re.fullmatch(r"\.?\w[\w./@ -]*", path)}
+        if program == "cd":
+            folders |= {path for path, _ in places}
         else:
-            found.add(shell.unquoted(words[0]))
-    return {path.removeprefix("./") for path in found if re.fullmatch(r"(?:\./)?\.?\w[\w./ -]*", path)}
+            found |= places
+    return found
+
+
+def _named(program: str, words: list[str]) -> Iterable[str]:
+    if program in ("make", "just"):
+        return _MAKEFILES
+    if program in ("npm", "pnpm", "yarn", "bun"):
+        return ["package.json"]
+    if program == "cd" or _RUNS_A_FILE.fullmatch(program):
+        return [word for word in map(shell.unquoted, words[1:]) if not word.startswith("-")][:1]
+    return [shell.unquoted(words[0])]
 
 
 def _commands_in(path: str, source: bytes) -> list[str]:

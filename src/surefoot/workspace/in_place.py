@@ -121,6 +121,7 @@ class Checkout:
 
     def settle(self) -> None:
         """Make what was captured a commit, so that a switch removes it, and put untracked documents back."""
+        self._repo.restore_private_files()
         # If the agent added a file of the user's, the switch must not take it away.
         theirs = [path for path in self.git.fields("ls-files", "-z") if self._is_the_users(path)]
         self.git.out("update-index", "--force-remove", "-z", "--stdin", stdin="".join(f"{path}\0" for path in theirs))
@@ -144,6 +145,9 @@ class Checkout:
             _record(self._repo).unlink()
 
     def _untracked_documents(self) -> list[str]:
+        if (folder := self.path / PLANNING).is_symlink() or (folder / ".git").exists():  # Git does not look into these.
+            files = (file.relative_to(self.path) for file in folder.rglob("*") if file.is_file())
+            return [file.as_posix() for file in files if ".git" not in file.parts]
         return [
             path for path in self.git.fields("ls-files", "-z", "--others", "--", PLANNING) if not path.endswith("/")
         ]

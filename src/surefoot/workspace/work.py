@@ -29,7 +29,9 @@ class Rebased(NamedTuple):
 def is_cache(root: Path, path: str) -> bool:
     """Whether a tool made the path, in a project that forgot to ignore it."""
     parts = PurePosixPath(path).parts
-    return not _CACHES.isdisjoint(parts) or (root / parts[0] / "CACHEDIR.TAG").exists()
+    return not _CACHES.isdisjoint(parts) or any(
+        root.joinpath(*parts[:depth], "CACHEDIR.TAG").exists() for depth in range(1, len(parts) + 1)
+    )
 
 
 def untracked(git: Git) -> tuple[list[str], list[str]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import psutil
 
+from surefoot.base import private
 from surefoot.base.errors import listing
 from surefoot.base.repository import Repository
 from surefoot.operations.clean.checkouts import Checkout
@@ -59,6 +60,8 @@ def files_hold(checkout: Checkout, is_ours: Callable[[str], bool] = lambda _: Fa
 def is_remade(root: Path, path: str) -> bool:
     """Whether a tool makes the path again. Any other ignored file counts as precious."""
     place = root / path
+    if private.is_link(place):
+        return True
     return work.is_cache(root, path) or any(map(place.match, _REMADE)) or (place / "CACHEDIR.TAG").is_file()
 
 

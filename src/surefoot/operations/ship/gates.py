@@ -1,5 +1,6 @@
 """What must hold before a commit leaves this clone."""
 
+from surefoot.base import private
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import Refused, listing
 from surefoot.config import settings
@@ -16,16 +17,24 @@ _STEP = "ship"
 
 
 def require_private_documents(session: Session, start: str, remote: str) -> None:
-    """Every commit counts, also one whose file a later commit removes. The config is the team's."""
-    if Project(session.repo).config.commits_docs:
+    """Every commit counts, also one whose file a later commit removes. The config is the team's, unless private."""
+    hidden, commits_docs = private.paths(session.repo), Project(session.repo).config.commits_docs
+    if commits_docs and not hidden:
         return
     added = ("-z", "--format=", "--name-only", "--no-renames", "--no-show-signature", "--diff-filter=A", "--cc")
     unpushed = ("--full-history", "HEAD", "--not", start, f"--remotes={remote}")
-    paths = {path.strip("\n") for path in session.repo.git.fields("log", *added, *unpushed, "--", PLANNING)}
-    if private := sorted(paths - {settings.PATH, ""}):
+    paths = sorted({path.strip("\n") for path in session.repo.git.fields("log", *added, *unpushed, "--")})
+    if found := [path for path in paths if private.covers(hidden, path)]:
         raise Refused(
             "planning-committed",
-            f"commit_docs is false, and the commits to be pushed add {listing(private)}",
+            f"Surefoot's files are private here, and the commits to be pushed add {listing(found)}",
+            f"take them out of those commits (`git log --stat {start[:10]}..`), or `surefoot init --no-private`",
+        )
+    documents = [path for path in paths if path.partition("/")[0] == PLANNING and path != settings.PATH]
+    if documents and not commits_docs:
+        raise Refused(
+            "planning-committed",
+            f"commit_docs is false, and the commits to be pushed add {listing(documents)}",
             f"take them out of those commits (`git log {start[:10]}.. -- {PLANNING}`), or set commit_docs to true",
         )
 

@@ -23,6 +23,7 @@ class Result(Struct):
 
 class Dispute(Struct):
     check: _Words
+    why: str = ""
     instead: str = ""
 
 

@@ -97,7 +97,7 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
     workspace.take_back()
 
 
-def _dispute(run: Run, unit: Unit, dispute: Dispute, reason: str, made: Work) -> Failure:
+def _dispute(run: Run, unit: Unit, dispute: Dispute, summary: str, made: Work) -> Failure:
     """The agent may give the check's name, or its command as the brief showed it. If neither fits, all are offered."""
     checks = agenda.distinct([*agenda.of_whole(run, [unit], None), *agenda.of_landed(run)])
     meant = dispute.check.strip()
@@ -105,7 +105,7 @@ def _dispute(run: Run, unit: Unit, dispute: Dispute, reason: str, made: Work) ->
     instead = dispute.instead.strip()
     if len(commands) != 1 or instead in commands or verify.objection(instead, run.repo.root):
         instead = ""
-    reason = f"`{one_line(commands[0] if commands else meant, 200)}`. {one_line(reason, 1000)}"
+    reason = one_line(dispute.why or summary, 1000) or "it gives no reason"
     offered = commands or [check.command for check in checks]
     return Failure("disputed", reason, run.code_tree(made.commit), offered[:5], instead=instead)
 

@@ -68,6 +68,8 @@ def stuck(unit: Unit, history: History, why: str) -> Asked:
     if history.can_be_planned:
         options.append(Option("plan", "start again, with a planner who divides the work"))
     lines = [f"Not merged, because {why}: {failure.reason}"]
+    if failure.kind == "disputed" and len(failure.checks) == 1:
+        lines.append(f"The check: {failure.checks[0]}")
     lines += [f"It proposes instead: {failure.instead}"] * bool(failure.instead)
     kind = "dispute" if failure.kind == "disputed" else "stuck"
     recommended = {"flaky": "recheck", "disputed": None}.get(failure.kind, "retry")

@@ -14,6 +14,7 @@ from surefoot.cli.output import Output, complain, how_to_answer, question_lines
 from surefoot.engine.budget import Budget
 from surefoot.evidence.events import Usage
 from surefoot.operations import session
+from surefoot.operations.caller import Options
 from surefoot.operations.report import PlanReport, Report, ShipReport
 
 _POSITIVE = click.FloatRange(min=0, min_open=True)
@@ -49,7 +50,7 @@ def carry_out(out: Output, words: list[str], work: Callable[[session.Session], o
     if out.hands_out and (flags.get("host") or flags.get("agent_command") or any(limits)):
         raise click.UsageError("with `next` your own agent does the work, so it takes no host and no budget")
     name = one_line(shlex.join(["surefoot", *["next"] * out.hands_out, *words]), 80)
-    options = session.Options(name, words, out.hands_out, budget=Budget(*limits), may_branch="branch" in flags, **flags)
+    options = Options(name, words, out.hands_out, budget=Budget(*limits), may_branch="branch" in flags, **flags)
     with session.opened(out.repository(), options, display_for(out)) as opened:
         found = work(opened)
         report, code = opened.finish()

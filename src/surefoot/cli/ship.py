@@ -7,7 +7,8 @@ from surefoot.cli.display import display_for
 from surefoot.cli.output import Output
 from surefoot.cli.running import carry_out, lines, on_this_branch_options
 from surefoot.forge.merging import METHODS
-from surefoot.operations.session import Options, Session
+from surefoot.operations.caller import Options
+from surefoot.operations.session import Session
 from surefoot.operations.ship import preview, ship
 from surefoot.operations.ship.request import Request
 

@@ -7,6 +7,7 @@ import click
 from surefoot.base.text import printable
 from surefoot.cli.output import Output
 from surefoot.operations import complete
+from surefoot.operations.caller import Options
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
 
@@ -23,6 +24,6 @@ def verify(out: Output, project: Project, phases: Sequence[Phase]) -> None:
             for command in run.commands_that_verify(project.repo, phase):
                 click.echo(printable(f"Phase {phase.id} would be checked with: {command}"), err=True)
     elif phases:
-        with session.opened(out.repository(), session.Options(out.command), display_for(out)) as opened:
+        with session.opened(out.repository(), Options(out.command), display_for(out)) as opened:
             for phase in phases:
                 run.verify(opened, phase)

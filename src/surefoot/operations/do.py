@@ -93,9 +93,9 @@ def _begun(session: Session, iteration: Iteration | None, task: str, manner: Man
     if iteration:
         session.resume(iteration, "this task")
     if is_here:
-        session.prepare_here()
+        session.outfit.prepare_here()
     else:
-        session.prepare(renders_progress=False)
+        session.outfit.prepare(renders_progress=False)
     iteration = iteration or session.open(routes.QUICK, task, commits=not is_here)
     if is_here:
         here.snap(session.repo, iteration)

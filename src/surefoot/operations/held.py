@@ -79,10 +79,10 @@ def accept(session: Session, wanted: str | None) -> None:
     iteration = _meant(session.iterations, wanted, "accept")
     history = iteration.history
     session.resume(iteration, "this task")
-    session.guess_checks()
+    session.outfit.guess_checks()
     for question in (each for each in history.questions if each.kind == questions.HELD):
         iteration.record(answer.make(session.repo, question, answer.Given("accept")))
-    session.go(session.new_run(iteration, [units.of_task(iteration)], None))
+    session.go(session.outfit.new_run(iteration, [units.of_task(iteration)], None))
     do.report_on(session, iteration)
     if not (history.landings or history.questions or session.error):
         failure = history.plans[standing.task_id(iteration)].now.last_failure

@@ -70,7 +70,7 @@ def new(
     is_same = bool(last and not again and subject in (None, last.history.subject))
     if last and is_same and last.history.rounds:
         session.resume(iteration := last, "this roadmap")
-        session.prepare(renders_progress=False)
+        session.outfit.prepare(renders_progress=False)
     elif last and is_same and last.history.installed and not milestone[0] and _left(Project(session.repo)):
         session.display.notice("this idea has its roadmap")
         return
@@ -96,7 +96,7 @@ def _begin(
     _warn_of_uncommitted_code(session)
     for problem in init.other_projects(session.repo):
         session.display.notice(f"{problem}; {problem.help}")
-    session.prepare(renders_progress=True)
+    session.outfit.prepare(renders_progress=True)
     iteration = session.open(routes.NEW, subject)
     if maps and mapping.has_code(session.repo) and not mapping.exists(session.repo):
         rounds.open_round(session, iteration, "map", "map", Wishes())
@@ -129,7 +129,7 @@ def map_codebase(session: Session, *, again: bool = False) -> None:
     last = None if again else _latest(session, routes.MAP)
     if last and last.history.rounds:
         session.resume(iteration := last, "this map")
-        session.prepare(renders_progress=False)
+        session.outfit.prepare(renders_progress=False)
     elif not mapping.has_code(session.repo):
         raise Refused(
             "no-code", "the last commit holds no code to map", "commit the code, or begin with `surefoot new`"
@@ -139,7 +139,7 @@ def map_codebase(session: Session, *, again: bool = False) -> None:
         return
     else:
         _warn_of_uncommitted_code(session)
-        session.prepare(renders_progress=False)
+        session.outfit.prepare(renders_progress=False)
         iteration = session.open(routes.MAP, "the codebase")
     rounds.open_round(session, iteration, "map", "map", Wishes())
     rounds.go_through(session, iteration, "map")

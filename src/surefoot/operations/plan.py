@@ -114,7 +114,7 @@ def iteration_of(session: Session, project: Project, phase: Phase, *, renders_pr
     (session.repo.root / changes.inside(session.repo, folder)).mkdir(parents=True, exist_ok=True)
     if known := _known(session, Project(session.repo).require(phase.id)):
         session.resume(known, f"phase {phase.id}")
-    session.prepare(renders_progress=renders_progress)
+    session.outfit.prepare(renders_progress=renders_progress)
     if known and known.history.subject != folder:
         known.record(Moved(folder))
     return known or session.open(routes.PHASE, folder)

@@ -25,7 +25,7 @@ def review(session: Session, written: str | None, *, fix: bool = False, again: b
     )
     if iteration:
         session.resume(iteration, "this review", follows=True)
-    session.prepare_to_review(fixes=fix)
+    session.outfit.prepare_to_review(fixes=fix)
     iteration = iteration or session.open(routes.REVIEW, subject)
     unit, history = units.of_range(iteration, Work(span.base, span.commit)), iteration.history
     run = session.drive(iteration, [unit], None)

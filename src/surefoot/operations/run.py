@@ -83,7 +83,7 @@ def _run_phase(session: Session, phase_id: str) -> None:
     )
     stages += [planning.plan] if is_unplanned or is_planning else []
     if stages:
-        session.prepare(renders_progress=True)
+        session.outfit.prepare(renders_progress=True)
     is_ready = all(stage(session, phase_id) for stage in stages)
     session.next, project = None, Project(session.repo) if stages else project
     if is_ready:
@@ -161,7 +161,7 @@ def build(session: Session, phase: Phase, project: Project) -> None:
         for plan, now in plans
         if now.status not in ("done", "skipped")
     ]
-    session.prepare(renders_progress=bool(phase.entry.mentions), plans=declared)
+    session.outfit.prepare(renders_progress=bool(phase.entry.mentions), plans=declared)
     iteration = before.iteration or session.open(routes.PHASE, phase.folder)
     for unit, (_, now) in zip(work, plans, strict=True):
         if now.lost:

@@ -19,7 +19,7 @@ class Subject(NamedTuple):
     text: str
     uid: str
     is_free: bool
-    """The work is new, and the user has named no branch for it."""
+    """None of the work has landed, and the user has named no branch for it."""
     is_on_ours: bool
     """The present branch is one that this command made, for the phase before."""
 

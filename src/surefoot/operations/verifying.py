@@ -15,8 +15,8 @@ def verify_phase(session: Session, wanted: str) -> None:
     complete.require_carried_out(now)
     if now.iteration:
         session.resume(now.iteration, f"phase {phase.id}")
-    session.prepare(renders_progress=True)
-    session.verifies_again = True
+    session.outfit.prepare(renders_progress=True)
+    session.outfit.verifies_again = True
     iteration = now.iteration or session.open(routes.PHASE, phase.folder or "")
     session.drive(iteration, units.of_phase(now, session.repo.root), phase)
     run.report_on(session, session.standing(phase, just_ran=iteration))

@@ -66,7 +66,7 @@ def plans(session: Session, cargo: Cargo) -> list[Unit]:
 
 def receipts(session: Session, iteration: Iteration, cargo: Cargo) -> list[Result]:
     """For the present tree. What a person let stay red in the last piece of work may still be red."""
-    run = session.new_run(iteration, [], None)
+    run = session.outfit.new_run(iteration, [], None)
     checks = agenda.of_whole(run, plans(session, cargo), cargo.paths)
     if not checks:
         session.display.notice("the project has no checks, so none vouches for this commit")

@@ -1,0 +1,130 @@
+"""Fitting out a run: its settings, its agents and its workspaces, each refused now if it would not do."""
+
+import secrets
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from surefoot.agents import hosts
+from surefoot.agents.brief import HouseRules
+from surefoot.agents.cast import Cast
+from surefoot.authoring.jobs import RESEARCHERS
+from surefoot.base import trees
+from surefoot.base.errors import BadInput
+from surefoot.config import detect, settings
+from surefoot.config.keys import DEFAULT_JOBS
+from surefoot.engine import routes
+from surefoot.engine.history import History
+from surefoot.engine.iteration import Iteration
+from surefoot.engine.run import Run
+from surefoot.engine.snapshot import Switches
+from surefoot.engine.units import Unit, criteria
+from surefoot.operations import init, preflight
+from surefoot.operations.caller import Display, Options
+from surefoot.planning.phases import Phase
+from surefoot.planning.project import Project
+from surefoot.workspace import fitness, hooks, in_place, watch
+from surefoot.workspace.pool import Pool
+from surefoot.workspace.sealing import Sealer
+
+
+class Outfit:
+    def __init__(self, project: Project, options: Options, display: Display, iterations: Sequence[Iteration]) -> None:
+        self.repo, self.options, self.display, self.iterations = project.repo, options, display, iterations
+        self.settings = settings.load(self.repo)
+        self.commits_docs = project.config.commits_docs and self.repo.commits_planning()
+        self.verifies_again = False
+        self._config, self._rules = project.config, HouseRules.of(project.disk, project.config)
+        self._cast: Cast | None = None
+        self._switches = Switches.of(self._config)
+        self._is_prepared = False
+
+    def new_run(
+        self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None
+    ) -> Run:
+        iteration.on_fact = self.display.fact
+        history = iteration.history
+        use_worktrees = self.settings.workflow.use_worktrees or bool(history.snapshot)
+        task = history.amended.task if history.amended else history.subject if history.route == routes.QUICK else ""
+        notify = self.display.notice
+        others = [each.history for each in self.iterations if each is not iteration]
+        # The four researchers, or mappers, run no checks, so only a limit that the user chose holds one back.
+        jobs = len(RESEARCHERS) if until and self.settings.jobs == DEFAULT_JOBS else self.settings.jobs
+        return Run(
+            repo=self.repo,
+            configured=self.settings,
+            iteration=iteration,
+            units={unit.id: unit for unit in units},
+            phase=phase,
+            cast=self._cast,
+            rules=self._rules,
+            switches=self._switches._replace(verifies_again=self.verifies_again),
+            criteria=criteria(phase) if phase and self._config.is_on("workflow.verifier") else (),
+            workspaces=Pool(self.repo, self.settings, notify) if use_worktrees else in_place.InPlace(self.repo, notify),
+            watch=watch.Watch(self.repo, self.settings.files_to_copy(self.repo.root), files=use_worktrees),
+            sealer=Sealer.of(self.repo, self.settings.git, history.target, task),
+            pre_commit=None if history.snapshot else next(iter(hooks.find(self.repo, "pre-commit")), None),
+            budget=self.options.budget,
+            jobs=(self.options.jobs or jobs) if use_worktrees else 1,
+            commit_docs=self.commits_docs and not history.snapshot,
+            earlier_passes={key: receipt for each in others for key, receipt in each.passes.items()},
+            earlier_flaky={test for each in others for flaky in each.flaky for test in flaky.tests},
+            notify=notify,
+            id=self._run_id(history),
+            began_at=self.repo.tip(history.target),
+            until=until,
+        )
+
+    def _run_id(self, history: History) -> str:
+        """A run measures the baseline anew. The calls of `next` are one run for as long as the code stays the same."""
+        baseline = history.baseline if self.options.hands_out and not history.baseline_question else None
+        tip = history.snapshot or self.repo.tip(history.target)
+        return (
+            baseline.run if baseline and baseline.tree == trees.code_tree(self.repo.git, tip) else secrets.token_hex(4)
+        )
+
+    def prepare_to_review(self, *, fixes: bool) -> None:
+        """A review leaves no file of Surefoot's in the project, so checks that are not configured are only guessed."""
+        self._choose_cast()
+        self.commits_docs, self._switches = False, self._switches._replace(fixes=fixes)
+        if fixes:
+            fitness.require(self.repo, in_place=not self.settings.workflow.use_worktrees, commits_docs=False)
+            self.guess_checks()
+
+    def prepare_here(self) -> None:
+        """For work on the checkout's uncommitted files, which is to leave nothing there but its result."""
+        self._choose_cast()
+        preflight.require_no_merge(self.repo)
+        fitness.require(self.repo, in_place=False, commits_docs=False)
+        self.guess_checks()
+
+    def guess_checks(self) -> None:
+        if self.settings.checks is None:
+            found = detect.detect(self.repo)
+            self.settings = replace(self.settings, checks=dict(found.checks), setup=self.settings.setup or found.setup)
+            self.display.notice(f"the work is checked with: {', '.join(map(str, found.checks.values())) or 'nothing'}")
+
+    def _choose_cast(self) -> None:
+        options = self.options
+        self._cast = Cast.of(
+            self._config, self.settings, options.host, options.agent_command, hands_out=options.hands_out
+        )
+        if options.budget.max_cost is not None and "codex" in self._cast.host_names():
+            raise BadInput("no-cost", "codex reports no cost, so --max-cost could not stop it", "use --max-tokens")
+        for reviewer in (*(options.reviewers or ()), *self.settings.agents.reviewers):
+            hosts.choose(self.settings.agents, reviewer)
+
+    def prepare(self, *, renders_progress: bool, plans: Sequence[fitness.Declared] = ()) -> None:
+        """Refuse now whatever would stop the work later, and set the project up if this is its first use."""
+        self._choose_cast()
+        preflight.require_landing(self.repo, self.repo.require_branch(), renders=renders_progress and self.commits_docs)
+        preflight.require_workspaces(self.repo, self.settings, plans, commits_docs=self.commits_docs)
+        if not self._is_prepared and (unseen := preflight.unseen(self.repo)):
+            self.display.notice(unseen)
+        self._is_prepared = True
+        if self.settings.checks is None and (
+            self.settings.workflow.use_worktrees or not (self.repo.root / settings.PATH).exists()
+        ):
+            # An `undo` after the run must not take away the config, which the user never asked for.
+            self.display.configured(init.init(self.repo, undoable=False))
+            self.settings = settings.load(self.repo)

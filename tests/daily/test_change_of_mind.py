@@ -201,3 +201,19 @@ def test_skipped_phase_is_passed_over_and_undo_brings_it_back(roadmapped):
     assert roadmapped.project.status()["phases"][1]["name"] == "Export"
     roadmapped.surefoot("undo")
     assert roadmapped.project.read(".planning/ROADMAP.md") == tally.DOCUMENTS[".planning/ROADMAP.md"]
+
+
+def test_phase_that_is_skipped_in_mid_run_is_not_completed(three):
+    process = running(three, "run", "1")
+    three.surefoot("skip", "1")
+    out, _ = process.communicate()
+    assert process.returncode == 0 and "[skipped]" in out and "01-01 is skipped" in out
+    assert not three.events("phase.verified") and three.phases()["1"][0] == "skipped"
+
+
+def test_requirement_of_a_skipped_plan_is_not_ticked(roadmapped):
+    roadmapped.surefoot("plan", "1", "--yes")
+    roadmapped.surefoot("skip", "01-02")
+    roadmapped.project.run()
+    text = roadmapped.project.read(".planning/REQUIREMENTS.md")
+    assert "[x] **COUNT-01" in text and "[ ] **COUNT-02" in text

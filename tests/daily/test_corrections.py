@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.drivers import InHost
+
 
 def test_amending_gives_the_agent_the_task_its_diff_and_every_correction(checked, drive):
     checked.agent("echo first-helper > new.txt")
@@ -106,3 +108,12 @@ def test_undo_never_takes_a_later_edit_with_it(checked, commits, code):
     checked.do()
     (checked.commit if commits else checked.write)({"new.txt": "mine\n"})
     assert checked.refusal("undo")["code"] == code and checked.read("new.txt") == "mine\n"
+
+
+def test_correction_that_comes_between_submit_and_next_is_not_passed_over(checked):
+    host = InHost(checked)
+    checked.agent("echo wrong > new.txt")
+    host.play(checked.surefoot("next", "--json", "--wait", "200", "do", "the task").json["steps"][0])
+    checked.agent("echo right > new.txt")
+    host("do", "--amend", "not so")
+    assert "+wrong" in checked.brief() and checked.read("new.txt") == "right\n"

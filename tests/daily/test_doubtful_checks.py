@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support import tally
 from tests.support.project import PYTEST, task
 
@@ -66,9 +68,28 @@ def test_quarantine_excuses_only_its_own_tests_and_is_out_of_an_agents_reach(pro
     assert "test_calc::test_add" in project.do(expect=3).out and "a + b" in project.read("calc.py")
 
 
-def test_quarantine_does_not_excuse_a_command_whose_rest_never_ran(project):
-    moody(project, "fail " * 20, quarantine=["test_moody"], checks={"test": f"{PYTEST} && ls missing"})
+@pytest.mark.parametrize("rest", ["ls missing", f"{PYTEST} test_calc.py"])
+def test_quarantine_does_not_excuse_a_command_whose_rest_never_ran(project, rest):
+    moody(project, "fail " * 20, quarantine=["test_moody"], checks={"test": f"{PYTEST} && {rest}"})
     assert project.do("--json", expect=3).json["questions"][0]["kind"] == "baseline"
+
+
+def test_quarantining_keeps_what_was_tolerated(project):
+    project.write({"test_old.py": "def test_old():\n    assert False\n"})
+    moody(project, "pass", checks={"test": f"{PYTEST} test_moody.py", "old": f"{PYTEST} test_old.py"})
+    project.do(expect=3)
+    project.surefoot("answer", "tolerate")
+    (project.side / "moods").write_text("fail pass")
+    project.do(expect=3)
+    project.surefoot("answer", "quarantine")
+    project.do()
+    assert len(project.calls) == 1
+
+
+def test_one_failure_on_the_untouched_code_is_no_proof(project):
+    moody(project, "pass fail pass", checks={"test": {"run": PYTEST, "paths": ["*.py"]}})
+    project.agent("echo '# tidy' >> calc.py")
+    assert project.do("--json").json["plans"][0]["evidence"] == "checked"
 
 
 def dispute(check, instead=""):

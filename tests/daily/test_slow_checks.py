@@ -116,3 +116,20 @@ def test_unusable_scope_is_refused_with_its_key(project):
     ):
         project.configure(checks={"test": {"run": "true"} | check})
         assert key in project.refusal("do", "it", expect=2)["message"]
+
+
+def test_plan_keeps_what_it_shared_with_one_of_its_batch_that_fails(project):
+    project.configure(checks={"suite": {"run": "test ! -e 01-01.txt", "when": "land"}})
+    project.plan("01-01")
+    project.plan("01-02")
+    project.agent("touch $PLAN.txt; echo same > shared.txt")
+    project.run(expect=3)
+    assert project.has("01-02.txt") and project.has("shared.txt") and not project.has("01-01.txt")
+
+
+def test_tolerated_slow_check_speaks_for_no_work(project):
+    project.configure(checks={"suite": {"run": "exit 1", "when": "land"}})
+    project.agent("touch new.txt")
+    project.do(expect=3)
+    project.surefoot("answer", "tolerate")
+    assert project.do("--json", expect=3).json["questions"][0]["kind"] == "attest"

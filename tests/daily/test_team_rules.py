@@ -145,3 +145,12 @@ def test_key_that_is_locked_in_mid_run_stops_neither_the_agent_nor_loses_its_wor
     landed = checked.git("rev-list", f"{before}..").split()
     assert len(landed) == 3 and all("gpgsig" in checked.git("cat-file", "commit", each) for each in landed)
     assert len(checked.calls) == 1
+
+
+def test_work_that_mends_what_the_hook_objects_to_can_land(project):
+    project.commit({"ugly.txt": ""})
+    project.configure(checks={"suite": {"run": "ls", "when": "land"}})
+    project.hook("pre-commit", "test ! -e ugly.txt")
+    project.agent("mv ugly.txt neat.txt")
+    project.do()
+    assert project.has("neat.txt")

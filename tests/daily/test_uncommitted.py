@@ -87,3 +87,19 @@ def test_amending_a_task_done_here_stays_here(checked):
     checked.do("--here")
     checked.surefoot("do", "--amend", "once more")
     assert checked.read("new.txt") == "line\nline\n" and checked.head == before
+
+
+def test_here_never_overwrites_an_edit_that_git_is_told_to_overlook(checked):
+    checked.commit({"local.cfg": "a=1\n"})
+    checked.git("update-index", "--skip-worktree", "local.cfg")
+    checked.write({"local.cfg": "a=mine\n"})
+    checked.agent("echo b=2 >> local.cfg")
+    assert (
+        checked.refusal("do", "the task", "--here")["code"] == "collision" and checked.read("local.cfg") == "a=mine\n"
+    )
+
+
+def test_file_that_never_rests_is_named_rather_than_chased(project):
+    project.configure(checks={"test": f"test ! -e new.txt || echo more >> {project.side}/../repo/server.log"})
+    project.agent("touch new.txt")
+    assert "server.log" in project.refusal("do", "the task", "--here")["message"]

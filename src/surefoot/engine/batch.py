@@ -15,7 +15,7 @@ from surefoot.engine.judge import Rejected
 from surefoot.engine.run import Run
 from surefoot.engine.steps import Land
 from surefoot.evidence.checks import Result
-from surefoot.evidence.events import BatchFailed, CheckOutcome, Judged
+from surefoot.evidence.events import BatchFailed, Judged
 
 Stack = Sequence[Judged]
 """The work of each is on that of the one before."""
@@ -28,13 +28,13 @@ def whole(stack: Stack) -> Work:
 
 
 def stacked(run: Run, plans: Sequence[str]) -> Stack:
-    """A plan that clashes with those below it is left for later: until they have landed, no agent could mend that."""
+    """A plan that clashes or overlaps with those below it is left for later, since they may yet not land."""
     stack: list[Judged] = []
     for plan in plans:
         judged, base = run.history.plans[plan].now.judged, stack[-1].work.commit if stack else run.tip()
         if judged and judged.work.base != base:
-            judged = judge.again(run, judged, base)
-            if judged.failure and stack:
+            before, judged = judged, judge.again(run, judged, base)
+            if stack and (judged.failure or judged.patch != before.patch):
                 continue
             judge.record(run, judged)
         if judged and next_steps(run.snapshot(), run.units[plan]) == [Land(plan)]:
@@ -61,7 +61,7 @@ def checked(run: Run, stack: Stack) -> Stack:
             run.failed_batches |= {
                 (each.check.command, tree): each for each in blocking if stack[1:] and not each.flaky
             }
-            at.complete_baseline(blocking, work.base)
+            at.complete_baseline(blocking)
             raise Rejected.by(blocking, list(map(str, blocking)))
     judge.refuse_if_flaky(run, stack[-1], list(results.values()))
     passed = [_with(each, [results[check.command] for check in due[each.plan]]) for each in stack]
@@ -71,9 +71,10 @@ def checked(run: Run, stack: Stack) -> Stack:
 
 
 def _with(judged: Judged, results: Sequence[Result]) -> Judged:
-    outcomes = {each.command: each for each in judged.checks}
-    outcomes |= {each.check.command: CheckOutcome(each.check.command, each.receipt.reason) for each in results}
-    return replace(judged, checks=list(outcomes.values()), still_red=bench.still_red(results, judged.still_red))
+    outcomes = {each.command: each for each in (*judged.checks, *(result.as_outcome() for result in results))}
+    ran = {result.receipt.key for result in results}
+    red = [*(each for each in judged.still_red if each.key not in ran), *(r.as_red() for r in results if not r.passed)]
+    return replace(judged, checks=list(outcomes.values()), still_red=red)
 
 
 def turn_down(run: Run, stack: Stack, rejected: Rejected) -> None:

@@ -9,7 +9,7 @@ from surefoot.base.files import read_if_present, write_atomic
 from surefoot.engine.run import Run
 from surefoot.evidence import checks, flakiness
 from surefoot.evidence.checks import Check, Result, Runner
-from surefoot.evidence.events import Baseline, Receipt, Red
+from surefoot.evidence.events import Baseline, Receipt
 from surefoot.evidence.reports import Report
 from surefoot.workspace.interface import Workspace
 
@@ -17,11 +17,13 @@ from surefoot.workspace.interface import Workspace
 def earlier_pass(run: Run, check: Check, commit: str) -> Result | None:
     key = checks.key(check, run.settings), run.code_tree(commit)
     receipt = run.history.passes.get(key) or run.earlier_passes.get(key)
-    if receipt is None:
+    quarantine = run.settings.quarantine
+    if receipt is None or Report(set(receipt.excused)).named(quarantine) != set(receipt.excused):
         return None
     saved = read_if_present(_report_file(run, receipt))
     counted = None if receipt.tests is None else Report(ran=receipt.tests, skipped=receipt.skipped)
-    return Result(check, receipt, msgspec.json.decode(saved, type=Report) if saved else counted)
+    report = msgspec.json.decode(saved, type=Report) if saved else counted
+    return Result(check, receipt, report and report.without(report.named(quarantine)))
 
 
 def _report_file(run: Run, receipt: Receipt) -> Path:
@@ -31,12 +33,6 @@ def _report_file(run: Run, receipt: Receipt) -> Path:
 
 def blocking(run: Run, results: Sequence[Result]) -> list[Result]:
     return [result for result in results if not (result.passed or result.within(run.history.tolerated))]
-
-
-def still_red(results: Sequence[Result], before: Sequence[Red]) -> list[Red]:
-    """A check that did not run is as red as it was."""
-    ran = {result.receipt.key for result in results}
-    return [result.as_red() for result in results if not result.passed] + [red for red in before if red.key not in ran]
 
 
 class Bench:
@@ -67,12 +63,12 @@ class Bench:
             self._results[key] = earlier_pass(self._run, check, commit) or self._once(check, commit)
         return self._results[key]
 
-    def complete_baseline(self, failing: Sequence[Result], base: str) -> None:
+    def complete_baseline(self, failing: Sequence[Result]) -> None:
         """The baseline passes over checks with `paths`. One that is red without the work too is no agent's fault."""
         if baseline := self._run.history.baseline:
-            known = {red.key for red in baseline.red}
+            known, tip = {red.key for red in baseline.red}, self._run.tip()
             unknown = (each.check for each in failing if each.check.spec.paths and each.receipt.key not in known)
-            if red := [old.as_red() for check in unknown if not (old := self.control(check, base)).passed]:
+            if red := [old.as_red() for check in unknown if not (old := self.control(check, tip)).passed]:
                 self._run.iteration.record(Baseline(baseline.run, baseline.tree, [*baseline.red, *red]))
 
     def _once(self, check: Check, commit: str) -> Result:

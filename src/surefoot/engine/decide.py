@@ -40,7 +40,7 @@ def decide(snapshot: Snapshot) -> list[Step]:
 def current_stage(snapshot: Snapshot) -> Stage | None:
     """The first stage with work left; None when the iteration is over, or this run's part of it."""
     history = snapshot.history
-    for stage in () if history.dropped else history.stages:
+    for stage in () if history.dropped or snapshot.is_set_aside else history.stages:
         if not (_GATES[stage.gate](snapshot, stage) and (stage.is_optional or stage.name in history.stamps)):
             return stage
         if stage.name == snapshot.until:

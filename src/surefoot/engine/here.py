@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from surefoot.base import changes, trees
-from surefoot.base.errors import Refused
+from surefoot.base.errors import Refused, listing
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
 from surefoot.engine import publish
@@ -11,6 +11,8 @@ from surefoot.engine.iteration import Iteration
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Landed, Snapped
 from surefoot.workspace import uncommitted, work
+
+_MOST_SNAPSHOTS = 3
 
 
 def snap(repo: Repository, iteration: Iteration) -> bool:
@@ -32,7 +34,14 @@ def follow_edits(run: Run) -> bool:
             f"this task works on the files of {run.history.target}, and your checkout is on {branch or 'no branch'}"
         )
         raise Refused("other-branch", message, f"`git switch {run.history.target}`, then run the same command")
-    return snap(run.repo, run.iteration)
+    before = run.history.snapshot
+    if not snap(run.repo, run.iteration):
+        return False
+    if next(run.snapshots) >= _MOST_SNAPSHOTS:
+        paths = listing([each.path for each in trees.changes(run.repo.git, before, run.history.snapshot)])
+        remedy = "let it rest, or have git ignore it; then run the same command. The work is kept"
+        raise Refused("keeps-changing", f"the checks cannot catch up with the changes to {paths}", remedy)
+    return True
 
 
 def apply(run: Run, landed: Landed) -> bool:

@@ -249,7 +249,7 @@ class History:
                 self.reviewers = fact.hosts
             case facts.Amended():
                 self.amended = fact
-                for plan in (plan for plan in self.plans.values() if plan.calls):
+                for plan in (plan for plan in self.plans.values() if plan.calls or plan.running):
                     plan.send_back()
             case facts.Held():
                 self.is_held = True
@@ -300,24 +300,25 @@ class History:
 
     def _measured(self, baseline: facts.Baseline) -> None:
         self.baseline, self.baseline_question = baseline, None
-        self._tolerate_at_most(baseline.red)
+        self._tolerate_at_most(baseline.red, {check.key for check in self.tolerated})
         self.baseline_settled = self.must_fix_baseline or _marks(baseline.red) <= _marks(self.tolerated)
 
     def _landed(self, fact: facts.Landed) -> None:
         plan = self.plans[fact.plan]
         if plan.now.judged:
-            self._tolerate_at_most(plan.now.judged.still_red)
+            self._tolerate_at_most(plan.now.judged.still_red, {check.key for check in plan.now.judged.checks})
         plan.now.landed, plan.work = fact, None
         self.landings.append(fact.plan)
         self.suspects = [each for each in self.suspects if each != fact.plan]
         self._withdraw_questions()
         self.verified, self.unverified, self.closed = None, None, False
 
-    def _tolerate_at_most(self, red: list[Red]) -> None:
+    def _tolerate_at_most(self, red: list[Red], ran: set[str]) -> None:
         """What has once turned green is not allowed to go red again."""
-        still = {check.key: set(check.marks) for check in red}
+        still = {check.key: check.marks for check in self.tolerated if check.key not in ran}
+        still |= {check.key: check.marks for check in red}
         self.tolerated = [
-            msgspec.structs.replace(check, marks=[mark for mark in check.marks if mark in still[check.key]])
+            msgspec.structs.replace(check, marks=sorted(set(check.marks).intersection(still[check.key])))
             for check in self.tolerated
             if check.key in still
         ]

@@ -1,4 +1,4 @@
-"""Showing git's pre-commit hook what is about to land. It sees each file once, as that file lands."""
+"""Showing git's pre-commit hook what is about to land. It sees every file as that file lands."""
 
 from collections.abc import Mapping
 

@@ -20,7 +20,7 @@ from surefoot.engine.units import Unit
 from surefoot.evidence import judges, proof, weakening
 from surefoot.evidence.checks import Check, Result
 from surefoot.evidence.diff import Diff
-from surefoot.evidence.events import Assessment, CheckOutcome, Failure, Judged
+from surefoot.evidence.events import Assessment, Failure, Judged
 from surefoot.evidence.weakening import Inquiry
 from surefoot.review import risk
 from surefoot.workspace import work
@@ -117,7 +117,7 @@ def _examine(run: Run, unit: Unit, judged: Judged, at: Bench, how: str) -> Judge
     due = agenda.of(run, unit, judged.part, [change.path for change in diff.changes])
     results = [at.gate(check, made.commit) for check in due.now]
     blocking = bench.blocking(run, results)
-    at.complete_baseline(blocking, made.base)
+    at.complete_baseline(blocking)
     reasons = [str(result) for result in blocking]
     for broken in () if judged.partial else _landed_checks_broken(run, due.now, made, at):
         blocking.append(broken)
@@ -127,8 +127,8 @@ def _examine(run: Run, unit: Unit, judged: Judged, at: Bench, how: str) -> Judge
     refuse_if_flaky(run, judged, results)
     judged = replace(
         judged,
-        checks=[CheckOutcome(result.check.command, result.receipt.reason) for result in results],
-        still_red=bench.still_red(results, run.history.tolerated),
+        checks=[result.as_outcome() for result in results],
+        still_red=[result.as_red() for result in results if not result.passed],
         at_landing=[check.name for check in due.at_landing],
         pending=[check.name for check in due.later],
     )
@@ -174,7 +174,8 @@ def _weigh(
     speaking = [result for result in results if result.passed or (result.report and result.report.passed)]
     if judged.work.is_empty and not unit.commands():
         return replace(judged, why="it changes no code and has no check of its own")
-    if due.at_landing and not any(result.report for result in speaking):
+    will_speak = {check.name for check in due.at_landing} - {red.name for red in run.history.tolerated}
+    if will_speak and not any(result.report for result in speaking):
         why = "the checks pass, but one that waits for the landing is not tried on the old code"
         return replace(judged, grade="checked", why=why)
     if not speaking:

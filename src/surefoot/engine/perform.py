@@ -11,6 +11,8 @@ from surefoot.stages import stamps
 
 def perform(run: Run, step: steps.Step) -> None:
     run.repo.restore_private_files()
+    if isinstance(step, steps.Verify | steps.ReportGaps | steps.Close) and run.finds_itself_skipped():
+        return
     match step:
         case steps.Enter():
             stage = next(stage for stage in run.history.stages if stage.name == step.stage)

@@ -24,6 +24,8 @@ class Progress:
     interrupted: bool = False
     awaits_change: bool = False
     """More tasks follow, or a person asked for a change, and no agent has changed anything since."""
+    is_overtaken: bool = False
+    """That was asked for after the step that is running had its brief."""
     may_be_empty: bool = False
     wants_plans: bool = False
     """A quick task has turned out too big for one agent."""
@@ -86,7 +88,8 @@ class PlanHistory:
         now = self.now
         now.todo, now.rejected, now.awaits_change = "build", True, True
         now.question, now.failures, now.cancelled = None, [], None
-        self.setbacks += 1
+        now.is_overtaken = self.running is not None
+        self.setbacks += not now.is_overtaken
 
     def judge_afresh(self) -> None:
         """What it failed by no longer counts."""
@@ -96,7 +99,9 @@ class PlanHistory:
         self.toolchain = fact.toolchain or self.toolchain
         self.now.awaits_change &= fact.work == self.work
         self.running, self.work, self.now.interrupted = None, fact.work, fact.stopped
-        if fact.failure:
+        if self.now.is_overtaken:
+            self.send_back()
+        elif fact.failure:
             self._fail(fact.failure)
         elif fact.stopped:
             self.now.todo = "build"

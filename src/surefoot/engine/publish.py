@@ -111,7 +111,7 @@ def _publish(
         committed[path] = trees.blob(git, segment)
     if config is not None and run.settings.workflow.use_worktrees:  # In place, the file itself is in the way.
         committed[settings.PATH] = trees.blob(git, config)
-    committed |= hooking.over(run, Work(work.base, work.base) if is_hooked else work, committed)
+    committed |= hooking.over(run, Work(work.commit, work.commit) if is_hooked else work, committed)
     if config is not None:
         _adopt(run, committed.setdefault(settings.PATH, trees.blob(git, config)))
     if run.commit_docs:

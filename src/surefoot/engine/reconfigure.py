@@ -4,6 +4,7 @@ import dataclasses
 import functools
 from collections.abc import Collection, Mapping
 
+import msgspec
 from msgspec.structs import replace
 
 from surefoot.base.errors import Refused
@@ -45,6 +46,9 @@ def _replace(run: Run, fact: Reconfigured) -> None:
         spec = checks.get(name, "")
         checks[name] = fact.new if isinstance(spec, str) else replace(spec, run=fact.new)
         values[f"checks.{name}" if isinstance(spec, str) else f"checks.{name}.run"] = fact.new
+
+    if values and Project(run.repo).config.find("checks") is None:  # They were guessed, and one alone would end that.
+        values = {"checks": msgspec.to_builtins(checks)} | ({"setup": setup} if (setup := run.configured.setup) else {})
 
     def in_plan(text: str) -> list[Edit]:
         return check_edits.replacing(Plan(text), root, fact.old, fact.new)

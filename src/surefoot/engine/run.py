@@ -1,7 +1,8 @@
 """Everything that the steps of one run share."""
 
+import itertools
 import threading
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +15,7 @@ from surefoot.base.repository import Repository
 from surefoot.base.text import digest, excerpt, printable
 from surefoot.base.work import Work
 from surefoot.config.settings import PATH, Settings
-from surefoot.engine import toolchains
+from surefoot.engine import routes, toolchains
 from surefoot.engine.budget import Budget
 from surefoot.engine.history import History
 from surefoot.engine.iteration import Iteration
@@ -25,6 +26,7 @@ from surefoot.evidence.checks import Result
 from surefoot.evidence.events import Criterion, Receipt
 from surefoot.planning.phases import Phase
 from surefoot.planning.plan import Plan
+from surefoot.planning.project import Project
 from surefoot.workspace import teardown
 from surefoot.workspace.interface import Workspace, Workspaces
 from surefoot.workspace.sealing import Sealer
@@ -64,6 +66,9 @@ class Run:
     published: set[str] | None = None
     failed_batches: dict[tuple[str, str], Result] = field(default_factory=dict)
     """By command and tree. When all but the last plan of a batch have landed, its result is known."""
+    snapshots: Iterator[int] = field(default_factory=itertools.count)
+    is_set_aside: bool = False
+    """The phase has been skipped since the run began."""
     _trees: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -110,6 +115,12 @@ class Run:
             if unit.plan and is_in_doubt and Plan.read(self.repo.disk, unit.plan.path).superseded:
                 self.units[unit.id] = replace(unit, outside="skipped")
 
+    def finds_itself_skipped(self) -> bool:
+        if self.phase and self.history.route == routes.PHASE and not self.phase.is_set_aside:
+            now = Project(self.repo).listed(self.phase.id)
+            self.is_set_aside = bool(now and now.is_set_aside)
+        return self.is_set_aside
+
     def code_tree(self, commit: str) -> str:
         if commit not in self._trees:
             self._trees[commit] = trees.code_tree(self.repo.git, commit)
@@ -130,6 +141,7 @@ class Run:
             demands=self.demands if self.history.verified else ("", ""),
             criteria=self.criteria,
             until=self.until,
+            is_set_aside=self.is_set_aside,
             hands_out=bool(self.cast and self.cast.hands_out),
             running=running,
             may_spend=may_spend,

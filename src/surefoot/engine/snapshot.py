@@ -64,6 +64,7 @@ class Snapshot:
     """What the verifier is to judge."""
     until: str | None = None
     """The last stage that this run goes through."""
+    is_set_aside: bool = False
     hands_out: bool = False
     running: Collection[Step] = ()
     may_spend: bool = True

@@ -138,11 +138,15 @@ def of_phase(repo: Repository, phase: Phase, iterations: Iterations, view: View)
     settled = bool(plans) and all(plan.status in ("done", "skipped") for plan in plans)
 
     status: PhaseStatus
-    if settled and ((history and history.closed) or not (view.require_evidence or (history and history.landings))):
+    if (
+        settled
+        and not phase.is_set_aside
+        and ((history and history.closed) or not (view.require_evidence or (history and history.landings)))
+    ):
         return PhaseStanding(phase, iteration, "complete", weakest(plans), plans, on_the_whole)
     if phase.entry.ticked and (phase.shipped or not (history and history.was_closed)):
         return PhaseStanding(phase, iteration, "complete", "claimed", plans, on_the_whole)
-    if phase.entry.deferred:
+    if phase.is_set_aside:
         status = "skipped"
     elif not plans:
         status = "blocked" if questions else "unplanned"

@@ -19,7 +19,7 @@ from surefoot.base.strict import strict
 from surefoot.base.text import count, digest, duration, excerpt, one_line, printable
 from surefoot.config import settings
 from surefoot.evidence import reports
-from surefoot.evidence.events import Flaky, Outcome, Purpose, Receipt, Red
+from surefoot.evidence.events import CheckOutcome, Flaky, Outcome, Purpose, Receipt, Red
 from surefoot.evidence.reports import Report
 from surefoot.workspace import resources, teardown
 from surefoot.workspace.interface import Workspace
@@ -68,6 +68,9 @@ class Result:
         seen = Counter(digest(re.sub(r"\d+|\S*/", "", line.strip()))[:8] for line in lines)
         return [f"exit {self.receipt.exit_code}", *(f"line {line}#{n}" for line in seen for n in range(seen[line]))]
 
+    def as_outcome(self) -> CheckOutcome:
+        return CheckOutcome(self.check.command, self.receipt.reason, self.receipt.key)
+
     def as_red(self) -> Red:
         return Red(self.check.name, self.receipt.key, self.receipt.reason, self.marks)
 
@@ -78,9 +81,7 @@ class Result:
 
 
 def key(check: Check, project: settings.Settings) -> str:
-    return digest(
-        check.command, check.spec.junit or "", project.setup or "", *project.checks_wrapper, *project.quarantine
-    )
+    return digest(check.command, check.spec.junit or "", project.setup or "", *project.checks_wrapper)
 
 
 @dataclass
@@ -136,6 +137,7 @@ class Runner:
             seconds=round(ended.seconds, 3),
             tests=report.ran if report else None,
             skipped=report.skipped if report else 0,
+            excused=sorted(excused),
         )
         self.record(receipt)
         on = {
@@ -184,9 +186,10 @@ def is_runner_missing(reason: str) -> bool:
 
 def _may_hide_more(check: Check, output: str) -> bool:
     """Whether a failed test may have kept other tests, or the rest of the command, from running."""
-    *before, last = shell.commands(check.command) or [[""]]
-    ends_with_tests = not before or re.search("test|spec|jest|mocha|tox", " ".join(last))
-    return bool(_STOPPED_EARLY.search(output)) or not ends_with_tests
+    commands = [" ".join(words[:4]) for words in shell.commands(check.command) if words[0] != "cd"]
+    runs_tests = [bool(re.search("test|spec|jest|mocha|tox", command)) for command in commands]
+    ends_with_its_only_runner = not runs_tests[1:] or (runs_tests[-1] and not any(runs_tests[:-1]))
+    return bool(_STOPPED_EARLY.search(output)) or not ends_with_its_only_runner
 
 
 def _verdict(check: Check, ended: process.Exit, report: Report | None, output: str) -> tuple[Outcome, str]:

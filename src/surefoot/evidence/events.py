@@ -77,6 +77,7 @@ class Option(Struct, frozen=True):
 class CheckOutcome(Struct, frozen=True):
     command: str
     reason: str
+    key: str = ""
 
 
 class File(Struct, frozen=True):
@@ -287,6 +288,8 @@ class Receipt(Fact, frozen=True):
     seconds: float
     tests: int | None = None
     skipped: int = 0
+    excused: list[str] = []
+    """The quarantined tests that failed."""
 
 
 class Flaky(Fact, frozen=True):

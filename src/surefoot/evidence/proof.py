@@ -43,10 +43,10 @@ def grade(
         for new in suites:
             old = runner.run_at(new.check, commit, "old-code") if commit else control(new.check)
             all_pass &= old.passed
-            turned = [name for name in _turned(new, old) if name not in flaky]
-            if commit and turned and _were_green(diff, turned, control(new.check)):
-                turned = _confirmed(turned, old, runner.run_at(new.check, commit, "old-code"), runner)
-            if names := _behavioural(diff, turned):
+            turned = _behavioural(diff, [name for name in _turned(new, old) if name not in flaky])
+            if turned and (not commit or _were_green(diff, turned, control(new.check))):
+                turned = _confirmed(turned, old, runner.run_at(new.check, commit or diff.work.base, "old-code"), runner)
+            if names := list(dict.fromkeys(map(without_parameters, turned))):
                 # If the old tree cannot load even its own tests, failing there says nothing about the change.
                 if _cannot_load_its_own_tests(diff, untouched := control(new.check)):
                     return Graded("checked", f"the checks pass, but on the untouched old code {untouched}")
@@ -115,5 +115,4 @@ def _turned(new: Result, old: Result) -> list[str]:
 def _behavioural(diff: Diff, names: list[str]) -> list[str]:
     files = [change for change in diff.changes if names and is_test(change.path) and change.path.endswith(".py")]
     looking = {name for change in files for name in python_source.tests_that_only_look(diff.versions(change)[1])}
-    tests = dict.fromkeys(map(without_parameters, names))
-    return [name for name in tests if re.split(r"::|\.", name)[-1] not in looking]
+    return [name for name in names if re.split(r"::|\.", without_parameters(name))[-1] not in looking]

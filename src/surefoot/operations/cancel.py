@@ -43,23 +43,23 @@ def cancel(repo: Repository, wanted: str | None, reason: str) -> Stopped:
             raise Refused("not-begun", f"no work on phase {phase.id} has begun", remedy)
         withdraw(repo, iteration, [plan.id], reason)
         return Stopped([plan.id])
-    at_hand = intent.load(repo)
-    iteration = next((e for e in iterations if at_hand and not at_hand.is_over and e.uid == at_hand.iteration), None)
+    in_hand = intent.in_hand(repo)
+    iteration = next((each for each in iterations if each.uid == in_hand), None)
     if iteration and iteration.history.route == routes.QUICK and not standing.of_task(iteration, live=False).landed:
         return give_up(repo, iteration, reason)
     stopped, taken = stop_run(repo), in_host.take_back(repo, everything=True)
     if not (stopped or taken):
         raise Refused("nothing-running", "no work is going on", "to give a plan up for good, use `surefoot skip ID`")
-    if at_hand := intent.load(repo):
-        intent.end(repo, at_hand.iteration)
+    if in_hand:
+        intent.end(repo, in_hand)
     return Stopped([], stopped or "surefoot next")
 
 
 def give_up(repo: Repository, iteration: Iteration, reason: str) -> Stopped:
-    name, at_hand = standing.task_id(iteration), intent.load(repo)
+    name, in_hand = standing.task_id(iteration), intent.in_hand(repo)
     if not iteration.history.dropped:
         withdraw(repo, iteration, [""], reason)
-    stopped = stop_run(repo, grace=5) if at_hand and at_hand.iteration == iteration.uid else None
+    stopped = stop_run(repo, grace=5) if in_hand == iteration.uid else None
     intent.end(repo, iteration.uid)
     iteration.refresh()
     work = iteration.history.plans[name].work

@@ -55,7 +55,12 @@ def amend(session: Session, feedback: str, manner: Manner) -> None:
         answers = history.plans[now.id].now.answers
         notes = [answer.note for _, answer in answers if answer.note and answer.choice in ("change", "retry")]
         works = [*before.landed, *(each.work for each in tasks.landings(iteration))]
-        iteration = _begun(session, None, feedback, manner._replace(here=manner.here or bool(history.snapshot)))
+        iteration = _begun(
+            session,
+            None,
+            feedback,
+            Manner(held=manner.held or history.is_held, here=manner.here or bool(history.snapshot)),
+        )
         iteration.record(Amended(before.task, [*before.corrections, *notes, feedback], works))
     elif history.is_promoted:
         message = "the last task goes by plans, and has not landed"

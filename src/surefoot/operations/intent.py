@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from surefoot.base import run_lock
 from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.repository import Repository
 
@@ -20,6 +21,8 @@ class Intent(NamedTuple):
     subject: str = ""
     """The iteration's, when the command was given."""
     is_over: bool = False
+    run: str = ""
+    """The tag of the run that noted this."""
 
     @property
     def arguments(self) -> list[str]:
@@ -29,6 +32,14 @@ class Intent(NamedTuple):
 def load(repo: Repository) -> Intent | None:
     data = read_if_present(repo.checkout_store / _FILE)
     return None if data is None else Intent(**json.loads(data))
+
+
+def in_hand(repo: Repository) -> str | None:
+    """The iteration. A run that has yet to note its own is not at the earlier one."""
+    at_hand, running = load(repo), run_lock.holder(repo)
+    return (
+        at_hand.iteration if at_hand and not at_hand.is_over and (not running or running.tag == at_hand.run) else None
+    )
 
 
 def save(repo: Repository, intent: Intent) -> None:

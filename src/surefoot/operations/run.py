@@ -169,7 +169,9 @@ def build(session: Session, phase: Phase, project: Project) -> None:
             iteration.record(PlanBegun(unit.id, unit.digest))
         if now.status not in ("done", "skipped"):
             _preview(session, unit)
-    session.drive(iteration, work, phase)
+    done = session.drive(iteration, work, phase)
+    if done.is_set_aside or list(done.units.values()) != work:
+        phase = Project(session.repo).listed(phase.id) or phase.afresh()
     report_on(session, session.standing(phase, just_ran=iteration))
 
 

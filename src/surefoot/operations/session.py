@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import msgspec
 from msgspec.structs import replace
 
-from surefoot.base import changes, run_lock
+from surefoot.base import changes, reaper, run_lock
 from surefoot.base.errors import Refused, SurefootError, listing
 from surefoot.base.files import write_atomic
 from surefoot.base.repository import Repository
@@ -123,7 +123,7 @@ class Session:
     def _intent(self) -> Intent:
         flags = _flags({"--jobs": self.options.jobs}) + ["--yes"] * self.options.yes + ["--wait"] * self.options.wait
         about = (self._last.uid, self._last.history.subject) if self._last else ("", "")
-        return Intent(list(self.options.words), flags, self.repo.workstream, *about)
+        return Intent(list(self.options.words), flags, self.repo.workstream, *about, run=reaper.RUN)
 
     def verify(self, iteration: Iteration, units: Sequence[Unit], phase: Phase) -> None:
         """Run the phase's checks on the present code, and nothing else."""

@@ -7,7 +7,8 @@ from surefoot.base.errors import Problem, moment
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
 from surefoot.engine.standing import PhaseStanding, PhaseStatus, PlanStanding, PlanStatus
-from surefoot.operations import overview
+from surefoot.operations import caveats, overview
+from surefoot.operations.caveats import FlakyRow
 from surefoot.operations.overview import Overview, Question
 
 
@@ -36,11 +37,6 @@ class TaskRow(NamedTuple):
     pending: list[str]
 
 
-class FlakyRow(NamedTuple):
-    check: str
-    tests: list[str]
-
-
 class Next(NamedTuple):
     command: str
     reason: str
@@ -64,7 +60,7 @@ class Status(NamedTuple):
 
 def status(repo: Repository) -> Status:
     view = overview.look(repo)
-    deferred = _pending(view)
+    deferred = caveats.pending(view)
 
     def pending(plan: PlanStanding) -> list[str]:
         return deferred.get(plan.landed.work.commit, []) if plan.landed else []
@@ -79,7 +75,7 @@ def status(repo: Repository) -> Status:
         running=Running(view.running.command, view.running.pid) if view.running else None,
         next=_next(view),
         problems=view.problems,
-        flaky=_flaky(view),
+        flaky=caveats.flaky(view),
     )
 
 
@@ -87,41 +83,6 @@ def _row(of: PhaseStanding, pending: Callable[[PlanStanding], list[str]]) -> Pha
     waves = {plan.id: plan.wave for plan in of.phase.plans} if of.plans else {}
     plans = [PlanRow(plan.id, plan.status, plan.evidence, waves[plan.id], pending(plan)) for plan in of.plans]
     return PhaseRow(of.phase.id, of.phase.entry.name, of.status, of.evidence, plans)
-
-
-def _pending(view: Overview) -> dict[str, list[str]]:
-    """By the commit that landed: the checks that were left for later, and have not passed on the whole since."""
-    found: dict[str, list[str]] = {}
-    if any(
-        plan.now.landed and plan.now.landed.pending for each in view.iterations for plan in each.history.plans.values()
-    ):
-        from surefoot.evidence.events import Landed, Receipt
-
-        events = (event for each in view.iterations for event in each.ledger.events)
-        for event in sorted((each for each in events if each.type in (Landed.type, Receipt.type)), key=lambda e: e.at):
-            match event.fact:
-                case Landed(pending=[_, *_]) as landed:
-                    found[landed.work.commit] = landed.pending
-                case Receipt(outcome="passed", purpose="gate", name=passed):
-                    found = {
-                        commit: left for commit, names in found.items() if (left := [n for n in names if n != passed])
-                    }
-    return found
-
-
-def _flaky(view: Overview) -> list[FlakyRow]:
-    found = [each for iteration in view.iterations for each in iteration.history.flaky]
-    if not found:
-        return []
-    from surefoot.evidence.reports import Report
-
-    rows: dict[str, set[str]] = {}
-    quarantine = [] if any(each.code == "bad-config" for each in view.problems) else view.project.config["quarantine"]
-    for each in found:
-        left = set(each.tests) - Report(set(each.tests)).named(quarantine)
-        if left or not each.tests:
-            rows.setdefault(each.command, set()).update(left)
-    return [FlakyRow(command, sorted(tests)) for command, tests in rows.items()]
 
 
 def _next(view: Overview) -> Next | None:

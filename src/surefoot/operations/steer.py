@@ -19,8 +19,7 @@ def make_way(repo: Repository, wanted: str, change: str) -> None:
     known = standing.Iterations(repo, load_all(repo)).of(_phase(Project(repo), wanted, change))
     if known and not _is_steering(known, change.strip()):
         answer.require_person()
-        at_hand, running = intent.load(repo), run_lock.holder(repo)
-        if running and at_hand and at_hand.iteration == known.uid:
+        if run_lock.holder(repo) and intent.in_hand(repo) == known.uid:
             cancel.stop_run(repo)
         in_host.recall(repo, known)
 

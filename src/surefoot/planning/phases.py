@@ -132,6 +132,11 @@ class Phase:
     def counted(self) -> list[Plan]:
         return [plan for plan in self.all_plans if not plan.superseded]
 
+    @property
+    def is_set_aside(self) -> bool:
+        """In the roadmap, or by skipping all that was left of its plans."""
+        return self.entry.deferred or (not self.counted and any(plan.was_skipped for plan in self.all_plans))
+
     @cached_property
     def summarised(self) -> list[Plan]:
         return [plan for plan in self.counted if self.has_summary(plan)]

@@ -125,7 +125,10 @@ def met_by(project: Project, phase: Phase, document: Requirements) -> list[Requi
     others = [each for each in project.current if each.key != phase.key and not is_over(each)]
     keys = {each.key for each in others}
     shared = {each for other in others for each in document.named_by(other.entry.value("requirements"))}
+    skipped = {name for plan in phase.all_plans if plan.was_skipped for name in plan.requirement_ids}
+    left_out = skipped.difference(*(plan.requirement_ids for plan in phase.counted))
     own = (each for each in assigned(phase, document) if each.status != "deferred" and each not in shared)
+    own = (each for each in own if each.id.upper() not in left_out)
     return [each for each in own if keys.isdisjoint(map(ids.phase_key, each.phases))]
 
 

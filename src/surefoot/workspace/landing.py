@@ -172,7 +172,7 @@ def _git_runs_in(directory: Path) -> bool:
 def _complete_fast_forward(checkout: Git, landing: Landing) -> None:
     """Finish a fast-forward that was killed among the files, if each of them is plainly the old or the new."""
     changes = trees.changes(checkout, landing.old, landing.new)
-    found = {change.path: _blob_at(checkout, change.path) for change in changes}
+    found = {change.path: blob_at(checkout, change.path) for change in changes}
     old = {change.path: change.old and change.old.oid for change in changes}
     new = {change.path: change.new and change.new.oid for change in changes}
     if not any(found[path] == new[path] != old[path] for path in found if path not in landing.adopted):
@@ -195,7 +195,7 @@ def _complete_fast_forward(checkout: Git, landing: Landing) -> None:
     )
 
 
-def _blob_at(checkout: Git, path: str) -> str | None:
+def blob_at(checkout: Git, path: str) -> str | None:
     file = checkout.directory / path
     if file.is_symlink():
         return checkout.out("hash-object", "--stdin", stdin=str(file.readlink()))

@@ -10,7 +10,7 @@ from surefoot.base.disk import PLANNING
 from surefoot.base.errors import Refused, listing
 from surefoot.base.repository import Repository
 from surefoot.base.work import Work
-from surefoot.workspace import work
+from surefoot.workspace import landing, work
 
 
 def paths(repo: Repository, *, untracked: bool = True) -> list[str]:
@@ -38,6 +38,8 @@ def steps(repo: Repository, made: Work) -> list[Step]:
     folders = {str(up) for each in changed if each.new for up in PurePosixPath(each.path).parents[:-1]}
     taken = [each.path for each in changed if not each.old and os.path.lexists(repo.root / each.path)]
     taken += [path for path in folders if path in gone or (repo.root / path).is_file()]
+    # Git shows no edit to a file that is marked skip-worktree, so the snapshot may lack it.
+    taken += [each.path for each in changed if each.old and landing.blob_at(repo.git, each.path) != each.old.oid]
     if taken:
         remedy = "move it out of the way, then run the same command; the work is kept and is not paid for again"
         raise Refused("collision", f"the work would overwrite your {listing(taken)}", remedy)

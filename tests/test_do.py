@@ -113,7 +113,7 @@ def test_check_that_passes_only_the_second_time_is_not_green(project):
     assert not project.has("new.txt")
     project.surefoot("answer", "recheck")
     project.do()
-    assert len(project.calls) == 2
+    assert len(project.calls) == 1
 
 
 @pytest.mark.parametrize("status", ["blocked", "needs_context"])

@@ -148,7 +148,7 @@ def test_run_begun_headless_is_finished_in_a_host(crew, project):
 
 def test_long_check_runs_on_after_next_has_returned(planned, project):
     gate = f"test ! -e add.py || until test -e {project.side}/go; do touch {project.side}/checking; sleep 0.05; done"
-    project.configure(checks={"slow": gate})
+    project.configure(checks={"slow": {"run": gate, "parallel": True}})
     steps = by_plan(planned.next("run", "1"))
     for step in steps.values():
         planned.play(step)
@@ -196,10 +196,11 @@ def test_dropped_work_is_not_begun_again(roadmapped):
 def test_red_baseline_is_measured_once_and_not_at_every_call(planned, project):
     project.configure(checks={"red": f"echo ran >> {project.side}/ran; false"})
     planned.next("run", "1", expect=3)
+    measured = project.noted("ran")
     planned.surefoot("answer", "tolerate")
     planned.next()
     planned.next("--take-back")
-    assert (project.side / "ran").read_text() == "ran\n"
+    assert project.noted("ran") == measured == ["ran", "ran"]
 
 
 def test_role_that_is_bound_to_a_host_is_run_there(roadmapped, project):

@@ -85,7 +85,7 @@ def test_answer_from_another_terminal_reaches_a_running_run(checked):
     """)
     checked.run()
     assert checked.calls == ["01-02 1", "01-01 1"]
-    assert "questions are for a person" in (checked.side / "refusal").read_text()
+    assert "for a person to say" in (checked.side / "refusal").read_text()
 
 
 def test_terminal_gets_a_live_table_and_is_asked_directly(checked):

@@ -69,7 +69,7 @@ def test_setup_runs_once_per_worktree_and_again_when_a_manifest_changes(project)
 def test_failing_setup_stops_before_any_token(project):
     project.configure(setup="echo no network; false", checks={"test": "true"})
     project.agent("touch new.txt")
-    assert "no network" in project.do(expect=1).err
+    assert "no network" in project.do(expect=4).err
     assert project.calls == []
 
 

@@ -47,8 +47,12 @@ def turn(repo: Repository, directory: Path, words: Sequence[str], *, wait: float
 
 
 def _advance(repo: Repository, worker: Worker, directory: Path, words: list[str], deadline: float) -> Any:
+    counts = [0]
+
     def has_news() -> bool:
-        return any(step.is_new for step in in_host.out(repo))
+        """Steps that are being laid out together are given out together."""
+        counts.append(sum(step.is_new for step in in_host.out(repo)))
+        return counts[-2] == counts[-1] > 0
 
     if words[:1] == ["steer"] and worker.is_alive and worker.arguments[:1] != ["steer"]:
         cancel.stop_run(repo)

@@ -23,7 +23,7 @@ def test_checks_of_the_project_and_of_plans_take_turns(project, declared):
     project.agent(ALL_AT_ONCE)
     project.run()
     assert not project.noted("collisions")
-    assert ("leave them to Surefoot" in project.brief("01-01")) == bool(declared)
+    assert ("Do not run" in project.brief("01-01")) == bool(declared)
 
 
 def test_checks_that_are_declared_safe_run_side_by_side_each_in_its_own_slot(project):

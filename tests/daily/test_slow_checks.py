@@ -66,7 +66,7 @@ def test_plan_that_names_the_slow_suite_does_not_run_it_early(project):
         project.plan(plan, task(suite))
     project.agent("touch $PLAN.txt")
     project.run()
-    assert len(project.noted("suite")) == 2 and "leave them to Surefoot" in project.brief("01-01")
+    assert len(project.noted("suite")) == 2 and "Do not run" in project.brief("01-01")
 
 
 def test_task_is_not_left_unchecked_because_the_only_check_is_slow(project):

@@ -121,6 +121,8 @@ class Runner:
         quarantined = report.named(self.project.quarantine) if report else set()
         excused = quarantined.intersection(report.red if report else ())
         report = report and report.without(quarantined)
+        if report and quarantined and not (report.ran or report.red):  # Tests did run, so that is not the fault.
+            report = None
         is_explained = excused and not _may_hide_more(check, output)
         outcome, reason = _verdict(check, replace(ended, code=0) if is_explained else ended, report, output)
         reason += f"; {count(len(excused), 'quarantined test')} failed" * bool(excused)

@@ -1,7 +1,5 @@
 """Checkpoints, and checks that were red to begin with."""
 
-import os
-import pty
 import re
 from pathlib import Path
 
@@ -91,17 +89,9 @@ def test_answer_from_another_terminal_reaches_a_running_run(checked):
 def test_terminal_gets_a_live_table_and_is_asked_directly(checked):
     checked.plan("01-01", task(), VERIFY)
     checked.agent("touch page; sleep 1")
-    checked.env |= {"TERM": "xterm", "COLUMNS": "100"}
-    keyboard, terminal = pty.openpty()
-    process = checked.start("run", "1", stdin=terminal, stdout=terminal, stderr=terminal)
-    os.close(terminal)
-    os.write(keyboard, b"what\napprove\n")
-    screen = b""
-    with pytest.raises(OSError, match="Input/output"):
-        while True:
-            screen += os.read(keyboard, 65536)
-    assert process.wait() == 0 and checked.has("page")
-    assert b"building, attempt 1" in screen and b"The choices are approve and change" in screen
+    code, screen = checked.at_terminal("run", "1", typed="what\napprove\n")
+    assert code == 0 and checked.has("page")
+    assert "building, attempt 1" in screen and "The choices are approve and change" in screen
 
 
 @pytest.fixture

@@ -217,3 +217,13 @@ def test_requirement_of_a_skipped_plan_is_not_ticked(roadmapped):
     roadmapped.project.run()
     text = roadmapped.project.read(".planning/REQUIREMENTS.md")
     assert "[x] **COUNT-01" in text and "[ ] **COUNT-02" in text
+
+
+def test_skip_is_refused_while_a_step_has_the_checkout_itself(three):
+    three.configure(checks={"test": "true"}, workflow={"use_worktrees": False})
+    process = running(three, "run", "1")
+    assert three.refusal("skip", "01-02")["code"] == "checkout-in-use"
+    three.surefoot("cancel")
+    process.communicate()
+    three.surefoot("skip", "01-02")
+    assert three.plans()["01-02"][0] == "skipped"

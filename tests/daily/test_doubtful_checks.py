@@ -138,6 +138,13 @@ def test_person_replaces_a_failing_project_check_only_with_a_reason(project, dri
     assert project.has("new.txt") and project.calls == calls and "new.txt is wanted now" in project.git("log")
 
 
+def test_check_can_be_replaced_at_the_terminal_without_leaving_the_run(project):
+    project.configure(checks={"test": "test ! -e new.txt"})
+    project.agent("touch new.txt")
+    code, _ = project.at_terminal("do", "the task", typed="replace\ntest ! -e broken\nit is wanted now\n")
+    assert code == 0 and project.events("check.changed")[0]["reason"] == "it is wanted now"
+
+
 def test_check_written_as_prose_is_replaced_and_its_neighbours_stay(project):
     project.configure(checks={"test": "true"})
     verify = "<verify>\n- `test -f typo.txt` passes\n- `ls 01-01.txt` succeeds\n- It looks right\n</verify>"

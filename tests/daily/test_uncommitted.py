@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 from tests.support.project import CALC
 
 
@@ -16,6 +18,16 @@ def test_dirty_tree_is_pointed_out_with_the_first_step(checked):
     checked.write({"draft.py": "x = 1"})
     turn = checked.surefoot("next", "--json", "--wait", "200", "do", "the task").json
     assert turn["steps"] and any("draft.py" in note for note in turn["notes"])
+
+
+@pytest.mark.parametrize(("typed", "commits"), [("here\n", False), ("\n", True)])
+def test_person_at_a_terminal_is_asked_whether_the_task_needs_their_edits(checked, typed, commits):
+    checked.commit({"calc.py": CALC})
+    checked.write({"calc.py": "# mine\n"})
+    before = checked.head
+    checked.agent("touch new.txt")
+    code, screen = checked.at_terminal("do", "the task", typed=typed)
+    assert code == 0 and "calc.py" in screen and checked.has("new.txt") and (checked.head != before) == commits
 
 
 def test_here_builds_on_the_edits_and_leaves_only_its_change_uncommitted(project, drive):
@@ -103,3 +115,13 @@ def test_file_that_never_rests_is_named_rather_than_chased(project):
     project.configure(checks={"test": f"test ! -e new.txt || echo more >> {project.side}/../repo/server.log"})
     project.agent("touch new.txt")
     assert "server.log" in project.refusal("do", "the task", "--here")["message"]
+
+
+def test_held_result_can_be_accepted_once_the_edit_that_it_clashed_with_is_gone(checked):
+    checked.agent("echo theirs > new.txt")
+    checked.do("--here", "--no-land")
+    checked.write({"new.txt": "mine\n"})
+    assert "conflicts with your edits" in checked.refusal("accept")["message"]
+    (checked.root / "new.txt").unlink()
+    checked.surefoot("accept")
+    assert checked.read("new.txt") == "theirs\n"

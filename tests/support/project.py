@@ -2,6 +2,8 @@
 
 import contextlib
 import json
+import os
+import pty
 import shlex
 import subprocess
 import sys
@@ -163,6 +165,20 @@ class Project:
         assert "Traceback" not in err, err
         assert expect is None or process.returncode == expect, f"exit {process.returncode}\n{out}\n{err}"
         return Ran(process.returncode, out, err)
+
+    def at_terminal(self, *args, typed):
+        """The exit code, and all that was on the screen."""
+        self.env |= {"TERM": "xterm", "COLUMNS": "100"}
+        keyboard, terminal = pty.openpty()
+        process = self.start(*args, stdin=terminal, stdout=terminal, stderr=terminal)
+        os.close(terminal)
+        os.write(keyboard, typed.encode())
+        screen = b""
+        with contextlib.suppress(OSError):  # The terminal has closed.
+            while chunk := os.read(keyboard, 65536):
+                screen += chunk
+        os.close(keyboard)
+        return process.wait(), screen.decode()
 
     def do(self, *flags, expect=0):
         return self.surefoot("do", "the task", *flags, expect=expect)

@@ -119,6 +119,11 @@ class Repository(NamedTuple):
         return self.checkout_store / "landing.json"
 
     @property
+    def in_place_step(self) -> Path:
+        """Exists while a step has the checkout itself, off its branch."""
+        return self.checkout_store / "in-place.json"
+
+    @property
     def pause_request(self) -> Path:
         return self.checkout_store / "paused"
 

@@ -18,6 +18,8 @@ from surefoot.operations.answer import Given
 from surefoot.operations.init import Configured
 from surefoot.operations.overview import Question
 
+_ENDINGS = {"too-big": "wants a plan", "blocked": "asks", "disputed": "disputes a check"}
+
 
 def display_for(out: output.Output) -> "Lines":
     if out.hands_out:
@@ -89,7 +91,7 @@ class Lines:
         match fact:
             case events.Landed():
                 pending = f"; pending: {listing(fact.pending)}" if fact.pending else ""
-                self._line(fact.plan, f"landed, {fact.grade}{pending}")
+                self._line(fact.plan, f"{'in your files' if fact.change else 'landed'}, {fact.grade}{pending}")
             case events.Flaky():
                 self._line(fact.name, f"flaky: {listing(fact.tests) or one_line(fact.command, 80)}")
             case events.BatchFailed():
@@ -155,8 +157,6 @@ def _ending(fact: events.AgentFinished) -> str:
     spent = f"({duration(fact.seconds)}, {fact.usage})"
     if fact.stopped:
         return f"stopped {spent}"
-    if fact.failure and fact.failure.kind == "too-big":
-        return f"wants a plan {spent}: {fact.failure.reason}"
     if fact.failure:
-        return f"{'asks' if fact.failure.kind == 'blocked' else 'failed'} {spent}: {fact.failure.reason}"
+        return f"{_ENDINGS.get(fact.failure.kind, 'failed')} {spent}: {fact.failure.reason}"
     return f"says done {spent}: {one_line(fact.summary, 100)}".rstrip(": ")

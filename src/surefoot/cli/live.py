@@ -67,7 +67,8 @@ class LiveTable(Lines):
         self._busy = busy
 
     def ask(self, question: Question) -> Given | None:
-        assert self._live is not None
+        if not (self._live and self._live.is_started):
+            return super().ask(question)
         self._live.stop()
         try:
             return super().ask(question)

@@ -26,7 +26,8 @@ def _state(state: str, evidence: str | None, pending: Sequence[str] = ()) -> str
 
 def _lines(found: Status) -> Iterator[str]:
     if found.running:
-        yield f"Running: {found.running.command} (pid {found.running.pid})"
+        waiting = f", waiting for {found.running.waiting}" if found.running.waiting else ""
+        yield f"Running: {found.running.command} (pid {found.running.pid}){waiting}"
     for phase in found.phases:
         pending = list(dict.fromkeys(name for plan in phase.plans for name in plan.pending))
         yield f"Phase {phase.id}: {phase.name}  [{_state(phase.status, phase.evidence, pending)}]"

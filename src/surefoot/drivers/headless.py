@@ -98,14 +98,14 @@ class Driver:
         """Where the host names no time, or one that proves wrong, it is tried again at growing intervals."""
         if self._error or not (self._delays and isinstance(self._pause, RateLimited)):
             return False
-        until = self._pause.resets_at or 0
+        run, until = self._run, self._pause.resets_at or 0
         until = until + 1 if until > time.time() else time.time() + next(self._delays)
-        self._run.notify(
-            f"{self._pause.message}; waiting until {time.strftime('%a %H:%M:%S %Z', time.localtime(until))}"
-        )
+        run.notify(f"{self._pause.message}; waiting until {time.strftime('%a %H:%M:%S %Z', time.localtime(until))}")
         self._pause = None
-        while time.time() < until and not (self._run.repo.pause_request.exists() or self._run.budget.out_of_time()):
+        while time.time() < until and not (run.repo.pause_request.exists() or run.budget.out_of_time()):
             time.sleep(_TICK)
+            if run.iteration.refresh() and run.is_stopped():
+                break
         return True
 
     def _get_an_answer(self) -> bool:

@@ -8,6 +8,7 @@ from surefoot.agents.results import Built, Dispute
 from surefoot.agents.roles import EXECUTOR
 from surefoot.base import private, strict, trees
 from surefoot.base.errors import listing
+from surefoot.base.git import Git
 from surefoot.base.text import one_line, printable
 from surefoot.base.work import Work
 from surefoot.engine import agenda, agent_step, briefing
@@ -65,11 +66,11 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
         return is_artifact or not EXECUTOR.may_write(change.path, unit.files)
 
     captured = workspace.capture()
-    message = _commit_message(unit)
+    message, now = _commit_message(unit), run.history.plans[unit.id].now
     made, discarded = work.collect(git, start.base, captured, message, refuses) if captured else (start, [])
     if not trees.changes(git, start.commit, made.commit):
         made = start
-    elif run.history.plans[unit.id].now.rejected:
+    elif now.rejected or (now.interrupted and _ends_half_done(git, start, message)):
         made = work.fold(git, made, start)
     work.keep(git, run.owner(unit.id), made.commit)
 
@@ -95,6 +96,11 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
     )
     run.iteration.record(finished)
     workspace.take_back()
+
+
+def _ends_half_done(git: Git, made: Work, message: str) -> bool:
+    """Whether its last commit is what an interrupted agent had not committed."""
+    return any(last.message.strip() == message for last in trees.commits(git, made.base, made.commit)[-1:])
 
 
 def _dispute(run: Run, unit: Unit, dispute: Dispute, summary: str, made: Work) -> Failure:

@@ -32,7 +32,9 @@ def reconfigure(run: Run, step: Reconfigure) -> None:
     old = next(option.check for option in question.options if option.name == answer.choice)
     if old:
         new = failure.instead if answer.choice == "accept" else answer.note
-        _replace(run, Reconfigured(step.plan, answer.by, answer.reason or question.topic, old, new))
+        _replace(
+            run, Reconfigured(step.plan, answer.by, answer.reason or f"The agent said: {question.topic}", old, new)
+        )
         return
     fact = Reconfigured(step.plan, answer.by, answer.reason or answer.note, quarantined=failure.tests)
     listed = list(dict.fromkeys([*run.configured.quarantine, *failure.tests]))

@@ -112,7 +112,7 @@ def _begun(session: Session, iteration: Iteration | None, task: str, manner: Man
 def _go_on(session: Session, iteration: Iteration, manner: Manner) -> None:
     history = iteration.history
     if not (manner.by_plans or history.is_promoted or history.landings):
-        if not session.settings.checks:
+        if not (session.settings.checks or history.calls):
             session.display.notice("the project has no checks, so you will be asked to accept the result yourself")
         session.drive(iteration, [units.of_task(iteration)], None)
     now = standing.of_task(iteration, live=False)

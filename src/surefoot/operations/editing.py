@@ -26,7 +26,7 @@ class Changed(NamedTuple, Generic[_Result]):
 
 
 def change(
-    repo: Repository, command: str, work: Callable[[Draft], _Result], *, dry_run: bool = False
+    repo: Repository, command: str, work: Callable[[Draft], _Result], *, dry_run: bool = False, any_time: bool = False
 ) -> Changed[_Result]:
     if dry_run:
         from surefoot.base import difference
@@ -35,6 +35,9 @@ def change(
         result = work(draft)
         return Changed(result, files(draft.disk.steps), diff=without_secrets(difference.of(draft.disk.steps)))
     require_person(repo)
+    if repo.in_place_step.exists() and not any_time:
+        message = "a step has this checkout, as workflow.use_worktrees is false, and would lose any change made now"
+        raise Refused("checkout-in-use", message, "let the work go on to its end, or stop it with `surefoot cancel`")
     with changes.locked(repo):
         if repo.pending_landing.exists():  # Whoever lands holds the lock, so this one was killed.
             from surefoot.engine import publish

@@ -53,7 +53,7 @@ def pause(repo: Repository, note: str) -> Left:
         draft.write(old.path, f"{head}\n{body}\n")
         return old.path, body
 
-    path, text = editing.change(repo, "surefoot pause", work).result
+    path, text = editing.change(repo, "surefoot pause", work, any_time=True).result
     write_atomic(repo.pause_request, b"")
     running = run_lock.holder(repo)
     return Left(path, text, running and running.command)
@@ -83,7 +83,7 @@ def resume(repo: Repository) -> Resumed:
     found = (Document.read(project.disk, path) for path in (f"{project.folder}/{_NAME}", *theirs))
     handoff = next((each for each in found if each.exists), None)
     if handoff and handoff.head.word("written_by") == "surefoot":
-        editing.change(repo, "surefoot resume", lambda draft: draft.disk.remove(handoff.path))
+        editing.change(repo, "surefoot resume", lambda draft: draft.disk.remove(handoff.path), any_time=True)
     repo.pause_request.unlink(missing_ok=True)
     taken, now = in_host.take_back(repo, everything=True), status.status(repo)
     return Resumed(excerpt(handoff.body, _LONGEST) if handoff else None, taken, now.questions, now.next)

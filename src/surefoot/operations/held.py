@@ -6,8 +6,10 @@ from surefoot.base import trees
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.repository import Repository
 from surefoot.base.work import Work
-from surefoot.engine import questions, standing, units
+from surefoot.engine import here, questions, standing, units
 from surefoot.engine.iteration import Iteration, load_all
+from surefoot.engine.perform import perform
+from surefoot.engine.steps import Judge
 from surefoot.evidence.events import File
 from surefoot.operations import answer, cancel, do, overview, tasks
 from surefoot.operations.session import Session
@@ -82,10 +84,15 @@ def accept(session: Session, wanted: str | None) -> None:
     session.outfit.guess_checks()
     for question in (each for each in history.questions if each.kind == questions.HELD):
         iteration.record(answer.make(session.repo, question, answer.Given("accept")))
-    session.go(session.outfit.new_run(iteration, [units.of_task(iteration)], None))
+    unit = units.of_task(iteration)
+    run, plan = session.outfit.new_run(iteration, [unit], None), history.plans[unit.id]
+    if plan.now.accepted and plan.now.last_failure and not plan.running:  # What it clashed with may be gone.
+        here.follow_edits(run)
+        perform(run, Judge(unit.id, 0, plan.work))
+    session.go(run)
     do.report_on(session, iteration)
     if not (history.landings or history.questions or session.error):
-        failure = history.plans[standing.task_id(iteration)].now.last_failure
+        failure = plan.now.last_failure
         message = f"it cannot land as it is: {failure.reason if failure else 'an agent has work left on it'}"
         session.error = Refused("not-landed", message, overview.resume_command(session.repo, iteration, None))
 

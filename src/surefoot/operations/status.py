@@ -45,6 +45,8 @@ class Next(NamedTuple):
 class Running(NamedTuple):
     command: str
     pid: int
+    waiting: str | None
+    """Why, if it is."""
 
 
 class Status(NamedTuple):
@@ -72,7 +74,7 @@ def status(repo: Repository) -> Status:
             for each, task in view.tasks
         ],
         questions=[overview.question_of(iteration, asked) for iteration, asked, _ in view.questions()],
-        running=Running(view.running.command, view.running.pid) if view.running else None,
+        running=Running(view.running.command, view.running.pid, _limit(view)) if view.running else None,
         next=_next(view),
         problems=view.problems,
         flaky=caveats.flaky(view),
@@ -97,13 +99,18 @@ def _next(view: Overview) -> Next | None:
     return _after_a_limit(view) or _unfinished(view) or _in_the_roadmap(view)
 
 
-def _after_a_limit(view: Overview) -> Next | None:
-    latest = next(iter(view.iterations), None)
-    if not (latest and (limited := latest.history.limited)) or latest.history.dropped:
+def _limit(view: Overview) -> str | None:
+    history = view.iterations[0].history if view.iterations else None
+    if not (history and history.limited) or history.dropped:
         return None
-    phase = next((each.phase for each in view.phases if each.iteration is latest), None)
-    reset = f", which resets {moment(limited.resets_at)}" if limited.resets_at else ""
-    return Next(overview.resume_command(view.repo, latest, phase), f"it stopped at a rate limit{reset}")
+    return "a rate limit" + (f", which resets {moment(at)}" if (at := history.limited.resets_at) else "")
+
+
+def _after_a_limit(view: Overview) -> Next | None:
+    if not (limit := _limit(view)):
+        return None
+    phase = next((each.phase for each in view.phases if each.iteration is view.iterations[0]), None)
+    return Next(overview.resume_command(view.repo, view.iterations[0], phase), f"it stopped at {limit}")
 
 
 def _unfinished(view: Overview) -> Next | None:

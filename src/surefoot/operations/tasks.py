@@ -17,7 +17,7 @@ def own(latest_first: Iterable[Iteration]) -> list[Iteration]:
 def last(latest_first: Iterable[Iteration], branch: str | None) -> Iteration:
     if found := next((each for each in own(latest_first) if each.history.target == branch), None):
         return found
-    raise Refused("no-task", f"no task has been given on {branch or 'this commit'}", 'give one: surefoot do "TASK"')
+    raise Refused("no-task", f"no task stands on {branch or 'this commit'}", 'give one: surefoot do "TASK"')
 
 
 def is_id(word: str) -> bool:

@@ -34,12 +34,8 @@ class _Away(msgspec.Struct):
     """The untracked files of `.planning/`, which git could not put back after an agent."""
 
 
-def _record(repo: Repository) -> Path:
-    return repo.checkout_store / "in-place.json"
-
-
 def _away(repo: Repository) -> _Away | None:
-    data = read_if_present(_record(repo))
+    data = read_if_present(repo.in_place_step)
     return None if data is None else msgspec.json.decode(data, type=_Away)
 
 
@@ -66,7 +62,7 @@ def come_back(repo: Repository, notify: Callable[[str], None]) -> None:
             notify(f"taking what is in the checkout as the interrupted agent's work: {listing(changed) or 'nothing'}")
             workspace.settle()
         workspace.leave()
-    _record(repo).unlink(missing_ok=True)
+    repo.in_place_step.unlink(missing_ok=True)
 
 
 def _captured(repo: Repository, owner: str) -> Path:
@@ -139,10 +135,10 @@ class Checkout:
         self._save()
 
     def leave(self) -> None:
-        if _record(self._repo).exists() and not self._away.with_agent:
+        if self._repo.in_place_step.exists() and not self._away.with_agent:
             self._switch(self._away.branch)
             remove(self.path / SCRATCH)
-            _record(self._repo).unlink()
+            self._repo.in_place_step.unlink()
 
     def _untracked_documents(self) -> list[str]:
         if (folder := self.path / PLANNING).is_symlink() or (folder / ".git").exists():  # Git does not look into these.
@@ -153,7 +149,7 @@ class Checkout:
         ]
 
     def _save(self) -> None:
-        write_atomic(_record(self._repo), msgspec.json.encode(self._away))
+        write_atomic(self._repo.in_place_step, msgspec.json.encode(self._away))
 
     def _commit_the_index(self) -> str:
         commit = trees.commit(self.git, self.git.out("write-tree"), "HEAD", "Left in the checkout")

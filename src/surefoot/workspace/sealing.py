@@ -32,7 +32,7 @@ class Sealer:
         return cls(repo, rules, messages.ticket_in(branch, task), signs, found)
 
     def require_ready(self) -> None:
-        """Better now than after the work is paid for. A passphrase is asked for while the person is still there."""
+        """Better now than after the work is paid for."""
         if "{ticket}" in (self.rules.message_template or "") and not self.ticket:
             message = "`git.message_template` needs a ticket, and neither the branch's name nor the task has one"
             raise Refused("no-ticket", message, "name one, as in --branch SHOP-123-basket")
@@ -54,8 +54,10 @@ class Sealer:
 
     def _signed(self, tree: str, parent: str, message: str, author: dict[str, str]) -> str:
         seconds, text = self.rules.signing_timeout_seconds, message.rstrip() + "\n"
+        # gpg-agent's prompt is no child of ours. On the terminal it would outlive the run, and keep the keyboard.
+        env = author | {"GPG_TTY": "not a tty"}
         try:
-            done = self.repo.git.run("commit-tree", "-S", "-p", parent, tree, stdin=text, env=author, seconds=seconds)
+            done = self.repo.git.run("commit-tree", "-S", "-p", parent, tree, stdin=text, env=env, seconds=seconds)
             if done.returncode == 0:
                 return as_text(done.stdout).strip()
             why = excerpt(complaint(done), 600)

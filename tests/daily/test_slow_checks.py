@@ -133,3 +133,14 @@ def test_tolerated_slow_check_speaks_for_no_work(project):
     project.do(expect=3)
     project.surefoot("answer", "tolerate")
     assert project.do("--json", expect=3).json["questions"][0]["kind"] == "attest"
+
+
+def test_batch_that_is_killed_as_it_lands_is_neither_lost_nor_built_again(project):
+    five_plans(project, {"run": noting(project, "suite"), "when": "land"})
+    project.hook("post-merge", f"rm $0; kill -9 $(cat {project.side}/pid)")
+    process = project.start("run", "1")
+    (project.side / "pid").write_text(str(process.pid))
+    process.communicate()
+    assert process.returncode == -9 and not project.events("plan.landed")
+    project.run()
+    assert len(project.events("plan.landed")) == len(project.calls) == 5 and len(project.noted("suite")) == 2

@@ -91,18 +91,14 @@ def reformatted(run: Run, stack: Stack, entries: Entries) -> Stack:
     for before, work in zip(stack, _rewritten(run, stack, entries), strict=True):
         judged = judge.again(run, replace(before, work=work), work.base)
         if not judged.failure:
-            own = [change.path for change in trees.changes(run.repo.git, work.base, work.commit)]
-            notes = [f"git's pre-commit hook rewrote {listing(paths)}." for paths in [_among(own, entries)] if paths]
+            own = [each.path for each in trees.changes(run.repo.git, work.base, work.commit) if each.path in entries]
+            notes = [f"git's pre-commit hook rewrote {listing(own)}."] * bool(own)
             judged = replace(judged, patch=before.patch, hooked=judged.tree, notes=[*judged.notes, *notes])
         judge.record(run, judged)
         if judged.failure:
             return []
         done.append(judged)
     return done
-
-
-def _among(paths: Sequence[str], entries: Entries) -> list[str]:
-    return [path for path in paths if path in entries]
 
 
 def _rewritten(run: Run, stack: Stack, entries: Entries) -> list[Work]:

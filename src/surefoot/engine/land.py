@@ -6,17 +6,7 @@ from surefoot.base import trees
 from surefoot.base.errors import Refused, listing
 from surefoot.base.text import excerpt
 from surefoot.base.work import Work
-from surefoot.engine import (
-    account,
-    batch,
-    here,
-    hooking,
-    judge,
-    publish,
-    reconfigure,
-    routes,
-    standing,
-)
+from surefoot.engine import account, batch, here, hooking, judge, publish, reconfigure, routes, standing
 from surefoot.engine.batch import Stack
 from surefoot.engine.judge import Rejected
 from surefoot.engine.run import Run

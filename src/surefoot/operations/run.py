@@ -132,7 +132,8 @@ def commands_that_verify(repo: Repository, phase: Phase) -> list[str]:
     own = (
         command for unit in units.of_phase(now, repo.root) if unit.outside != "skipped" for command in unit.commands()
     )
-    return list(dict.fromkeys([*filter(None, [config.setup]), *own, *(c.run for c in config.project_checks.values())]))
+    shared = (check.run for check in config.project_checks.values() if check.when != "ci")
+    return list(dict.fromkeys([*filter(None, [config.setup]), *own, *shared]))
 
 
 def build(session: Session, phase: Phase, project: Project) -> None:

@@ -35,7 +35,7 @@ class Lines:
     """One plain line for each thing that happens."""
 
     def __init__(self, *, interactive: bool) -> None:
-        self._interactive = interactive
+        self.is_interactive = interactive
         self._started = time.monotonic()
         self._running: Collection[steps.Step] = ()
 
@@ -100,7 +100,7 @@ class Lines:
                 self._line(plan or "the work", f"cancelled by {fact.by}")
 
     def ask(self, question: Question) -> Given | None:
-        if not self._interactive:
+        if not self.is_interactive:
             return None
         click.echo(printable("\n" + "\n".join(output.question_lines(question))), err=True)
         options = {option.name.lower(): option for option in question.options}

@@ -1,7 +1,7 @@
 """The settings that Surefoot acts on, typed and checked."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -137,6 +137,8 @@ def of(config: Config) -> Settings:
         key = place.replace("$.", "").replace("[...]", "") or "the file"
         shapes = (words for part, words in _SHAPES.items() if part in key)
         remedy = next(shapes, "it must be a command, and not empty")
+        if "enum" in problem and key.endswith(".when`"):
+            problem = f"It must be one of {listing(get_args(When))}"
         problem = remedy if "regex" in problem else problem[0].lower() + problem[1:]
         raise BadInput(
             "bad-config",

@@ -41,6 +41,8 @@ class Options:
 
 
 class Display(Protocol):
+    is_interactive: bool
+
     def notice(self, text: str) -> None: ...
 
     def configured(self, config: init.Configured) -> None: ...

@@ -13,7 +13,7 @@ from surefoot.operations import overview, preflight, report, rounds, run, tasks
 from surefoot.operations.overview import Question
 from surefoot.operations.session import Session
 from surefoot.planning.project import Project
-from surefoot.workspace import uncommitted
+from surefoot.workspace import fitness, uncommitted
 
 
 class Manner(NamedTuple):
@@ -81,7 +81,10 @@ def _words(text: str, remedy: str) -> str:
 
 def _wants_its_edits_seen(session: Session) -> bool:
     """Only a person at a terminal is asked. Any other caller is told, and the task goes on without them."""
-    if session.options.yes or not (unseen := preflight.unseen(session.repo, tracked_only=True)):
+    if session.options.yes or not session.display.is_interactive:
+        return False
+    fitness.require(session.repo, in_place=False, commits_docs=False)  # Or git may be unable to list them.
+    if not (unseen := preflight.unseen(session.repo, tracked_only=True)):
         return False
     options = [Option("without", "work from the last commit"), Option("here", "work on your files, and commit nothing")]
     given = session.display.ask(Question("uncommitted", "dirty", None, unseen, options, "without", None, None))

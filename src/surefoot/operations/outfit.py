@@ -117,8 +117,8 @@ class Outfit:
     def prepare(self, *, renders_progress: bool, plans: Sequence[fitness.Declared] = ()) -> None:
         """Refuse now whatever would stop the work later, and set the project up if this is its first use."""
         self._choose_cast()
-        preflight.require_landing(self.repo, self.repo.require_branch(), renders=renders_progress and self.commits_docs)
         preflight.require_workspaces(self.repo, self.settings, plans, commits_docs=self.commits_docs)
+        preflight.require_landing(self.repo, self.repo.require_branch(), renders=renders_progress and self.commits_docs)
         if not self._is_prepared and (unseen := preflight.unseen(self.repo)):
             self.display.notice(unseen)
         self._is_prepared = True

@@ -1,6 +1,7 @@
 """The submodules of the user's checkout, which are only ever read, and the changes to them that may land."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from surefoot.base.repository import Repository
 from surefoot.workspace import clones
 
 LINK = "160000"
+_WITHOUT_PINS: set[str] = set()
+"""Ids of commits and trees. Most projects have no submodule, and each step asks several times."""
 _MODULES = ".gitmodules"
 
 
@@ -33,8 +36,13 @@ class Submodule(NamedTuple):
 
 
 def pins(git: Git, tree: str) -> dict[str, str]:
+    if tree in _WITHOUT_PINS:
+        return {}
     entries = (entry.split("\t", 1) for entry in git.fields("ls-tree", "-rdz", tree) if entry.startswith(LINK))
-    return {path: about.split()[2] for about, path in entries}
+    found = {path: about.split()[2] for about, path in entries}
+    if not found and re.fullmatch("[0-9a-f]{40,}", tree):
+        _WITHOUT_PINS.add(tree)
+    return found
 
 
 def staged_pins(git: Git) -> dict[str, str]:

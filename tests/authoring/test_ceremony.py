@@ -51,6 +51,17 @@ def test_task_that_its_agent_finds_too_big_is_planned_approved_built_and_verifie
     assert project.do("--json").json["agent_calls"] == 0
 
 
+def test_task_that_went_by_plans_is_amended_and_undone_as_a_whole(crew, project):
+    crew.script(plan=[plans(2, "low")], task=[TOO_BIG, built("more")])
+    project.do("--yes")
+    crew.surefoot("do", "--amend", "and more")
+    assert "+def part1" in crew.brief("task") and "+def part2" in crew.brief("task")
+    crew.surefoot("undo")
+    crew.surefoot("undo")
+    assert not list(project.root.glob("*.py")) and project.git("status", "--porcelain") == ""
+    assert [task["status"] for task in project.status()["tasks"]] == ["skipped", "skipped"]
+
+
 def test_two_elevated_plans_need_a_brief_which_the_checker_and_each_executor_get(crew, project):
     project.configure(checks={"test": "true"})
     unmet = FRAMING | {"criteria": [{"text": "It sings", "plans": ["TASK-09"]}], "rubric": []}

@@ -117,3 +117,13 @@ def test_correction_that_comes_between_submit_and_next_is_not_passed_over(checke
     checked.agent("echo right > new.txt")
     host("do", "--amend", "not so")
     assert "+wrong" in checked.brief() and checked.read("new.txt") == "right\n"
+
+
+def test_bare_undo_does_not_reach_past_a_phase_for_an_old_task(checked):
+    checked.plan("01-01")
+    checked.agent("touch $PLAN.txt")
+    name = checked.do("--json").json["plans"][0]["id"]
+    checked.run()
+    assert checked.refusal("undo")["code"] == "nothing-to-undo"
+    checked.surefoot("undo", "--task", name)
+    assert checked.has("01-01.txt") and not checked.has(f"{name}.txt")

@@ -94,7 +94,7 @@ def make(repo: Repository, command: str, steps: Sequence[Step], *, undoes: int =
         message = "another program changed this file just now, so nothing was written"
         raise Refused("changed-meanwhile", message, "run the same command again", path=stale)
     number = change_records.latest(repo) + 1
-    change = Change(number, command, datetime.now(UTC).isoformat(timespec="seconds"), steps, undoes)
+    change = Change(number, command, datetime.now(UTC).isoformat(timespec="milliseconds"), steps, undoes)
     try:
         (repo.checkout_store / "changes").mkdir(exist_ok=True)
         write_atomic(repo.pending_change, change_records.encode(change))

@@ -30,7 +30,7 @@ def command(
     if show:
         _list(out)
         return
-    task = task if named else undo_tasks.newer_than_any_change(repo)
+    task = task if named else undo_tasks.last_thing_done(repo)
     iteration = None if task is None else tasks.named(load_all(repo), task)
     if iteration and iteration.history.snapshot and (landed := tasks.landings(iteration)):
         number, iteration = landed[-1].change or 0, None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from surefoot.base import change_records
 from surefoot.base.repository import Repository
-from surefoot.engine import standing
+from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration, load_all
 from surefoot.evidence.events import Landed, Reverted
 from surefoot.operations import tasks
@@ -29,10 +29,14 @@ def _landed_at(iteration: Iteration) -> str:
     return max(event.at for event in iteration.ledger.events if event.type == Landed.type)
 
 
-def newer_than_any_change(repo: Repository) -> str | None:
-    latest, kept = next(iter(committed(repo)), None), change_records.kept(repo)
-    changed_at = datetime.fromisoformat(change_records.recorded(repo, kept[0]).at) if kept else None
-    return None if not latest or (changed_at and changed_at > datetime.fromisoformat(latest.at)) else latest.id
+def last_thing_done(repo: Repository) -> str | None:
+    """The latest task, unless documents have changed since, or a phase has been built on it."""
+    if (latest := next(iter(committed(repo)), None)) is None:
+        return None
+    phases = (each for each in load_all(repo) if each.history.route == routes.PHASE and each.history.landings)
+    since = [_landed_at(each) for each in phases if each.history.target == repo.git.branch()]
+    since += [change_records.recorded(repo, number).at for number in change_records.kept(repo)[:1]]
+    return None if any(datetime.fromisoformat(at) > datetime.fromisoformat(latest.at) for at in since) else latest.id
 
 
 def note_undone(repo: Repository, change: int) -> None:

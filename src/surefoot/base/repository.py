@@ -24,6 +24,12 @@ def state_folder() -> Path:
     return Path(os.environ.get(STATE_VARIABLE) or platformdirs.user_state_dir("surefoot")).resolve()
 
 
+def git_dir_of(folder: Path) -> Path:
+    """Where the folder's `.git` leads. That need not exist."""
+    link = folder / ".git"
+    return folder / os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip() if link.is_file() else link
+
+
 class Repository(NamedTuple):
     root: Path
     git_dir: Path
@@ -37,8 +43,7 @@ class Repository(NamedTuple):
     def around(cls, directory: Path, workstream: str | None = None) -> "Repository | None":
         """The nearest project or checkout. It starts no git, which would double the time of a short command."""
         for folder in (directory, *directory.parents):
-            if (git_dir := folder / ".git").is_file():
-                git_dir = folder / git_dir.read_text(errors="surrogateescape").removeprefix("gitdir:").strip()
+            git_dir = git_dir_of(folder)
             if (git_dir / "HEAD").exists():
                 pointer = git_dir / "commondir"
                 common = git_dir / pointer.read_text(errors="surrogateescape").strip() if pointer.exists() else git_dir

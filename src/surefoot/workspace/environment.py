@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from surefoot.base.git import inherited_environment
+from surefoot.base.repository import git_dir_of
 
 SLOT = "SUREFOOT_SLOT"
 """A small number that no other step of this checkout has at the same time."""
@@ -28,19 +29,12 @@ _SEES_ITS_PARENT = (
 def in_checkout(checkout: Path, *, for_setup: bool = False) -> dict[str, str]:
     # Two versions of a file written within one second can share a size, and so a stale .pyc.
     env = {**inherited_environment(), "PYTHONDONTWRITEBYTECODE": "1", "PWD": str(checkout), SLOT: "0"}
-    if not for_setup and (git_dir := _git_dir(checkout)):
+    if not for_setup and (git_dir := git_dir_of(checkout).resolve()).is_dir():
         # The condition leaves alone the repositories that a project's own tests make.
         pattern = re.sub(r"([][*?\\])", r"\\\1", git_dir.as_posix())
         setting = "=".join(map(_quoted, (f"includeIf.gitdir:{pattern}.path", _DRAFTS.as_posix())))
         env["GIT_CONFIG_PARAMETERS"] = f"{env.get('GIT_CONFIG_PARAMETERS', '')} {setting}".strip()
     return env
-
-
-def _git_dir(checkout: Path) -> Path | None:
-    link = checkout / ".git"
-    if link.is_file():
-        return (checkout / os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip()).resolve()
-    return link.resolve() if link.is_dir() else None
 
 
 def _quoted(word: str) -> str:

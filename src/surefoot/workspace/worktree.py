@@ -13,7 +13,7 @@ import msgspec
 from surefoot.base import process
 from surefoot.base.files import read_if_present, remove, write_atomic
 from surefoot.base.git import Git, literal
-from surefoot.base.repository import Repository
+from surefoot.base.repository import Repository, git_dir_of
 from surefoot.config.settings import Settings
 from surefoot.workspace import clones, environment, lfs, setup, submodule_copies, submodules, work
 from surefoot.workspace.interface import Captured
@@ -51,11 +51,8 @@ class Worktree:
         return Git(self.path, (*CONFINED, f"--git-dir={self._git_dir()}", f"--work-tree={self.path}"))
 
     def _git_dir(self) -> Path | None:
-        link = self.path / ".git"
-        git_dir = (self.path / link.read_text().removeprefix("gitdir:").strip()).resolve() if link.is_file() else None
-        ours = (
-            git_dir and git_dir.parent == self._repo.common_dir.resolve() / "worktrees" and (git_dir / "HEAD").exists()
-        )
+        git_dir = git_dir_of(self.path).resolve()
+        ours = git_dir.parent == self._repo.common_dir.resolve() / "worktrees" and (git_dir / "HEAD").exists()
         return git_dir if ours else None
 
     def _create(self) -> None:

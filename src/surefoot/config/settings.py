@@ -88,6 +88,23 @@ class Commits(Struct, frozen=True):
     signing_timeout_seconds: Seconds = OWN["git.signing_timeout_seconds"]
 
 
+class TicketStates(Struct, frozen=True, forbid_unknown_fields=True):
+    in_progress: str | None = None
+    in_review: str | None = None
+    blocked: str | None = None
+    merged: str | None = None
+
+
+class Tracking(Struct, frozen=True):
+    kind: Literal["github", "jira", "linear"] | None = None
+    url: str | None = None
+    project: str | None = None
+    issue_type: str = OWN["tracker.issue_type"]
+    states: TicketStates = field(default_factory=TicketStates)
+    writeback: Literal["auto", "manual", "off"] = "auto"
+    timeout_seconds: Seconds = OWN["tracker.timeout_seconds"]
+
+
 class Workflow(Struct, frozen=True):
     use_worktrees: bool = True
     require_evidence: bool = True
@@ -114,6 +131,7 @@ class Settings(Struct, frozen=True):
     risk: Risk = field(default_factory=Risk)
     qa: Qa = field(default_factory=Qa)
     packages: Packages = field(default_factory=Packages)
+    tracker: Tracking = field(default_factory=Tracking)
     git: Commits = field(default_factory=Commits)
     workflow: Workflow = field(default_factory=Workflow)
     parallelization: bool | Parallelization = True

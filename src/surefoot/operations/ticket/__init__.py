@@ -1,0 +1,1 @@
+"""Tickets: reading, ordering and working on them, and telling the tracker."""

@@ -1,0 +1,1 @@
+"""Ordering a batch of tickets."""

@@ -1,5 +1,6 @@
 """All that an agent is told for a step: the role's prompt, then material, within a budget of bytes."""
 
+import json
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,10 +10,12 @@ import jinja2
 
 from surefoot.agents import sections
 from surefoot.agents.roles import ROLES, Role
+from surefoot.agents.specialists import Specialist
 from surefoot.base.disk import PLANNING, Disk
 from surefoot.base.errors import BadInput, listing
 from surefoot.base.templates import TEMPLATES
 from surefoot.base.text import slug
+from surefoot.config import role_files
 from surefoot.config.layers import Config
 from surefoot.context import telling
 from surefoot.context.sources import Source
@@ -59,12 +62,13 @@ class HouseRules(NamedTuple):
     def of(cls, disk: Disk, config: Config) -> "HouseRules":
         window = str(config["context_window"])
         is_rich = window.isdecimal() and int(window) >= _RICH_WINDOW
-        known = {name for role in (*ROLES, "all") for name in (f"{role}.md", f"{role}.extra.md")} - {"all.md"}
+        roles = [*ROLES, *role_files.of(disk)]
+        known = {name for role in (*roles, "all") for name in (f"{role}.md", f"{role}.extra.md")} - {"all.md"}
         names = [
             name for name in disk.names(PROMPTS) if name.endswith(".md") and name[0] != "." and name != "README.md"
         ]
         if odd := next((name for name in names if name not in known), None):
-            remedy = f"name it ROLE.md, ROLE.extra.md or all.extra.md; the roles are {listing(list(ROLES), 30)}"
+            remedy = f"name it ROLE.md, ROLE.extra.md or all.extra.md; the roles are {listing(roles, 60)}"
             raise BadInput("unknown-role", "this prompt is for no role", remedy, path=f"{PROMPTS}/{odd}")
         prompts = {name: disk.read(f"{PROMPTS}/{name}") or "" for name in names}
         for name, text in prompts.items():  # A fault shows before any agent is paid.
@@ -129,7 +133,7 @@ def prompt(role: Role, rules: HouseRules) -> str:
 
 
 def _template(role: Role) -> jinja2.Template:
-    return TEMPLATES.get_template(f"roles/{role.name}.md")
+    return TEMPLATES.get_template(f"{role.kind}.md" if isinstance(role, Specialist) else f"roles/{role.name}.md")
 
 
 def _frame(role: Role, rules: HouseRules, handed_out: bool) -> dict[str, object]:
@@ -140,7 +144,12 @@ def _frame(role: Role, rules: HouseRules, handed_out: bool) -> dict[str, object]
         "handed_out": handed_out,
         "outbox": OUTBOX,
         "result_file": RESULT,
-    }
+    } | (_from_file(role) if isinstance(role, Specialist) else {})
+
+
+def _from_file(role: Specialist) -> dict[str, object]:
+    fields = json.dumps(role.fields, ensure_ascii=False) if role.fields else ""
+    return {"guidance": role.guidance, "fields": fields, "writes": role.writes}
 
 
 def _fitted(pieces: Sequence[Material], room: int, *, is_rich: bool) -> dict[Material, str]:

@@ -183,7 +183,7 @@ def of(config: Config) -> Settings:
         message = f"`roles` names {odd!r}, which is not a role"
         raise BadInput("bad-config", message, f"the roles are {listing(list(ROLES), 30)}", path=path)
     for name, check in settings.project_checks.items():
-        if not all(map(_is_pattern, check.paths)):
+        if not all(map(is_pattern, check.paths)):
             message = f"`checks.{name}.paths` has a pattern that cannot be used"
             raise BadInput("bad-config", message, "write them as in .gitignore, such as src/ or *.sql", path=path)
     for pattern in settings.copy_files:
@@ -194,7 +194,7 @@ def of(config: Config) -> Settings:
     return settings
 
 
-def _is_pattern(text: str) -> bool:
+def is_pattern(text: str) -> bool:
     from pathspec import GitIgnoreSpec
 
     try:

@@ -35,6 +35,8 @@ await() {{ for _ in $(seq 1200); do eval "$1" && return; sleep 0.05; done; exit 
 {script}
 echo '{{"status": "done", "summary": "Did it."}}'
 """
+COMPOSED = [("ticket",), ("goal",), ("debug",), ("audit",), ("ask",)]
+NO_AGENT = {"sync", "create", "--list", "--give-up", "--agent-command", "--host"}
 
 
 @dataclass
@@ -159,6 +161,7 @@ class Project:
             args[0] in ("do", "run", "new", "map", "discuss", "plan", "review", "steer") or "--idea" in args
         )
         calls_agents = calls_agents or (args[:1] == ("verify",) and "--all" not in args and len(args) > 1)
+        calls_agents = calls_agents or (args[:1] in COMPOSED and len(args) > 1 and not NO_AGENT.intersection(args))
         argv = [*self.program, *args, *(self.agent_flags if calls_agents else ())]
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen(argv, env=self.env, start_new_session=True, **{"cwd": self.root} | pipes | options)

@@ -44,20 +44,26 @@ class Cast:
         return cast
 
     def host_names(self) -> set[str]:
-        return {self.player(role).host_name for role in models.ROLES}
+        return {self.player(role).host_name for role in (*models.ROLES, *self.settings.roles)}
 
     @property
     def hands_out(self) -> bool:
         return self.default is None
 
-    def player(self, role: str, *, reviewer: str | None = None, least_tier: int = 1) -> Player:
+    def player(
+        self, role: str, *, reviewer: str | None = None, least_tier: int = 1, usual_tier: int | None = None
+    ) -> Player:
         named = reviewer or self.settings.roles.get(role, Binding()).host
         host = hosts.choose(self.settings.agents, named) if named else self.default
-        route = self.route(role, named or self.default_name, is_own_host=not reviewer, least_tier=least_tier)
+        route = self.route(
+            role, named or self.default_name, is_own_host=not reviewer, least_tier=least_tier, usual_tier=usual_tier
+        )
         return Player(host, route)
 
-    def route(self, role: str, host: str, *, is_own_host: bool = True, least_tier: int = 1) -> Route:
-        route = models.route(self.config, role, host, is_own_host=is_own_host, least=least_tier)
+    def route(
+        self, role: str, host: str, *, is_own_host: bool = True, least_tier: int = 1, usual_tier: int | None = None
+    ) -> Route:
+        route = models.route(self.config, role, host, is_own_host=is_own_host, least=least_tier, usual=usual_tier)
         if any(
             word in ("--model", "-m") or word.startswith("--model=") for word in self.settings.agents.args.get(host, ())
         ):

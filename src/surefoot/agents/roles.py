@@ -8,12 +8,14 @@ from typing import Any
 
 import msgspec
 
-from surefoot.agents import queue_results, results
+from surefoot.agents import debug_results, queue_results, results, triage_results
 from surefoot.agents.results import Result
 from surefoot.base.disk import PLANNING
+from surefoot.base.errors import BadInput
+from surefoot.base.repository import Repository
 
 _RESERVED = re.compile(
-    r"(?i)(?:workstreams/[^/]+/)?(?:(?:ledger|prompts|learnings)/.*|config\.json|state\.json|(?:ROADMAP|STATE)\.md)"
+    r"(?i)(?:workstreams/[^/]+/)?(?:(?:ledger|prompts|roles|learnings)/.*|config\.json|state\.json|(?:ROADMAP|STATE)\.md)"
     r"|(?:.*/)?(?:[^/]*-)?(?:PLAN|SUMMARY)(?:-\w+)?\.md|(?:.*/)?(?:[^/]*-)?(?:VERIFICATION|UAT)\.md"
 )
 _OBJECT_START = re.compile(r'\{\s*"')
@@ -25,6 +27,8 @@ class Role:
     name: str
     result: type[Result] = Result
     web: bool = False
+    tier: int | None = None
+    """Its usual one, if GSD's table has no row for it."""
 
     def schema(self) -> dict[str, Any]:
         schema = msgspec.json.schema(self.result)
@@ -79,8 +83,19 @@ ROLES = {
         Role("scoper", queue_results.Scope),
         Role("aligner", queue_results.Alignment),
         Role("closer", queue_results.Closing),
+        Role("triager", triage_results.Forecasts),
+        Role("debugger", debug_results.Diagnosis),
     )
 }
+
+
+def find(repo: Repository, name: str) -> Role:
+    """One of the engine's, or else a specialist."""
+    from surefoot.agents.specialists import role
+
+    if found := ROLES.get(name) or role(repo, name):
+        return found
+    raise BadInput("unknown-role", f"the role {name} has a step open, and no file any more", "put its file back")
 
 
 def _syntax_error(text: str) -> str | None:

@@ -14,7 +14,7 @@ SCOPE, ALIGN, CLOSE = OF_QUEUE = "scope", "align", "close"
 """The rounds of a queue's iteration, whatever its stages are called. Each is also the job of its one agent."""
 AGENDA, WITNESS = BY_CODE = "agenda", "witness"
 """The jobs that come before that agent's: finding what there is to settle, and running its commands."""
-UNWAIVABLE = ("output", "structure", "cycle", "roadmap", "course")
+UNWAIVABLE = ("output", "structure", "cycle", "roadmap", "course", "findings")
 """With a finding of one of these gates, the papers could not be installed or built."""
 
 _REVIEW = "review-"
@@ -53,8 +53,13 @@ def is_critic(job: str) -> bool:
     return job == "check" or job.startswith(_REVIEW)
 
 
-def role_of(job: str) -> str:
-    return _ROLES["check" if is_critic(job) else job]
+def errand(role: str, number: int) -> str:
+    """Of the role's errands in one round."""
+    return role if number == 1 else f"{role}+{number}"
+
+
+def role_of(job: str, *, is_errand: bool = False) -> str:
+    return job.partition("+")[0] if is_errand else _ROLES["check" if is_critic(job) else job]
 
 
 def is_dispensable(job: str) -> bool:

@@ -13,6 +13,7 @@ from surefoot.base.text import count, duration, one_line, printable
 from surefoot.cli import init, output
 from surefoot.drivers.worker import NOTE
 from surefoot.engine import steps
+from surefoot.engine.routes import ERRAND
 from surefoot.engine.run import Run
 from surefoot.evidence import events
 from surefoot.operations.answer import Given
@@ -81,7 +82,7 @@ class Lines:
             case events.Vetted() if blocking := [each for each in fact.findings if each.blocks]:
                 more = f" (and {len(blocking) - 1} more)" if blocking[1:] else ""
                 self._line(fact.job, f"sent back by {blocking[0].by}: {one_line(blocking[0].claim, 300)}{more}")
-            case events.Installed() if fact.paths or fact.stage not in OF_QUEUE:
+            case events.Installed() if fact.paths or fact.stage not in (*OF_QUEUE, ERRAND):
                 self._line(fact.stage, f"wrote {count(sum(path.endswith('.md') for path in fact.paths), 'document')}")
             case events.Asked(plan=str(plan), stage=""):
                 self._line(plan, "waiting for you")

@@ -9,7 +9,6 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from surefoot.authoring import jobs
 from surefoot.base.text import duration, printable
 from surefoot.cli import output
 from surefoot.cli.display import Lines
@@ -98,11 +97,11 @@ class LiveTable(Lines):
 
     def _jobs(self, run: Run) -> dict[str, _Row]:
         rows = {}
-        for name, job in (pair for each in run.history.rounds.values() for pair in each.jobs.items()):
+        for its, name, job in ((each, *pair) for each in run.history.rounds.values() for pair in each.jobs.items()):
             state = Text("pending", "dim") if job.todo else Text("done", "green")
             if isinstance(step := self._busy.get(name), steps.Write):
                 state = Text(f"writing, attempt {step.attempt}", "cyan")
-            rows[name] = state, sum((call.usage for call in run.history.job_calls[name]), Usage()), jobs.role_of(name)
+            rows[name] = state, sum((call.usage for call in run.history.job_calls[name]), Usage()), its.role_of(name)
         return rows
 
     def _state(self, run: Run, unit: Unit) -> Text:

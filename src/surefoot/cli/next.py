@@ -10,6 +10,7 @@ from surefoot.operations.next import Turn, turn
 
 _COMMANDS = (
     *("new", "map", "discuss", "plan", "run", "steer", "do", "accept", "review", "verify", "ship"),
+    *("ticket", "goal", "debug", "audit", "ask"),
     *("context", "milestone"),
 )
 

@@ -1,8 +1,8 @@
 """What the commands that call agents share: their options, and the report at the end."""
 
 import shlex
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import click
 
@@ -48,6 +48,14 @@ run_options = stacked(*_OPTIONS, _BRANCH, common_options)
 on_this_branch_options = stacked(*_OPTIONS, common_options)
 
 
+class Account(NamedTuple):
+    """What a command has to report besides what all do."""
+
+    key: str
+    value: object
+    lines: Sequence[str]
+
+
 def carry_out(out: Output, words: list[str], work: Callable[[session.Session], object], **flags: Any) -> int:
     """`words` are the command that goes on with the work."""
     if flags.get("host") and flags.get("agent_command"):
@@ -66,14 +74,17 @@ def carry_out(out: Output, words: list[str], work: Callable[[session.Session], o
         report.error["help"] += "; leave out --again, which would start afresh"
     if out.hands_out and opened.error:
         raise opened.error
-    out.result(plain(report) | {"account": list(_account(report))} if out.hands_out else report, lines(report))
+    own = found if isinstance(found, Account) else None
+    more: dict[str, object] = {own.key: own.value} if own else {}
+    more |= {"account": list(_account(report, own))} if out.hands_out else {}
+    out.result(plain(report) | more, lines(report, own))
     if report.error:
         complain(report.error)
     return code
 
 
-def lines(report: Report) -> Iterator[str]:
-    yield from _account(report)
+def lines(report: Report, own: Account | None = None) -> Iterator[str]:
+    yield from _account(report, own)
     calls = count(report.agent_calls, "agent call")
     spent = f", {Usage(report.tokens, report.cost_usd)}" if report.agent_calls else ""
     yield f"\n{calls}, {duration(report.seconds)}{spent}"
@@ -83,7 +94,7 @@ def lines(report: Report) -> Iterator[str]:
         yield f"Next: {report.next}" if report.outcome == "done" else f"\nThen go on with: {report.next}"
 
 
-def _account(report: Report) -> Iterator[str]:
+def _account(report: Report, own: Account | None) -> Iterator[str]:
     if shown := [path for path in dict.fromkeys(report.documents) if not path.endswith(".gitkeep")]:
         yield from ("", "Written:", *(f"  {path}" for path in shown))
     for plan in report.plans:
@@ -98,6 +109,8 @@ def _account(report: Report) -> Iterator[str]:
         yield from ("", f"Iteration {name}  [{now.stage if now.status == 'open' else now.status}]")
     if report.ship:
         yield from ("", *_ship_lines(report.ship))
+    if own and own.lines:
+        yield from ("", *own.lines)
 
 
 def _ship_lines(ship: ShipReport) -> Iterator[str]:

@@ -9,6 +9,7 @@ _PROFILES = ("quality", "balanced", "budget")
 _TIERS = {"O": "opus", "S": "sonnet", "H": "haiku"}
 _ADAPTIVE = {"heavy": "opus", "standard": "sonnet", "light": "haiku"}
 _EFFORT = {"heavy": "xhigh", "standard": "high", "light": "low"}
+_BY_TIER = {1: ("SHH", "light"), 2: ("OSH", "standard"), 3: ("OOS", "heavy")}
 _WITHOUT_TIERS = ("codex", "gemini", "opencode", "qwen", "copilot", "acp")
 _WITHOUT_CLAUDES_NAMES = ("codex", "gemini", "opencode")
 
@@ -68,6 +69,9 @@ ROLES = {
     "scoper": "roadmapper",
     "aligner": "assumptions-analyzer",
     "closer": "code-reviewer",
+    "triager": "doc-classifier",
+    "assessor": "verifier",
+    "debugger": "debugger",
 }
 """Each of Surefoot's roles has the row, and the overrides, of one of GSD's agents."""
 TIERS = ("haiku", "sonnet", "opus")
@@ -122,10 +126,15 @@ def resolve(config: Config, name: str) -> Choice:
     )
 
 
-def route(config: Config, role: str, host: str, *, is_own_host: bool = True, least: int = 1) -> Route:
-    """What the role gets on this host. A model's name holds only on the host for which it was written."""
-    name = f"gsd-{ROLES[role]}"
-    tier, origin = _tier(config, _agent(name))
+def route(
+    config: Config, role: str, host: str, *, is_own_host: bool = True, least: int = 1, usual: int | None = None
+) -> Route:
+    """What the role gets on this host. A model's name holds only on the host for which it was written.
+
+    A specialist has its `usual` tier in the balanced profile, or else the row of the GSD agent of its name.
+    """
+    name = f"gsd-{ROLES.get(role, role)}"
+    tier, origin = _tier(config, _Agent(*_BY_TIER[usual], _agent(name).stage) if usual else _agent(name))
     model, kind = "", _kind(config, host)
     for key in (f"model_overrides.{name}", f"roles.{role}.tier", f"roles.{role}.model"):
         value = TIERS[config[key] - 1] if key.endswith(".tier") and config[key] else _named(config, key)

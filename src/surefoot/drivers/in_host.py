@@ -5,10 +5,10 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from surefoot.agents import call, handout, hosts
+from surefoot.agents import call, handout, hosts, roles
 from surefoot.agents.brief import OUTBOX, RESULT
 from surefoot.agents.handout import Handout
-from surefoot.agents.roles import ROLES, last_json_object
+from surefoot.agents.roles import last_json_object
 from surefoot.authoring.papers import Papers
 from surefoot.base import changes
 from surefoot.base.errors import BadInput, Refused
@@ -141,7 +141,7 @@ def submit(repo: Repository, name: str, text: str) -> Submitted:
             step.iteration.record(Returned(started.step, submitted=False))
             message = f"the plan or the decisions changed while {name} was out; its work is kept for the next agent"
             raise Refused("stale-step", message, _AGAIN)
-        problem = ROLES[started.role].read(text)
+        problem = roles.find(repo, started.role).read(text)
         if isinstance(problem, str):
             _send_back(step, step.handout, text, problem)
         _accept(step, step.handout, text)

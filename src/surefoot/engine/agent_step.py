@@ -4,11 +4,11 @@ import dataclasses
 import time
 from collections.abc import Callable, Mapping
 
-from surefoot.agents import call, handout, sections
+from surefoot.agents import call, handout, roles, sections
 from surefoot.agents.brief import Brief, Rendered
 from surefoot.agents.call import Call, Reply
 from surefoot.agents.hosts.protocol import Host, Transcript
-from surefoot.agents.roles import ROLES, Role
+from surefoot.agents.roles import Role
 from surefoot.base.errors import Interrupted, RateLimited
 from surefoot.context.sources import Tree
 from surefoot.engine import routes, trespass
@@ -89,4 +89,4 @@ def await_return(run: Run, started: AgentStarted, seconds: float) -> bool:
 def reply_left(run: Run, started: AgentStarted) -> Reply:
     """Of a step that was submitted or taken back, or whose run died."""
     logs, submitted = run.iteration.step_folder(started.step), run.history.returned.get(started.step, False)
-    return call.from_logs(ROLES[started.role], started.host, logs, ended=submitted)
+    return call.from_logs(roles.find(run.repo, started.role), started.host, logs, ended=submitted)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from surefoot.authoring import jobs
-from surefoot.engine import retry, round_questions
+from surefoot.engine import retry, round_questions, routes
 from surefoot.engine.rounds import Round
 from surefoot.engine.snapshot import Snapshot
 from surefoot.engine.steps import Collect, Install, JobStep, Pose, Propose, SendBack, Step, Vet, Write
@@ -161,6 +161,10 @@ def _single_job(turn: _Turn) -> Iterator[Wanted]:
     yield turn.work(turn.stage)
 
 
+def _errands(turn: _Turn) -> Iterator[Wanted]:
+    yield turn.work(*turn.round.opened.wishes.errands)
+
+
 def _either(wish: bool | None, default: bool) -> bool:
     return default if wish is None else wish
 
@@ -175,6 +179,7 @@ _FLOWS: dict[str, Callable[[_Turn], Iterator[Wanted]]] = {
     jobs.SCOPE: _scope,
     jobs.ALIGN: _align,
     jobs.CLOSE: _close,
+    routes.ERRAND: _errands,
 }
 
 

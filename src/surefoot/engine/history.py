@@ -274,7 +274,7 @@ class History:
                 self.reviewers = fact.hosts
             case facts.Amended():
                 self.amended = fact
-                for plan in (plan for plan in self.plans.values() if plan.calls or plan.running):
+                for plan in (plan for plan in self.plans.values() if plan.calls or plan.running or plan.work):
                     plan.send_back()
             case facts.Held():
                 self.is_held = True
@@ -313,7 +313,7 @@ class History:
             self.trial_questions[question.id] = question
         elif question.kind == "no-verdict":
             self.phase_question = question
-        elif question.kind in ("audit", "stage"):
+        elif question.kind in ("audit", "stage") or self.route in routes.COMPOSED:
             self.stage_question = question
         else:
             self.baseline_question = question
@@ -381,6 +381,7 @@ class History:
             return
         if question is self.stage_question:
             self.stage_question, self.stage_answers[question.topic] = None, answer
+            self.dropped |= self.route in routes.COMPOSED and gives_up(question, answer)
             return
         if question is self.phase_question:
             self.phase_question = None

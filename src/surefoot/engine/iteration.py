@@ -23,6 +23,8 @@ class Iteration:
         self.papers = repo.store / "papers" / uid
         self.output_file = self.logs / "task-output.txt"
         self.agent_flags_file = self.logs / "agent-flags.json"
+        self.command_file = self.logs / "command.json"
+        """The words that go on with it, if it is part of a composed route."""
         self.lock = threading.RLock()
         self.on_fact: Callable[[Fact], None] | None = None
         self.goes_on = True

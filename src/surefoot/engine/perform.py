@@ -3,7 +3,20 @@
 from typing import assert_never
 
 from surefoot.base.files import write_atomic
-from surefoot.engine import build, inspection, judge, land, publish, reconfigure, steps, verifying, whole_tree, writing
+from surefoot.engine import (
+    build,
+    errands,
+    inspection,
+    judge,
+    land,
+    publish,
+    reconfigure,
+    routes,
+    steps,
+    verifying,
+    whole_tree,
+    writing,
+)
 from surefoot.engine.loop import dispatch
 from surefoot.engine.queue import performing, stamping
 from surefoot.engine.run import Run
@@ -90,6 +103,8 @@ def _examine(run: Run, step: steps.Step) -> None:
 
 def _perform_in_round(run: Run, step: steps.RoundStep) -> None:
     match step:
+        case _ if step.stage == routes.ERRAND:
+            errands.perform(run, step)
         case steps.Write():
             writing.write(run, step)
         case steps.Collect():

@@ -59,7 +59,7 @@ def stuck(round_: Round, name: str, history: History, why: str) -> Asked:
     job = round_.jobs[name]
     failure, calls = job.failures[-1], history.job_calls[name]
     options = [Option("retry", "start a fresh agent, with your note if you give one")]
-    lines = [f"The {jobs.role_of(name)} is stuck, because {why}:"]
+    lines = [f"The {round_.role_of(name)} is stuck, because {why}:"]
     if failure.kind in ("gate", "reraised"):
         blocking = [each for each in job.findings if each.blocks]
         lines += [f"- [{each.by}] {each.claim}" for each in blocking[:_SHOWN]]
@@ -70,7 +70,7 @@ def stuck(round_: Round, name: str, history: History, why: str) -> Asked:
             options.append(Option("accept", "go on in spite of these findings"))
     else:
         lines[0] += f" {failure.reason}"
-    if jobs.is_dispensable(name):
+    if jobs.is_dispensable(name) and not round_.opened.wishes.errands:
         options.append(Option("skip", "go on without its work"))
     lines.append(f"So far: {count(len(calls), 'agent call')}, {sum((call.usage for call in calls), Usage())}.")
     return Asked("", "stuck", one_line(failure.reason, 300), "\n".join(lines), [*options, _DROP], "retry", plan=name)

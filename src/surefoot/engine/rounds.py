@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Literal
 
-from surefoot.authoring.jobs import AGENDA, BY_CODE, OF_QUEUE, STEER, WITNESS, is_critic
+from surefoot.authoring.jobs import AGENDA, BY_CODE, OF_QUEUE, STEER, WITNESS, is_critic, role_of
 from surefoot.base.errors import listing
 from surefoot.base.text import digest
 from surefoot.evidence import events as facts
@@ -95,6 +95,9 @@ class Round:
         said = (each for vetted in self._accepted for each in vetted.objections)
         waived = self.jobs["plan"].waived if "plan" in self.jobs else set()
         return [Finding(each.by, each.claim, each.blocks and each.claim not in waived) for each in said]
+
+    def role_of(self, job: str) -> str:
+        return role_of(job, is_errand=job in self.opened.wishes.errands)
 
     def apply(self, fact: facts.Fact) -> None:
         match fact:

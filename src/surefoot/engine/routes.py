@@ -14,6 +14,11 @@ QUEUE = "queue"
 """Its stages are configured: see `queue/route.py`."""
 SHIP = "ship"
 """Its stages are only its loop points: its fixes are quick tasks."""
+TICKET, BATCH, TRIAGE = "ticket", "batch", "triage"
+GOAL, DEBUG, AUDIT, ASK = "goal", "debug", "audit", "ask"
+COMPOSED = TICKET, BATCH, TRIAGE, GOAL, DEBUG, AUDIT, ASK
+"""Their one stage asks roles. Whatever they change is a quick task."""
+ERRAND = "errand"
 
 
 def _round(name: str) -> Stage:
@@ -34,4 +39,5 @@ ROUTES: dict[str, tuple[Stage, ...]] = {
     MAP: (_round("map"),),
     SHIP: tuple(Stage(name, (), rule="dispatch", gate="open", is_optional=True) for name in ("ship", "shipped")),
     CONTEXT: (_round("seed"), _round("scout")),
+    **dict.fromkeys(COMPOSED, (_round(ERRAND),)),
 }

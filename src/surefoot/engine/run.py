@@ -11,6 +11,7 @@ from pathlib import Path
 
 from surefoot.agents.brief import HouseRules
 from surefoot.agents.cast import Cast
+from surefoot.agents.errand import Errand
 from surefoot.base import process
 from surefoot.base.errors import Paused
 from surefoot.base.repository import Repository
@@ -87,6 +88,8 @@ class Run:
     has_verifier: bool = True
     tries: Counter[Step] = field(default_factory=Counter)
     """Of the steps that change a queue."""
+    errands: Mapping[str, Errand] = field(default_factory=dict)
+    """By job."""
     _trees: dict[str, str] = field(default_factory=dict)
 
     @property

@@ -1,6 +1,7 @@
 """The steps of a round: an agent writes papers, the gates vet them, a person approves, and they are installed."""
 
 import dataclasses
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -40,14 +41,14 @@ from surefoot.workspace.interface import Workspace
 
 def write(run: Run, step: steps.Write) -> None:
     assert run.cast is not None
-    desk, round_ = _desk(run, step.stage, step.job), _round(run, step.stage)
+    desk, round_ = _desk(run, step.stage, step.job), open_round(run, step.stage)
     role, logs = ROLES[jobs.role_of(step.job)], run.iteration.step_folder(step.id)
     is_weighty = desk.tier >= ceremony.PLAN_AND_ADR and step.job in ("plan", "brief")
     player = run.cast.player(role.name, reviewer=jobs.reviewer_of(step.job), least_tier=3 if is_weighty else 1)
     earlier = Papers() if role.name == "plan-checker" else desk.papers(step.job)
     brief = lookups.briefed(desk, step.job, STAGES[step.stage].brief(desk, step.job), run.notify)
     brief = brief.extended(
-        {"draft": sorted(earlier.files), "attempt": step.attempt}, _feedback(round_, step.job, earlier)
+        {"draft": sorted(earlier.files), "attempt": step.attempt}, feedback(round_, step.job, earlier)
     )
     with run.workspace(step.job) as workspace:
         workspace.checkout(desk.commit, to_read=True)
@@ -66,11 +67,11 @@ def write(run: Run, step: steps.Write) -> None:
         )
         files = {name: text.encode() for name, text in earlier.files.items()}
         agent_step.perform(
-            run, player.host, request, started, workspace, lambda reply: _keep(run, started, workspace, reply), files
+            run, player.host, request, started, workspace, lambda reply: keep(run, started, workspace, reply), files
         )
 
 
-def _feedback(round_: Round, name: str, earlier: Papers) -> list[Material]:
+def feedback(round_: Round, name: str, earlier: Papers) -> list[Material]:
     """What a person has told the planner binds those who frame and judge the plans too."""
     job = round_.jobs[name]
     failure, remarks = job.last_failure, dict.fromkeys([*job.findings, *(round_.objections if name == "plan" else ())])
@@ -88,13 +89,15 @@ def _feedback(round_: Round, name: str, earlier: Papers) -> list[Material]:
 
 
 def collect(run: Run, step: steps.Collect) -> None:
-    started = _round(run, step.stage).jobs[step.job].running
+    started = open_round(run, step.stage).jobs[step.job].running
     assert started is not None
     with run.workspace(step.job) as workspace:
-        _keep(run, started, workspace, agent_step.reply_left(run, started))
+        keep(run, started, workspace, agent_step.reply_left(run, started))
 
 
-def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply) -> None:
+def keep(
+    run: Run, started: AgentStarted, workspace: Workspace, reply: Reply, keep_more: Callable[[], None] = lambda: None
+) -> None:
     """The outbox and the result are kept. Whatever else the agent changed goes with the next checkout."""
     folder, outbox = run.iteration.papers / started.step, workspace.path / OUTBOX
     round_ = run.history.rounds.get(started.stage)
@@ -102,6 +105,7 @@ def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply) -
     if not folder.exists():  # `submit` takes the papers itself.
         Papers.take(outbox if outbox.is_dir() else earlier, folder)
     Papers.keep_result(folder, None if reply.problem else reply.result, earlier)
+    keep_more()
     failure = Failure(*reply.problem) if reply.problem else None
     seconds = round(reply.seconds, 3)
     finished = AgentFinished(started.plan, started.step, started.work, seconds, reply.usage, reply.summary, failure)
@@ -110,7 +114,7 @@ def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply) -
 
 
 def vet(run: Run, step: steps.Vet) -> None:
-    desk, round_ = _desk(run, step.stage, step.job), _round(run, step.stage)
+    desk, round_ = _desk(run, step.stage, step.job), open_round(run, step.stage)
     if step.job == jobs.WITNESS:
         witnessing.look(run, desk, round_)
     vetted = _vetted(run, desk, step.stage, step.job)
@@ -120,7 +124,7 @@ def vet(run: Run, step: steps.Vet) -> None:
 
 
 def _vetted(run: Run, desk: Desk, stage: str, name: str) -> Vetted:
-    waived = _round(run, stage).jobs[name].waived
+    waived = open_round(run, stage).jobs[name].waived
     faults = desk.papers(name).faults
     verdict = Verdict([Finding("output", fault) for fault in faults]) if faults else STAGES[stage].vet(desk, name)
     findings = [replace(each, blocks=each.blocks and each.claim not in waived) for each in verdict.findings]
@@ -128,14 +132,14 @@ def _vetted(run: Run, desk: Desk, stage: str, name: str) -> Vetted:
 
 
 def send_back(run: Run, step: steps.SendBack) -> None:
-    round_ = _round(run, step.stage)
+    round_ = open_round(run, step.stage)
     vetted = round_.jobs[step.job].vetted
     assert vetted is not None
     run.iteration.record(replace(vetted, findings=[*round_.objections, *vetted.findings]))
 
 
 def propose(run: Run, step: steps.Propose) -> None:
-    round_, desk = _round(run, step.stage), _desk(run, step.stage)
+    round_, desk = open_round(run, step.stage), _desk(run, step.stage)
     if _passes_again(run, desk, step.stage):
         shown, remarks = PREVIEWS[step.stage](desk), [*round_.jobs[step.job].findings, *round_.objections]
         lines = [shown, *[""] * bool(remarks), *(f"Note [{each.by}]: {each.claim}" for each in dict.fromkeys(remarks))]
@@ -149,14 +153,14 @@ def propose(run: Run, step: steps.Propose) -> None:
 def pose(run: Run, stage: str, questions: list[Asked]) -> None:
     """Each question has an id of its own, so that a late answer cannot be taken for the next one's."""
     with run.iteration.lock:
-        label = _round(run, stage).opened.label
+        label = open_round(run, stage).opened.label
         for question in questions:
             run.iteration.record(replace(question, id=f"{label}.q{run.history.posed[label] + 1}", stage=stage))
 
 
 def install(run: Run, step: steps.Install) -> None:
     """A person's word holds for what they were shown."""
-    round_, desk = _round(run, step.stage), _desk(run, step.stage)
+    round_, desk = open_round(run, step.stage), _desk(run, step.stage)
     if not _passes_again(run, desk, step.stage):
         return
     if round_.approved and round_.approved != digest(PREVIEWS[step.stage](desk)):
@@ -193,7 +197,7 @@ def _passes_again(run: Run, desk: Desk, stage: str) -> bool:
     """The project, or the papers, may have been edited since the gates saw them."""
     for name in desk.steps:
         again = _vetted(run, desk, stage, name)
-        job = _round(run, stage).jobs[name]
+        job = open_round(run, stage).jobs[name]
         is_faulted = any(each.blocks or (each.package and each.package not in job.doubted) for each in again.findings)
         if is_faulted or (job.vetted and _course(again) != _course(job.vetted)):
             run.iteration.record(again)
@@ -206,7 +210,7 @@ def _course(vetted: Vetted) -> tuple[object, ...]:
     return vetted.idle, vetted.commands, vetted.needs_person
 
 
-def _round(run: Run, stage: str) -> Round:
+def open_round(run: Run, stage: str) -> Round:
     """It can be given up from another terminal at any time."""
     if (round_ := run.history.rounds.get(stage)) is None:
         raise Interrupted
@@ -223,7 +227,7 @@ def _desk(run: Run, stage: str, at_work: str = "") -> Desk:
             f"`git switch {history.target}`, then run the same command",
         )
     with run.iteration.lock:
-        round_ = _round(run, stage)
+        round_ = open_round(run, stage)
         is_task = history.route == QUICK
         calls = history.plans[standing.task_id(run.iteration)].calls if is_task else []
         desk = Desk(

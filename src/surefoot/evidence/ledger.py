@@ -13,7 +13,8 @@ import msgspec
 
 from surefoot.base.errors import BadInput
 from surefoot.base.repository import Repository
-from surefoot.evidence.events import FACTS, Fact
+from surefoot.evidence import fact_types
+from surefoot.evidence.events import Fact
 from surefoot.evidence.places import FOLDER, journal
 
 VERSION = 1
@@ -30,7 +31,7 @@ class Event(msgspec.Struct, frozen=True):
     @property
     def fact(self) -> Fact | None:
         """None for a type that a later release added."""
-        return msgspec.convert(self.data, FACTS[self.type]) if self.type in FACTS else None
+        return msgspec.convert(self.data, kind) if (kind := fact_types.named(self.type)) else None
 
 
 def encode(events: Iterable[Event]) -> bytes:

@@ -10,8 +10,9 @@ from msgspec import Meta
 from surefoot.base.errors import BadInput, listing
 
 Driven = Literal[
-    "do", "new", "map", "discuss", "plan", "run", "steer", "accept", "review", "verify", "ship", "milestone", "context"
-]
+    "do", "new", "map", "discuss", "plan", "run", "steer", "accept", "review", "verify", "ship", "milestone", "context",
+    "ticket", "goal", "debug", "audit", "ask",
+]  # fmt: skip
 _Word = Annotated[str, Meta(min_length=1)]
 
 

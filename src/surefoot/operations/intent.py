@@ -26,7 +26,7 @@ class Intent(NamedTuple):
 
     @property
     def arguments(self) -> list[str]:
-        name = 2 if self.words[:1] == ["context"] else 1
+        name = 2 if self.words[:1] == ["context"] or self.words[:2] == ["ticket", "triage"] else 1
         return [*self.words[:name], *self.flags, *self.words[name:]]
 
 

@@ -57,6 +57,8 @@ def resume_command(repo: Repository, iteration: Iteration, phase: Phase | None) 
     is_at_hand = bool(at_hand and at_hand.iteration == iteration.uid and not at_hand.is_over)
     if at_hand and is_at_hand and at_hand.words[0] in _NAME_THEIR_WORK and at_hand.subject == history.subject:
         words = at_hand.words
+    elif command := read_if_present(iteration.command_file):
+        words = json.loads(command)
     elif history.route == routes.QUEUE:
         words = ["run" if iteration.agent_flags_file.exists() else "verify"]
     elif phase:
@@ -64,6 +66,7 @@ def resume_command(repo: Repository, iteration: Iteration, phase: Phase | None) 
     else:
         named = {routes.QUICK: ["do", history.subject], routes.REVIEW: ["review", history.subject, "--fix"]}
         named[routes.CONTEXT] = ["context", *history.subject.split()]
+        named |= {route: [route, history.subject] for route in (routes.DEBUG, routes.GOAL)}
         words = named.get(history.route, [history.route])
     flags = json.loads(read_if_present(iteration.agent_flags_file) or b"[]")
     if flags is None:
@@ -78,7 +81,7 @@ class Overview(NamedTuple):
     phases: list[PhaseStanding]
     tasks: list[tuple[Iteration, PlanStanding]]
     beginnings: list[Iteration]
-    """An unfinished `new`, `map` or `review`."""
+    """Unfinished work that is neither a phase nor a task."""
     problems: list[Problem]
     iterations: list[Iteration]
     """The most recently active first."""
@@ -136,11 +139,19 @@ def look(repo: Repository) -> Overview:
         standing.latest(iterations, route, project.workstream) for route in (routes.NEW, routes.MAP, routes.CONTEXT)
     )
     view.beginnings.extend(each for each in latest if each and each.history.rounds)
+    view.beginnings.extend(_composed(repo, iterations))
     review = standing.latest(iterations, routes.REVIEW, project.workstream)
     view.beginnings.extend([review] if review and review.history.questions else [])
     with view.noting_problems():
         view.of_queue.extend(_of_queue(repo, [each for each in iterations if each.history.route == routes.QUEUE]))
     return view
+
+
+def _composed(repo: Repository, iterations: list[Iteration]) -> list[Iteration]:
+    """Those with a question, and the one that was in hand when the work stopped."""
+    found = [each for each in iterations if each.history.route in routes.COMPOSED and not each.history.dropped]
+    in_hand = intent.in_hand(repo) if found else None
+    return [each for each in found if each.history.questions or each.uid == in_hand]
 
 
 def _of_queue(repo: Repository, iterations: list[Iteration]) -> list[tuple[Iteration, Asked]]:

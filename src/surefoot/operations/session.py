@@ -104,10 +104,13 @@ class Session:
     def run_for(
         self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None
     ) -> Run:
+        self.take_up(iteration)
+        return self.outfit.new_run(iteration, units, phase, until)
+
+    def take_up(self, iteration: Iteration) -> None:
         """From now on this is the work in hand."""
         self._last = iteration
         self._note_how_to_go_on(iteration)
-        return self.outfit.new_run(iteration, units, phase, until)
 
     def ask(self, iteration: Iteration, question: Asked) -> Answered | None:
         return self._person(iteration).answer(question)
@@ -119,6 +122,8 @@ class Session:
         options = self.options
         flags = _flags({"--host": options.host, "--agent-command": options.agent_command, "--ws": self.repo.workstream})
         write_atomic(iteration.agent_flags_file, msgspec.json.encode(None if options.hands_out else flags))
+        if options.words[:1] and options.words[0] in routes.COMPOSED:
+            write_atomic(iteration.command_file, msgspec.json.encode(list(options.words)))
         intent.save(self.repo, self._intent())
 
     def _intent(self) -> Intent:

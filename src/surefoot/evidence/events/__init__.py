@@ -1,4 +1,7 @@
-"""The facts that a ledger holds. These are stored: a field may be added with a default, and never changed."""
+"""The facts that a ledger holds. These are stored: a field may be added with a default, and never changed.
+
+Here are those that the engine folds. A command that keeps facts of its own has a module in this package.
+"""
 
 from typing import ClassVar, Literal
 
@@ -160,6 +163,10 @@ class Wishes(Struct, frozen=True, omit_defaults=True):
     """The master context is seeded too."""
     objective: str = ""
     """What a person wants of a queue's iteration."""
+    findings: "list[Defect]" = []
+    """An audit's, each of which the plans must fix."""
+    errands: dict[str, str] = {}
+    """The key of each, by its job."""
 
 
 class Defect(Struct, frozen=True, omit_defaults=True):
@@ -699,6 +706,3 @@ class CiFailed(Fact, frozen=True):
 class Closed(Fact, frozen=True):
     type = "iteration.closed"
     tree: str
-
-
-FACTS = {kind.type: kind for kind in Fact.__subclasses__()}

@@ -1,0 +1,163 @@
+"""The steps of a round whose jobs are errands."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path, PurePosixPath
+
+from surefoot.agents import permissions
+from surefoot.agents.call import Call, Reply
+from surefoot.agents.errand import Answer, Errand
+from surefoot.agents.hosts.protocol import Grant
+from surefoot.authoring.papers import Papers
+from surefoot.base.errors import Paused
+from surefoot.base.files import remove, write_atomic
+from surefoot.base.text import digest
+from surefoot.base.work import Work
+from surefoot.engine import agent_step, steps, writing
+from surefoot.engine.iteration import Iteration
+from surefoot.engine.routes import ERRAND
+from surefoot.engine.run import Run
+from surefoot.evidence.events import AgentStarted, Answered, Finding, Installed, Vetted
+from surefoot.evidence.events.errands import Delivered
+from surefoot.workspace import server
+from surefoot.workspace.interface import SCRATCH, Workspace
+
+_FILES = ".files"
+_LARGEST, _MOST = 1 << 20, 200
+
+
+def perform(run: Run, step: steps.RoundStep) -> None:
+    match step:
+        case steps.Write():
+            _write(run, step, run.errands[step.job])
+        case steps.Collect():
+            started = writing.open_round(run, ERRAND).jobs[step.job].running
+            assert started is not None
+            with run.workspace(step.job) as workspace:
+                _keep(run, started, workspace, agent_step.reply_left(run, started))
+        case steps.Vet():
+            _vet(run, step.job, run.errands[step.job])
+        case steps.Pose():
+            _pose(run, step)
+        case _:
+            run.iteration.record(Installed(ERRAND, []))
+
+
+def _pose(run: Run, step: steps.Pose) -> None:
+    with run.iteration.lock:
+        writing.pose(run, ERRAND, step.questions)
+        for question in run.history.round_questions:
+            if run.errands[question.plan or ""].is_dispensable:
+                run.notify(f"going on without the {question.plan}: {question.topic}")
+                run.iteration.record(Answered(question.id, "skip", "surefoot"))
+
+
+def answer(iteration: Iteration, step: str, commit: str) -> Answer | None:
+    """None if there is no result, or its papers have been deleted."""
+    papers = Papers.load(folder := iteration.papers / step)
+    kept = _kept(iteration, step)
+    return Answer(papers.raw_result, papers.files, kept, commit, step, folder) if papers.raw_result else None
+
+
+def _kept(iteration: Iteration, step: str) -> dict[str, bytes]:
+    folder = iteration.papers / f"{step}{_FILES}"
+    return {each.relative_to(folder).as_posix(): each.read_bytes() for each in folder.rglob("*") if each.is_file()}
+
+
+def _write(run: Run, step: steps.Write, errand: Errand) -> None:
+    assert run.cast is not None
+    round_, role, logs = writing.open_round(run, ERRAND), errand.role, run.iteration.step_folder(step.id)
+    last, commit = round_.jobs[step.job].papers or step.job, errand.commit or run.tip()
+    earlier, seconds = Papers.load(run.iteration.papers / last), run.settings.agents.timeout_seconds
+    player = run.cast.player(role.name, usual_tier=role.tier, least_tier=errand.least_tier)
+    with run.workspace(step.job) as workspace:
+        workspace.checkout(commit, to_read=not (errand.runs_code or errand.serves))
+        if errand.runs_code or errand.serves:
+            run.require_set_up(workspace, logs)
+        _place(workspace.path, {**errand.files, **_kept(run.iteration, last)})
+        with _served(run, errand, workspace, logs) as (url, not_serving):
+            facts = {"draft": sorted(earlier.files), "attempt": step.attempt, "url": url, "not_serving": not_serving}
+            brief = errand.brief.extended(facts, writing.feedback(round_, step.job, earlier))
+            text = agent_step.worded(run, brief, role, workspace, player.host)
+            grant = _grant(run, errand, workspace, url)
+            request = Call(role, step.id, step.job, step.attempt, text, grant, player.route, seconds, logs)
+            seen, model = Work(commit, commit), player.route.model
+            started = AgentStarted(step.job, step.id, role.name, player.host_name, seen, stage=ERRAND, model=model)
+            outbox = {name: text.encode() for name, text in earlier.files.items()}
+            agent_step.perform(
+                run, player.host, request, started, workspace, lambda got: _keep(run, started, workspace, got), outbox
+            )
+            if url and player.host is None:  # The server must stay up while the step is out.
+                came_back = agent_step.await_return(run, started, seconds)
+                _keep(run, started, workspace, agent_step.reply_left(run, started))
+                if not came_back:
+                    raise Paused("paused", f"nobody has carried out {step.id}", "run the same command to go on")
+
+
+@contextlib.contextmanager
+def _served(run: Run, errand: Errand, workspace: Workspace, logs: Path) -> Iterator[tuple[str | None, str]]:
+    """The product's address, or else why it has none."""
+    with contextlib.ExitStack() as stack:
+        url, why = None, "the project has no `qa.server`" if errand.serves else ""
+        if errand.serves and run.settings.qa.server:
+            serving = server.serving(run.settings.qa, workspace, logs / "server.log", run.stopping.is_set)
+            try:
+                url, why = stack.enter_context(serving).url, ""
+            except server.NotServing as failure:
+                run.notify(why := failure.reason)
+        yield url, why
+
+
+def _grant(run: Run, errand: Errand, workspace: Workspace, url: str | None) -> Grant:
+    settings = run.settings
+    checks = [check.run for check in settings.project_checks.values() if errand.runs_code]
+    tools = [*settings.qa.tools, "curl"] if url else []
+    allowed = [*permissions.READING, *permissions.runners(checks), *errand.allow, *tools, *settings.agents.allow]
+    web = errand.role.web and settings.agents.web
+    return Grant(allowed, workspace.git_folders(to_read=True), run.budget.cost_left, web=web, url=url)
+
+
+def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply) -> None:
+    """The files come first: once the step is on record as finished, its worktree is anyone's."""
+
+    def keep_files() -> None:
+        found = answer(run.iteration, started.step, started.work.base)
+        named = list(run.errands[started.plan].keeps(found))[:_MOST] if found else []
+        remove(folder := run.iteration.papers / f"{started.step}{_FILES}")
+        _place(folder, {path: data for path in named if (data := _plain(workspace.path, path)) is not None})
+
+    writing.keep(run, started, workspace, reply, keep_files)
+
+
+def _inside(root: Path, path: str) -> Path | None:
+    """None for a path that leaves the folder, passes through a link, or is git's or Surefoot's own."""
+    parts = PurePosixPath(path).parts
+    if not parts or "\0" in path or {".git", SCRATCH, "..", "/"} & {part.lower() for part in parts}:
+        return None
+    file = root.resolve().joinpath(*parts)
+    return file if file.resolve() == file else None
+
+
+def _plain(root: Path, path: str) -> bytes | None:
+    with contextlib.suppress(OSError):
+        if (file := _inside(root, path)) and file.is_file() and file.stat().st_size <= _LARGEST:
+            return file.read_bytes()
+    return None
+
+
+def _place(root: Path, files: Mapping[str, bytes]) -> None:
+    for path, data in files.items():
+        if file := _inside(root, path):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            write_atomic(file, data)
+
+
+def _vet(run: Run, name: str, errand: Errand) -> None:
+    job = writing.open_round(run, ERRAND).jobs[name]
+    papers, given = Papers.load(run.iteration.papers / job.papers), answer(run.iteration, job.papers, job.commit)
+    faults = papers.faults or (list(errand.vet(given)) if given else ["there is no result"])
+    if not faults:
+        run.iteration.record(Delivered(errand.key, errand.role.name, job.papers, job.commit))
+    kept = (part for path, data in sorted(given.files.items()) for part in (path, data.hex())) if given else ()
+    findings = [Finding("output", fault) for fault in dict.fromkeys(faults)]
+    run.iteration.record(Vetted(ERRAND, name, digest(papers.digest, *kept), findings))

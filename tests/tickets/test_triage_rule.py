@@ -109,7 +109,7 @@ def test_large_estimates_and_likely_duplicates_get_a_warning():
         [
             ticket("a", title="Export as CSV", estimate=8),
             ticket("b", title="export as csv!", estimate=4.5),
-            ticket("c", title="Download the table", duplicates=("old", "unknown")),
+            ticket("c", title="Download the table", estimate=8, unit="hours", duplicates=("old", "unknown")),
             ticket("old", closed="done", estimate=13, duplicates=("older",)),
             ticket("older", closed="done"),
         ]

@@ -52,7 +52,7 @@ OWN: dict[str, Any] = {
     "git.signing_timeout_seconds": 20,
     "agents.bypass_permissions": False,
     "agents.stop_on_checkout_edit": True,
-    **_each("workflow.", "require_evidence use_worktrees", True),
+    **_each("workflow.", "require_evidence use_worktrees triager", True),
     **_each("", "commit_docs parallelization parallelization.enabled", True),
     "parallelization.max_concurrent_agents": DEFAULT_JOBS,
 }

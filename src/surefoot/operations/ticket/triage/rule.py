@@ -14,7 +14,7 @@ from msgspec import Struct
 from surefoot.base.errors import listing
 
 LANES = 3
-LARGE = 5
+_LARGE = {"points": 5, "hours": 16}
 # Nearly any change adds to these, so they say nothing about which tickets belong together.
 _BOOKKEEPING = re.compile(
     r"(?i)(?:.*/)?(?:(?:change(?:log|s)|history|news|release[-_]?notes|authors|readme)(?:\.(?:md|rst|txt|adoc))?"
@@ -40,6 +40,7 @@ class Candidate:
     estimate: float | None = None
     touches: frozenset[str] = frozenset()
     duplicates: tuple[str, ...] = ()
+    unit: Literal["points", "hours"] = "points"
 
 
 class Aside(Struct, frozen=True):
@@ -196,8 +197,8 @@ def _pack(groups: Sequence[list[str]], weights: Mapping[str, float], most: int) 
 
 def _warnings(batch: Mapping[str, Candidate], ready: Mapping[str, Candidate], crowded: Needs) -> Iterator[Caution]:
     for id, each in ready.items():
-        if each.estimate and each.estimate >= LARGE:
-            yield Caution("large", (id,), f"{id} is estimated at {each.estimate:g} points; consider splitting it")
+        if each.estimate and each.estimate >= _LARGE[each.unit]:
+            yield Caution("large", (id,), f"{id} is estimated at {each.estimate:g} {each.unit}; consider splitting it")
     for first, second in _twins(batch):
         if first in ready or second in ready:
             yield Caution("duplicate", (first, second), f"{first} and {second} seem to ask for the same thing")

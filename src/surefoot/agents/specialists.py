@@ -1,6 +1,5 @@
 """A specialist is a role that one Markdown file defines: its front matter, and then its prompt."""
 
-import difflib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,14 +8,16 @@ from typing import Any
 import msgspec
 from pathspec import GitIgnoreSpec
 
+from surefoot.agents import permissions
 from surefoot.agents import specialists_schema as schemas
 from surefoot.agents.audit_results import Audited
 from surefoot.agents.results import Result
 from surefoot.agents.roles import ROLES, Role
+from surefoot.base import shell
 from surefoot.base.disk import PLANNING, Disk
 from surefoot.base.errors import BadInput, Problem, listing
 from surefoot.base.repository import Repository
-from surefoot.base.text import digest, one_line
+from surefoot.base.text import closest, digest, one_line
 from surefoot.config import role_files
 from surefoot.config.role_files import RoleFile
 from surefoot.config.settings import is_pattern
@@ -26,10 +27,15 @@ ASK, AUDIT = "ask", "audit"
 MATERIAL = ("project", "roadmap", "requirements", "map", "adrs", "diff", "commits")
 
 _BASES: dict[str, type[Result]] = {ASK: Result, AUDIT: Audited}
-_KEYS = ("description", "kind", "word", "request", "tier", "web", "server", "checks", "commands", "material", "writes")
+_KEYS = (
+    *("description", "kind", "word", "request", "tier", "material"),
+    *("web", "server", "checks", "commands", "writes", "commit", schemas.KEY),
+)
 _NAME = re.compile(r"[a-z][a-z0-9]{0,19}(?:-[a-z0-9]{1,19}){0,3}")
 _NAME_RULE = "use small letters, digits and hyphens, such as licence-check"
 _COMMAND = re.compile(r"[\w./][\w./@:=+-]*(?: [\w./@:=+-]+)*")
+_GIT = (*permissions.READING, *(f"git {verb}" for verb in ("blame", "describe", "restore", "shortlog", "status")))
+_COMMIT = re.compile(r"(?:build|chore|ci|docs|feat|fix|perf|refactor|style|test)(?:\([\w-]{1,30}\))?")
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "": False}
 _OUT_OF_BOUNDS = (".git", PLANNING, ".surefoot")
 
@@ -53,7 +59,16 @@ class Specialist(Role):
     server: bool = False
     material: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
+    commit: str = "chore"
+    """The Conventional Commits type of what it writes."""
     fields: schemas.Schema = field(default_factory=dict, hash=False)
+
+    @property
+    def grants(self) -> list[str]:
+        """What it may do besides reading, in words."""
+        runs = [*["the project's checks"] * self.checks, *(f"`{each}`" for each in self.allow)]
+        grants = {"use the web": self.web, "use the running product": self.server, f"run {', '.join(runs)}": runs}
+        return [words for words, given in (grants | {f"write {' '.join(self.writes)}": self.writes}).items() if given]
 
     def schema(self) -> dict[str, Any]:
         base = super().schema()
@@ -154,6 +169,7 @@ def load(name: str, file: RoleFile) -> Specialist:
         server=_switch(head, "server"),
         material=_material(head),
         writes=_writes(head, kind),
+        commit=_commit(head),
         fields=fields,
     )
 
@@ -172,10 +188,10 @@ def _answers_to(name: str, file: RoleFile, kind: str, word: str) -> bool:
 
 
 def _head(text: str, path: str) -> Frontmatter:
-    head, keys = Frontmatter(text, path), [*_KEYS, schemas.KEY]
+    head = Frontmatter(text, path)
     for key in head.values():
-        if key.lower() not in keys:
-            raise head.error(key, f"{key} is not a key of a role", _choices(key, keys))
+        if key.lower() not in _KEYS:
+            raise head.error(key, f"{key} is not a key of a role", _choices(key, _KEYS))
     if not head.scalar("description").strip():
         remedy = "begin the file with the lines `---`, `description: WHAT IT DOES` and `---`"
         raise BadInput("bad-role", "description is missing", remedy, path=path, line=head.line("description") or 1)
@@ -183,8 +199,8 @@ def _head(text: str, path: str) -> Frontmatter:
 
 
 def _choices(given: str, known: Sequence[str]) -> str:
-    close = difflib.get_close_matches(given.lower(), known, 1)
-    return f"did you mean {close[0]}?" if close else f"choose among {listing(known, 20)}"
+    near = closest(given.lower(), known)
+    return f"did you mean {near}?" if near else f"choose among {listing(known, 20)}"
 
 
 def _one_of(head: Frontmatter, key: str, known: Sequence[str]) -> str:
@@ -208,11 +224,22 @@ def _material(head: Frontmatter) -> tuple[str, ...]:
 
 def _commands(head: Frontmatter) -> tuple[str, ...]:
     """Plain words only, since hosts read brackets, commas and stars as parts of their own rules."""
-    commands = head.items("commands")
-    if odd := next((each for each in commands if not _COMMAND.fullmatch(each)), None):
-        remedy = "give the plain words with which a command starts, such as `npm audit`"
-        raise head.error("commands", f"commands has {odd!r}, which cannot be allowed", remedy)
+    for each in (commands := head.items("commands")):
+        if not _COMMAND.fullmatch(each):
+            remedy = "give the plain words with which a command starts, such as `npm audit`"
+            raise head.error("commands", f"commands has {each!r}, which cannot be allowed", remedy)
+        words = each.split()
+        is_open_ended = len(permissions.prefix([*words, "ANY"]).split()) > len(words)
+        if is_open_ended or (shell.program(words) == "git" and " ".join(words[:2]) not in _GIT):
+            remedy = "name the script or the verb too, and of git only one that reads; `agents.allow` can grant more"
+            raise head.error("commands", f"commands has {each!r}, which is more than a role may grant itself", remedy)
     return tuple(commands)
+
+
+def _commit(head: Frontmatter) -> str:
+    if not _COMMIT.fullmatch(kind := head.scalar("commit") or "chore"):
+        raise head.error("commit", f"commit cannot be {kind!r}", "give a type such as docs, or chore(release)")
+    return kind
 
 
 def _writes(head: Frontmatter, kind: str) -> tuple[str, ...]:

@@ -39,7 +39,7 @@ class Config:
     def __init__(
         self, disk: Disk, workstream: str | None, declare: Callable[[], Mapping[str, keys.Declared]] = dict
     ) -> None:
-        self._disk, self._declare = disk, declare
+        self.disk, self._declare = disk, declare
         self.path = disk.find(workstreams.folder(workstream), "config.json")
         """The file that a change goes to."""
         texts = {path: disk.read(path) for path in (self.path, disk.find(PLANNING, "config.json"))}
@@ -64,7 +64,7 @@ class Config:
     def knobs(self) -> "Resolved":
         from surefoot.config import knobs
 
-        return knobs.resolve(self._disk)
+        return knobs.resolve(self.disk)
 
     def declaration(self, key: str) -> keys.Declared | None:
         return None if key in keys.DEFAULTS else self.declared.get(key)

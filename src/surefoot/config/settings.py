@@ -9,6 +9,7 @@ from msgspec import Meta, Struct, field
 from surefoot.base import workstreams
 from surefoot.base.errors import BadInput, listing
 from surefoot.base.repository import Repository
+from surefoot.config import role_files
 from surefoot.config.keys import OWN
 from surefoot.config.layers import PATH as PATH
 from surefoot.config.layers import Config
@@ -161,7 +162,8 @@ def generated_copy(repo: Repository) -> Path:
     return repo.checkout_store / "generated-config.json"
 
 
-def of(config: Config) -> Settings:
+def of(config: Config, *, is_past: bool = False) -> Settings:
+    """One of the past may bind a specialist whose file was never committed."""
     path = next(iter(config.layers), PATH)
     try:
         settings = msgspec.convert(config.merged, Settings)
@@ -179,9 +181,10 @@ def of(config: Config) -> Settings:
             'correct the value; a config looks like {"checks": {"test": "pytest -q"}, "setup": "uv sync"}',
             path=path,
         ) from error
-    if odd := next((name for name in settings.roles if name not in ROLES), None):
+    roles = [*ROLES, *role_files.of(config.disk)] if settings.roles else []
+    if not is_past and (odd := next((name for name in settings.roles if name not in roles), None)):
         message = f"`roles` names {odd!r}, which is not a role"
-        raise BadInput("bad-config", message, f"the roles are {listing(list(ROLES), 30)}", path=path)
+        raise BadInput("bad-config", message, f"the roles are {listing(roles, 60)}", path=path)
     for name, check in settings.project_checks.items():
         if not all(map(is_pattern, check.paths)):
             message = f"`checks.{name}.paths` has a pattern that cannot be used"

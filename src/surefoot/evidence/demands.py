@@ -16,7 +16,7 @@ from surefoot.planning.verify import relocated
 
 
 def configured(files: Disk, workstream: str | None = None) -> Settings:
-    return settings.of(Config(files, workstream))
+    return settings.of(Config(files, workstream), is_past=True)
 
 
 def completed(project: Settings, repo: Repository) -> Settings:

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from surefoot.agents import brief, hosts
+from surefoot.agents import brief, hosts, specialists
 from surefoot.agents.cast import Cast
 from surefoot.agents.roles import ROLES
 from surefoot.base.errors import BadInput, listing
 from surefoot.base.repository import Repository
-from surefoot.config import settings
+from surefoot.config import role_files, settings
 from surefoot.config.settings import Binding
 from surefoot.operations.log import log
 from surefoot.planning.project import Project
@@ -32,20 +32,21 @@ def models(repo: Repository, host: str | None) -> list[Routed]:
     config = Project(repo).config
     chosen = settings.of(config)
     cast, default = Cast(config, chosen, None), hosts.default_name(chosen.agents, host)
-    played_on = {role: chosen.roles.get(role, Binding()).host or default for role in ROLES}
+    roles = [*ROLES.values(), *specialists.every(repo.disk)[0]]
+    played_on = {role: chosen.roles.get(role.name, Binding()).host or default for role in roles}
     for name in set(played_on.values()) - {"command"}:
         hosts.require_known(chosen.agents, name)
-    return [Routed(role, name, *cast.route(role, name)) for role, name in played_on.items()]
+    return [Routed(role.name, on, *cast.route(role.name, on, usual_tier=role.tier)) for role, on in played_on.items()]
 
 
 def told(repo: Repository, wanted: str | None) -> Told:
     """A step's brief as it was sent, or the prompt with which a role's briefs begin."""
-    if wanted in ROLES:
+    if wanted and (role := ROLES.get(wanted) or specialists.role(repo, wanted)):
         project = Project(repo)
-        return Told(None, wanted, brief.prompt(ROLES[wanted], brief.HouseRules.of(project.disk, project.config)))
+        return Told(None, wanted, brief.prompt(role, brief.HouseRules.of(project.disk, project.config)))
     try:
         found = log(repo, wanted, with_brief=True)
     except BadInput as error:
-        remedy = f"{error.help}; the roles are {listing(list(ROLES), 30)}"
+        remedy = f"{error.help}; the roles are {listing([*ROLES, *role_files.of(repo.disk)], 60)}"
         raise BadInput(error.code, f"there is no brief of {wanted or 'any step'}", remedy) from None
     return Told(found.step, None, found.brief)

@@ -1,0 +1,1 @@
+"""Asking a specialist, and landing what it writes."""

@@ -26,6 +26,8 @@ class Answer(NamedTuple):
     step: str
     folder: Path
     """Where the documents are."""
+    visited: bool = False
+    """Whether the agent made a request of the server that was kept running for it."""
 
     def result(self, kind: type[_Result]) -> _Result:
         return msgspec.json.decode(self.raw, type=kind)

@@ -22,7 +22,7 @@ from surefoot.evidence.events.errands import Delivered
 from surefoot.workspace import server
 from surefoot.workspace.interface import SCRATCH, Workspace
 
-_FILES = ".files"
+_FILES, _VISITED = ".files", "visited"
 _LARGEST, _MOST = 1 << 20, 200
 
 
@@ -55,8 +55,8 @@ def _pose(run: Run, step: steps.Pose) -> None:
 def answer(iteration: Iteration, step: str, commit: str) -> Answer | None:
     """None if there is no result, or its papers have been deleted."""
     papers = Papers.load(folder := iteration.papers / step)
-    kept = _kept(iteration, step)
-    return Answer(papers.raw_result, papers.files, kept, commit, step, folder) if papers.raw_result else None
+    kept, visited = _kept(iteration, step), (folder / _VISITED).exists()
+    return Answer(papers.raw_result, papers.files, kept, commit, step, folder, visited) if papers.raw_result else None
 
 
 def _kept(iteration: Iteration, step: str) -> dict[str, bytes]:
@@ -75,7 +75,8 @@ def _write(run: Run, step: steps.Write, errand: Errand) -> None:
         if errand.runs_code or errand.serves:
             run.require_set_up(workspace, logs)
         _place(workspace.path, {**errand.files, **_kept(run.iteration, last)})
-        with _served(run, errand, workspace, logs) as (url, not_serving):
+        with _served(run, errand, workspace, logs) as (relay, not_serving):
+            url = relay.url if relay else None
             facts = {"draft": sorted(earlier.files), "attempt": step.attempt, "url": url, "not_serving": not_serving}
             brief = errand.brief.extended(facts, writing.feedback(round_, step.job, earlier))
             text = agent_step.worded(run, brief, role, workspace, player.host)
@@ -84,28 +85,30 @@ def _write(run: Run, step: steps.Write, errand: Errand) -> None:
             seen, model = Work(commit, commit), player.route.model
             started = AgentStarted(step.job, step.id, role.name, player.host_name, seen, stage=ERRAND, model=model)
             outbox = {name: text.encode() for name, text in earlier.files.items()}
-            agent_step.perform(
-                run, player.host, request, started, workspace, lambda got: _keep(run, started, workspace, got), outbox
-            )
-            if url and player.host is None:  # The server must stay up while the step is out.
+
+            def collect(reply: Reply) -> None:
+                _keep(run, started, workspace, reply, visited=bool(relay and relay.visits))
+
+            agent_step.perform(run, player.host, request, started, workspace, collect, outbox)
+            if relay and player.host is None:  # The server must stay up while the step is out.
                 came_back = agent_step.await_return(run, started, seconds)
-                _keep(run, started, workspace, agent_step.reply_left(run, started))
+                collect(agent_step.reply_left(run, started))
                 if not came_back:
                     raise Paused("paused", f"nobody has carried out {step.id}", "run the same command to go on")
 
 
 @contextlib.contextmanager
-def _served(run: Run, errand: Errand, workspace: Workspace, logs: Path) -> Iterator[tuple[str | None, str]]:
-    """The product's address, or else why it has none."""
+def _served(run: Run, errand: Errand, workspace: Workspace, logs: Path) -> Iterator[tuple[server.Relay | None, str]]:
+    """The way to the product, or else why there is none."""
     with contextlib.ExitStack() as stack:
-        url, why = None, "the project has no `qa.server`" if errand.serves else ""
+        relay, why = None, "the project has no `qa.server`" if errand.serves else ""
         if errand.serves and run.settings.qa.server:
             serving = server.serving(run.settings.qa, workspace, logs / "server.log", run.stopping.is_set)
             try:
-                url, why = stack.enter_context(serving).url, ""
+                relay, why = stack.enter_context(serving), ""
             except server.NotServing as failure:
                 run.notify(why := failure.reason)
-        yield url, why
+        yield relay, why
 
 
 def _grant(run: Run, errand: Errand, workspace: Workspace, url: str | None) -> Grant:
@@ -117,10 +120,12 @@ def _grant(run: Run, errand: Errand, workspace: Workspace, url: str | None) -> G
     return Grant(allowed, workspace.git_folders(to_read=True), run.budget.cost_left, web=web, url=url)
 
 
-def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply) -> None:
+def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply, *, visited: bool = False) -> None:
     """The files come first: once the step is on record as finished, its worktree is anyone's."""
 
     def keep_files() -> None:
+        if visited:
+            write_atomic(run.iteration.papers / started.step / _VISITED, b"")
         found = answer(run.iteration, started.step, started.work.base)
         named = list(run.errands[started.plan].keeps(found))[:_MOST] if found else []
         remove(folder := run.iteration.papers / f"{started.step}{_FILES}")

@@ -31,6 +31,8 @@ from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
 from surefoot.workspace import in_place, teardown
 
+_ONLY_ASK = (routes.AUDIT, routes.ASK, routes.TRIAGE, routes.BATCH)
+
 
 @contextlib.contextmanager
 def opened(repo: Repository, options: Options, display: Display) -> Iterator["Session"]:
@@ -188,9 +190,9 @@ class Session:
         self._settle_branch(route, subject, ledger.new_uid(), is_new=True)
 
     def _settle_branch(self, route: str, subject: str, uid: str, *, is_new: bool) -> None:
-        if self.options.may_branch and (
-            self.outfit.commits_docs or route not in (routes.NEW, routes.MAP, routes.CONTEXT)
-        ):
+        writes_only_documents = route in (routes.NEW, routes.MAP, routes.CONTEXT)
+        commits = route not in _ONLY_ASK and (self.outfit.commits_docs or not writes_only_documents)
+        if self.options.may_branch and commits:
             is_free = is_new and not self.options.branch
             work = target.Subject(route, subject, uid, is_free, is_on_ours=self.branch == self._made_branch)
             if moved := target.settle(Project(self.repo), self.branch, work, self.display.notice):

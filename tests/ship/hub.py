@@ -1,13 +1,14 @@
 """A stand-in for GitHub's REST API over a real bare repository. gh reaches it as its proxy, and it forwards nothing."""
 
-import json
 import re
-import threading
+from collections import defaultdict
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl
 
-HOST = "github.localhost"
+from tests.ship.issues import Issues
+from tests.ship.replies import HOST, complaint, page
+from tests.support.loopback import Service
+
 URL = f"http://{HOST}/ada/app"
 TOKEN = "dummy-token"
 
@@ -37,28 +38,18 @@ def red(log, name="test"):
     return Ci([Job(name, "failure", f"{log}\n##[error]Process completed with exit code 1.\nPost job cleanup.\n")])
 
 
-def complaint(status, message, headers=None, **more):
-    return status, {"message": message, **more}, headers or {}
-
-
 def _ending(conclusion):
     return {"status": "completed" if conclusion else "in_progress", "conclusion": conclusion}
 
 
-class Hub:
+class Hub(Service):
     def __init__(self, project, bare):
+        super().__init__()
         self.project, self.bare = project, bare
-        self.pulls, self.reviews, self.requests, self.settings = [], [], [], {}
+        self.pulls, self.reviews, self.settings = [], [], {}
         self.ci = lambda commit: GREEN
-        self._now, self._jobs, self._faults = Ci(), [], []
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.hub = self
-        self.proxy = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-
-    def close(self):
-        self._server.shutdown()
-        self._server.server_close()
+        self._looks, self._jobs = defaultdict(Ci), []
+        self.issues, self.proxy = Issues(self.pulls), self.url
 
     def git(self, *args):
         return self.project.git(*args, cwd=self.bare)
@@ -76,12 +67,8 @@ class Hub:
         seen = {}
         self.ci = lambda commit: results[min(seen.setdefault(commit, len(seen)), len(results) - 1)]
 
-    def fail(self, request, reply, times=1):
-        """`reply` may be a function, which gives None to have the request answered after all."""
-        self._faults += [(request, reply)] * times
-
-    def count(self, request):
-        return sum(bool(re.search(request, each)) for each in self.requests)
+    def pull(self, number):
+        return next(pull for pull in self.pulls if pull["number"] == int(number))
 
     def push_as_someone_else(self, branch):
         commit = self.git("commit-tree", f"{branch}^{{tree}}", "-p", branch, "-m", "Theirs")
@@ -93,14 +80,15 @@ class Hub:
         commit = self.git("commit-tree", self.git("merge-tree", "--write-tree", base, head), *parents, "-m", "Merge")
         self.git("update-ref", f"refs/heads/{base}", commit)
         pull.update(state="closed", merged_at="2025-01-01T00:00:00Z")
+        if base == self.git("symbolic-ref", "--short", "HEAD"):
+            self.issues.close_those_fixed_by(pull)
         return commit
 
-    def answer(self, method, url, headers, fields):
-        self.requests.append(request := f"{method} {url.path.removeprefix('/repos/ada/app')}")
-        if fault := next((each for each in self._faults if re.search(each[0], request)), None):
-            self._faults.remove(fault)
-            if reply := fault[1]() if callable(fault[1]) else fault[1]:
-                return reply
+    def name(self, method, url, fields):
+        return f"{method} {url.path.removeprefix('/repos/ada/app')}"
+
+    def serve(self, method, url, headers, fields):
+        request, fields = self.name(method, url, fields), fields or dict(parse_qsl(url.query))
         if url.hostname == f"logs.{HOST}":
             lines = self._jobs[int(url.path[1:])].log.splitlines()
             return 200, "".join(f"2025-01-01T00:00:00.1234567Z {line}\n" for line in lines), {}
@@ -108,8 +96,8 @@ class Hub:
             return complaint(401, "Bad credentials")
         for pattern, action in _ROUTES.items():
             if found := re.fullmatch(pattern, request):
-                return action(self, *found.groups(), fields or dict(parse_qsl(url.query)))
-        return complaint(404, "Not Found")
+                return action(self, *found.groups(), fields)
+        return self.issues.answer(method, url.path, fields) or complaint(404, "Not Found")
 
     def _shown(self, pull):
         if pull["state"] == "open":
@@ -118,8 +106,8 @@ class Hub:
         return pull
 
     def _list(self, query):
-        own = (pull for pull in reversed(self.pulls) if f"ada:{pull['head']['ref']}" == query["head"])
-        return _page([self._shown(pull) for pull in own if query.get("state", "open") in ("all", pull["state"])], query)
+        own = (pull for pull in reversed(self.pulls) if query.get("head") in (None, f"ada:{pull['head']['ref']}"))
+        return page([self._shown(pull) for pull in own if query.get("state", "open") in ("all", pull["state"])], query)
 
     def _create(self, fields):
         problems = {
@@ -130,17 +118,17 @@ class Hub:
         }
         if errors := [{"code": "custom", "message": said} for said, holds in problems.items() if holds]:
             return complaint(422, "Validation Failed", errors=errors)
-        number, ends = len(self.pulls) + 1, {end: {"ref": fields[end]} for end in ("head", "base")}
+        number, ends = self.issues.next_number(), {end: {"ref": fields[end]} for end in ("head", "base")}
         fresh = {"number": number, "html_url": f"{URL}/pull/{number}", "state": "open", "merged_at": None}
         self.pulls.append(fields | fresh | ends | {"auto_merge": None, "mergeable": None})
         return 201, self._shown(self.pulls[-1]), {}
 
     def _update(self, number, fields):
-        self.pulls[int(number) - 1].update(fields)
-        return 200, self._shown(self.pulls[int(number) - 1]), {}
+        self.pull(number).update(fields)
+        return 200, self._shown(self.pull(number)), {}
 
     def _merge(self, number, fields):
-        pull = self._shown(self.pulls[int(number) - 1])
+        pull = self._shown(self.pull(number))
         if fields.get("sha", pull["head"]["sha"]) != pull["head"]["sha"]:
             return complaint(409, "Head branch was modified. Review and try the merge again.")
         if fields["merge_method"] == "merge" and self.settings.get("allow_merge_commit") is False:
@@ -148,25 +136,26 @@ class Hub:
         return 200, {"sha": self.merge(pull, fields["merge_method"]), "merged": True, "message": "Merged"}, {}
 
     def _workflows(self, query):
-        self._now = self.ci(query["head_sha"])
+        now = self._looks[query["head_sha"]] = self.ci(query["head_sha"])
         same = {"name": "CI", "workflow_id": 7, "event": "pull_request"}
-        runs = [same | {"id": n, "check_suite_id": n} | _ending(end) for n, end in self._now.workflows.items()]
-        return _page(runs, query, "workflow_runs")
+        runs = [same | {"id": n, "check_suite_id": n} | _ending(end) for n, end in now.workflows.items()]
+        return page(runs, query, "workflow_runs")
 
-    def _check_runs(self, query):
+    def _check_runs(self, commit, query):
         runs = [
             {"id": number, "name": job.name, "html_url": f"{URL}/runs/{number}", **_ending(job.conclusion)}
             | {"app": {"slug": job.app}, "check_suite": {"id": job.suite}, "output": {"summary": job.summary}}
-            for number, job in enumerate(self._now.jobs, len(self._jobs))
+            for number, job in enumerate(self._looks[commit].jobs, len(self._jobs))
         ]
-        self._jobs += self._now.jobs
-        return _page(runs, query, "check_runs")
+        self._jobs += self._looks[commit].jobs
+        return page(runs, query, "check_runs")
 
-    def _statuses(self, query):
+    def _statuses(self, commit, query):
         rows = [
-            {"context": name, "state": s, "description": f"{name} says {s}"} for name, s in self._now.statuses.items()
+            {"context": name, "state": s, "description": f"{name} says {s}"}
+            for name, s in self._looks[commit].statuses.items()
         ]
-        return _page(rows, query, "statuses")
+        return page(rows, query, "statuses")
 
     def _log(self, job, query):
         if self._jobs[int(job)].log is None:
@@ -176,46 +165,15 @@ class Hub:
 
 _ROUTES = {
     "GET ": lambda hub, query: (200, hub.settings, {}),
+    "GET /user": lambda hub, query: (200, {"login": "ada"}, {}),
     "GET /pulls": Hub._list,
     "POST /pulls": Hub._create,
     r"GET /pulls/(\d+)": Hub._update,
     r"PATCH /pulls/(\d+)": Hub._update,
-    r"GET /pulls/\d+/reviews": lambda hub, query: _page(hub.reviews, query),
+    r"GET /pulls/\d+/reviews": lambda hub, query: page(hub.reviews, query),
     r"PUT /pulls/(\d+)/merge": Hub._merge,
     "GET /actions/runs": Hub._workflows,
     r"GET /actions/jobs/(\d+)/logs": Hub._log,
-    r"GET /commits/\w+/check-runs": Hub._check_runs,
-    r"GET /commits/\w+/status": Hub._statuses,
+    r"GET /commits/(\w+)/check-runs": Hub._check_runs,
+    r"GET /commits/(\w+)/status": Hub._statuses,
 }
-
-
-def _page(items, query, key=None):
-    size, page = min(int(query.get("per_page", 30)), 100), int(query.get("page", 1))
-    shown, following = items[(page - 1) * size : page * size], urlencode(query | {"page": page + 1})
-    link = {"Link": f'<http://api.{HOST}/repositories/1/list?{following}>; rel="next"'} if items[page * size :] else {}
-    return 200, {"total_count": len(items), key: shown} if key else shown, link
-
-
-class _Handler(BaseHTTPRequestHandler):
-    def _serve(self):
-        fields = json.loads(self._body() or "null")
-        status, body, headers = self.server.hub.answer(self.command, urlsplit(self.path), self.headers, fields)
-        kind, data = ("text/plain", body) if isinstance(body, str) else ("application/json", json.dumps(body))
-        self.send_response(status)
-        for name, value in ({"Content-Type": kind, "Content-Length": len(data.encode())} | headers).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(data.encode())
-
-    def _body(self):
-        if self.headers["Transfer-Encoding"] != "chunked":
-            return self.rfile.read(int(self.headers["Content-Length"] or 0))
-        body = b""
-        while chunk := self.rfile.read(int(self.rfile.readline(), 16) + 2)[:-2]:
-            body += chunk
-        return body
-
-    do_GET = do_POST = do_PATCH = do_PUT = _serve
-
-    def log_message(self, *args):
-        pass

@@ -6,6 +6,8 @@ import shutil
 import subprocess
 from typing import NamedTuple
 
+from surefoot.base.git import Git
+
 _URL = re.compile(
     r"(?:(?P<scheme>[a-z+]+)://)?(?:[^/]*@)?(?P<host>\w[\w.-]*)(?(scheme)(?::\d+)?/|:/?)"
     r"(?P<owner>\w[\w.-]*)/(?P<name>[\w.-]+?)(?:\.git)?/?"
@@ -17,6 +19,12 @@ class Address(NamedTuple):
     host: str
     owner: str
     name: str
+
+
+def of_remote(git: Git, remote: str) -> Address | None:
+    # `insteadOf` may expand a short name to GitHub's address, or turn that into a mirror's.
+    urls = git.out("remote", "get-url", "--push", "--", remote), git.ask("config", "--get", f"remote.{remote}.url")
+    return next(filter(None, map(on_github, filter(None, urls))), None)
 
 
 def on_github(url: str) -> Address | None:

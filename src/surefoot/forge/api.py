@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 
 import msgspec
 
+from surefoot.base import tokens
 from surefoot.base.errors import Paused, Refused, SurefootError
 from surefoot.base.text import one_line
 from surefoot.forge.address import Address
@@ -31,6 +32,14 @@ class Unreachable(Refused):
 
     def __init__(self, why: str) -> None:
         super().__init__("github-unreachable", f"GitHub gave no usable answer: {why}", "run the same command later")
+        self.why = why
+
+
+class Limited(Paused):
+    def __init__(self, said: str, headers: Mapping[str, str]) -> None:
+        remedy = f"run the same command {_when(headers)}"
+        super().__init__("rate-limit", f"GitHub's rate limit is reached: {said}", remedy)
+        self.headers = headers
 
 
 class Rejected(Refused):
@@ -44,6 +53,10 @@ class Reply(NamedTuple):
     status: int
     headers: Mapping[str, str]
     body: bytes
+
+    @property
+    def has_next(self) -> bool:
+        return 'rel="next"' in self.headers.get("link", "")
 
     def read(self, shape: type[_Shape]) -> _Shape:
         try:
@@ -68,10 +81,10 @@ def program() -> str | None:
 
 
 class Api:
-    """Paths are relative to one repository."""
+    """Paths are relative to one repository, unless they begin with a slash."""
 
-    def __init__(self, gh: str, address: Address) -> None:
-        self._gh, self.address = gh, address
+    def __init__(self, gh: str, address: Address, seconds: float = _SECONDS) -> None:
+        self._gh, self.address, self._seconds = gh, address, seconds
 
     def get(self, path: str, shape: type[_Shape]) -> _Shape:
         return self.request("GET", path).read(shape)
@@ -80,38 +93,40 @@ class Api:
         for page in itertools.count(1):
             reply = self.request("GET", f"{path}?{urlencode({**query, 'per_page': 100, 'page': page})}")
             yield reply.read(shape)
-            if 'rel="next"' not in reply.headers.get("link", ""):
+            if not reply.has_next:
                 return
 
     def request(self, method: str, path: str, fields: Mapping[str, object] | None = None) -> Reply:
         host, owner, name = self.address
-        endpoint = f"repos/{owner}/{name}/{path}".rstrip("/")
+        endpoint = path[1:] if path.startswith("/") else f"repos/{owner}/{name}/{path}".rstrip("/")
         argv = [self._gh, "api", "--include", "--hostname", host, "--method", method, endpoint]
-        done = _run(argv, fields)
+        done = _run(argv, fields, self._seconds)
         if method == "GET" and _RAW.encode() in done.stderr:
-            done = _run([*argv, _RAW], fields)
+            done = _run([*argv, _RAW], fields, self._seconds)
         if done.returncode == _NEEDS_LOGIN:
             raise _logged_out(host, "gh is not logged in")
         reply = _parsed(done.stdout)
         if reply is None or (done.returncode and reply.status < 300):
-            raise Unreachable(one_line(done.stderr.decode(errors="replace"), 300) or "gh printed nothing")
+            raise Unreachable(
+                one_line(tokens.blanked(done.stderr.decode(errors="replace")), 300) or "gh printed nothing"
+            )
         if reply.status >= 300:
             raise _failure(f"{method} {endpoint.partition('?')[0]}", reply, host)
         return reply
 
 
-def _run(argv: list[str], fields: Mapping[str, object] | None) -> subprocess.CompletedProcess[bytes]:
+def _run(argv: list[str], fields: Mapping[str, object] | None, seconds: float) -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(
             argv if fields is None else [*argv, "--input", "-"],
             input=b"" if fields is None else msgspec.json.encode(fields),
             capture_output=True,
             env={key: value for key, value in os.environ.items() if key not in _DECORATING} | _QUIET,
-            timeout=_SECONDS,
+            timeout=seconds,
             check=False,
         )
     except subprocess.TimeoutExpired as error:
-        raise Unreachable(f"gh took over {_SECONDS} seconds") from error
+        raise Unreachable(f"gh took over {seconds:g} seconds") from error
 
 
 def _parsed(output: bytes) -> Reply | None:
@@ -126,7 +141,7 @@ def _failure(request: str, reply: Reply, host: str) -> SurefootError:
     said, headers = _said(reply), reply.headers
     is_limited = headers.get("x-ratelimit-remaining") == "0" or "retry-after" in headers or "rate limit" in said.lower()
     if reply.status == 429 or (reply.status == 403 and is_limited):
-        return Paused("rate-limit", f"GitHub's rate limit is reached: {said}", f"run the same command {_when(headers)}")
+        return Limited(said, headers)
     if reply.status == 401 or (reply.status == 403 and "x-github-sso" in headers):
         return _logged_out(host, f"GitHub does not take gh's login: {said}")
     if reply.status >= 500:
@@ -144,7 +159,7 @@ def _said(reply: Reply) -> str:
     except Unreachable:
         complaint = _Complaint()
     details = (e if isinstance(e, str) else e.message or f"{e.field} is {e.code}" for e in complaint.errors)
-    return one_line("; ".join(filter(None, [complaint.message, *details])), 400) or "no reason given"
+    return one_line(tokens.blanked("; ".join(filter(None, [complaint.message, *details]))), 400) or "no reason given"
 
 
 def _when(headers: Mapping[str, str]) -> str:

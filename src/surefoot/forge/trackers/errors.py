@@ -32,6 +32,7 @@ class Throttled(TrackerError, Paused):
     def __init__(self, tracker: str, resets_at: float | None) -> None:
         when = moment(resets_at + 59) if resets_at else "in a minute or more"
         super().__init__("rate-limit", f"{tracker}'s rate limit is reached", f"run the same command {when}")
+        self.resets_at = resets_at
 
 
 class Declined(TrackerError, Refused):

@@ -39,7 +39,7 @@ class Comment(Struct, frozen=True):
     at: str
     """ISO 8601."""
     by_outsider: bool = False
-    """The tracker says that the author is not of the project."""
+    """The tracker says that the author is not of the project. The account in use never counts as such."""
 
 
 class Stub(Struct, frozen=True):
@@ -87,6 +87,11 @@ class Found(NamedTuple):
     has_more: bool
 
 
+class Filed(NamedTuple):
+    stub: Stub
+    text: str
+
+
 class Tracker(Protocol):
     """Threads may share one. A failure is a `TrackerError`. A write raises `Unconfirmed` if it may have been made."""
 
@@ -104,6 +109,9 @@ class Tracker(Protocol):
 
     def similar(self, title: str, most: int = 5) -> tuple[Stub, ...]:
         """Open tickets of the project whose titles share words with this one, the closest first."""
+
+    def newest(self, most: int = 20) -> tuple[Filed, ...]:
+        """The project's latest tickets, by which to find one whose `create` was not confirmed. Jira's list may lag."""
 
     def comments(self, id: str) -> tuple[Comment, ...]: ...
 

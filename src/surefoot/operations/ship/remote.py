@@ -31,9 +31,7 @@ def github(git: Git, remote: str) -> Api | str:
     """Or else why there can be no pull request."""
     if (gh := api.program()) is None:
         return "gh is not on PATH"
-    # `insteadOf` may expand a short name to GitHub's address, or turn that into a mirror's.
-    urls = git.out("remote", "get-url", "--push", "--", remote), git.ask("config", "--get", f"remote.{remote}.url")
-    found = next(filter(None, map(address.on_github, filter(None, urls))), None)
+    found = address.of_remote(git, remote)
     return Api(gh, found) if found else f"{remote} is not on GitHub, nor on a host that gh is logged in to"
 
 

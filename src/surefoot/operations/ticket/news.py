@@ -1,0 +1,83 @@
+"""What a tracker is told, and in which words."""
+
+import os
+import re
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from surefoot.base.markdown import code
+from surefoot.base.repository import Repository, state_folder
+from surefoot.base.text import digest, one_line
+from surefoot.evidence import ledger
+from surefoot.evidence.events.writeback import NewsDue
+from surefoot.operations.ticket.forward import Stage
+
+_LONGEST_REASON = 600
+_SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|(?:^|_)(?:key|auth|pat)(?:_|$)")
+_SECRET = re.compile(
+    r"(?<=://)[^/\s@]+(?=@)|(?i:(?<=bearer )[\w.~+/=-]{16,})"
+    r"|\b(?:gh[pousr]_|github_pat_|lin_api_|ATATT|sk-|xox[abp]-|AKIA)[\w=-]{16,}"
+)
+_GRADES = {
+    "proven": "a test failed before the change and passes after it",
+    "checked": "the project's checks pass",
+    "attested": "a reviewer accepted it",
+    "claimed": "nothing was run",
+}
+
+
+class News(NamedTuple):
+    stage: Stage
+    url: str = ""
+    grade: str | None = None
+    is_draft: bool = False
+    why: str = ""
+
+
+def comment(repo: Repository, news: News) -> str:
+    """Others' words go in as code, which no tracker formats or takes for a mention. A start needs no comment."""
+    if news.stage == "in_review":
+        evidence = f"\n\nEvidence: {news.grade} ({_GRADES[news.grade]})." if news.grade in _GRADES else ""
+        return f"A {'draft ' * news.is_draft}pull request is open: {news.url}{evidence}"
+    if news.stage == "blocked":
+        why = one_line(public(repo, news.why), _LONGEST_REASON).replace("`", "'")
+        return f"Work on this is blocked: {code(why)}" if why else "Work on this is blocked."
+    return f"The pull request is merged: {news.url}" if news.stage == "merged" else ""
+
+
+def public(repo: Repository, text: str) -> str:
+    """Without this machine's paths, the secrets in its environment, and whatever looks like a token."""
+    secrets = (value for name, value in os.environ.items() if _SECRET_NAME.search(name) and len(value) >= 8)
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, "****")
+    private = ledger.private_paths([repo.root, repo.common_dir.parent, state_folder()])
+    return str(ledger.scrubbed(_SECRET.sub("****", text), {Path(tempfile.gettempdir()): "TMP"} | private))
+
+
+def mark(*parts: str) -> str:
+    """One word, which every tracker's format keeps. All clones come to the same."""
+    return f"surefoot{digest(*parts)[:12]}"
+
+
+def signed(text: str, sign: str) -> str:
+    return f"{text}\n\n{code(sign)}".lstrip("\n")
+
+
+def mark_of(news: NewsDue) -> str:
+    return mark(news.ticket, news.stage, news.url or news.comment)
+
+
+def is_new(earlier: Sequence[NewsDue], news: NewsDue) -> bool:
+    """Each thing is told once, however often the work is restarted. Only a blockage makes it news again."""
+    if news.stage == "merged":
+        return not any((each.stage, each.url) == (news.stage, news.url) for each in earlier)
+    own = [each for each in earlier if each.work == news.work]
+    stages = [each.stage for each in own]
+    if news.work and "merged" in stages:
+        return False
+    if news.stage == "blocked":
+        return stages[-1:] != ["blocked"]
+    since = own[len(own) - stages[::-1].index("blocked") :] if "blocked" in stages else own
+    return not any(each.url == news.url for each in since) if news.url else not since

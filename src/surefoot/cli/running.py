@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import click
 
 from surefoot.base.errors import listing
-from surefoot.base.text import count, duration, one_line
+from surefoot.base.text import count, duration, excerpt, one_line
 from surefoot.cli.display import display_for
 from surefoot.cli.options import common_options, stacked
 from surefoot.cli.output import Output, complain, how_to_answer, plain, question_lines
@@ -15,7 +15,7 @@ from surefoot.engine.budget import Budget
 from surefoot.evidence.events import Usage
 from surefoot.operations import session
 from surefoot.operations.caller import Options
-from surefoot.operations.report import PlanReport, Report, ShipReport
+from surefoot.operations.report import LONGEST_REPORT, PlanReport, Report, ShipReport
 from surefoot.queue.state import UNNAMED
 
 _POSITIVE = click.FloatRange(min=0, min_open=True)
@@ -72,9 +72,11 @@ def carry_out(out: Output, words: list[str], work: Callable[[session.Session], o
         report.ship = found
     if report.error and report.next and "--again" in shlex.split(out.command):
         report.error["help"] += "; leave out --again, which would start afresh"
-    if out.hands_out and opened.error:
-        raise opened.error
     own = found if isinstance(found, Account) else None
+    if out.hands_out and opened.error:
+        if own and own.lines:
+            opened.error.message += "\n" + excerpt("\n".join(own.lines), LONGEST_REPORT)
+        raise opened.error
     more: dict[str, object] = {own.key: own.value} if own else {}
     more |= {"account": list(_account(report, own))} if out.hands_out else {}
     out.result(plain(report) | more, lines(report, own))

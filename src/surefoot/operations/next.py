@@ -16,8 +16,7 @@ from surefoot.engine.iteration import Iteration
 from surefoot.operations import cancel, intent, overview
 from surefoot.operations.intent import Intent
 from surefoot.operations.overview import Question
-
-_LONGEST_REPORT = 6000
+from surefoot.operations.report import LONGEST_REPORT
 
 
 class Turn(NamedTuple):
@@ -129,7 +128,7 @@ def _look(repo: Repository, notes: list[str], result: Any, *, is_busy: bool) -> 
         return Turn("waiting", [], [], earlier, notes, "Surefoot is at work; call `surefoot next` again")
     onward = result and result.get("next")
     then = f"nothing more; the user may want `{_in_host(onward)}`" if onward else "nothing more"
-    account = excerpt("\n".join(result.get("account", ()) if result else ()), _LONGEST_REPORT)
+    account = excerpt("\n".join(result.get("account", ()) if result else ()), LONGEST_REPORT)
     return Turn("done", [], [], [], notes, then, list(filter(None, account.split("\n"))))
 
 

@@ -10,6 +10,8 @@ from surefoot.engine.standing import PlanStanding, PlanStatus
 from surefoot.evidence.events import Commit, File, Grade, Scrutiny
 from surefoot.operations.overview import Question
 
+LONGEST_REPORT = 6000
+"""In characters, of what `next` tells the user's own agent."""
 WAITING = 3
 _OUTCOMES: dict[int, "Outcome"] = {0: "done", WAITING: "waiting", 4: "paused", 130: "interrupted"}
 

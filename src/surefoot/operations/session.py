@@ -69,6 +69,8 @@ class Session:
         self.iteration: report.IterationReport | None = None
         self.next: str | None = None
         self.error: SurefootError | None = None
+        self.is_over = False
+        """There is nothing to go on with, even if the outcome is an error."""
         self._held: set[str] = set()
         self._last: Iteration | None = None
         self._made_branch: str | None = None
@@ -203,7 +205,7 @@ class Session:
         is_held = not self.options.hands_out and [each.kind for each in self.questions] == [questions.HELD]
         if is_held and code == report.WAITING:
             code = 0
-        is_over = code == 0 or (self.error is not None and self.error.code == "dropped")
+        is_over = self.is_over or code == 0 or (self.error is not None and self.error.code == "dropped")
         if is_over and self.options.hands_out:
             intent.save(self.repo, self._intent()._replace(flags=[], is_over=True))
         elif is_over and self._last:

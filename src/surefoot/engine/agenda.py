@@ -29,6 +29,7 @@ class Agenda(NamedTuple):
 def of(run: Run, unit: Unit, part: int, changed: Paths) -> Agenda:
     """Midway through a plan the project's checks may rightly be red, so they wait for its last task."""
     checks = _joined(run, plan_checks(unit, part), _called_for(run, changed) if unit.is_last_work(part) else [])
+    checks = [_at_once(check) if check.command in unit.terms.checks else check for check in checks]
     now, at_landing, phase, ci = (
         [check for check in checks if check.spec.when == when] for when in ("attempt", "land", "phase", "ci")
     )
@@ -81,6 +82,10 @@ def _joined(run: Run, own: Collection[Check], called_for: Collection[Check]) -> 
     """Where a plan names a check of the project's, the project says how and when that runs."""
     named = {check.command for check in own}
     return distinct([*own, *(check for check in project_checks(run) if check.command in named or check in called_for)])
+
+
+def _at_once(check: Check) -> Check:
+    return Check(check.name, replace(check.spec, when="attempt"))
 
 
 def _called_for(run: Run, changed: Paths) -> list[Check]:

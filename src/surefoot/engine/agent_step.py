@@ -11,7 +11,7 @@ from surefoot.agents.hosts.protocol import Host, Transcript
 from surefoot.agents.roles import Role
 from surefoot.base.errors import Interrupted, RateLimited
 from surefoot.context.sources import Tree
-from surefoot.engine import routes, trespass
+from surefoot.engine import routes, terms, trespass
 from surefoot.engine.run import Run
 from surefoot.evidence.events import AgentStarted, Limited
 from surefoot.workspace.interface import Workspace
@@ -19,7 +19,7 @@ from surefoot.workspace.interface import Workspace
 
 def worded(run: Run, brief: Brief, role: Role, workspace: Workspace, host: Host | None) -> Rendered:
     """The workspace holds the files that the agent will see, and the brief's anchors are checked against those."""
-    checked = brief.rechecked(Tree(run.repo, workspace.path))
+    checked = brief.extended({}, terms.material(run.iteration)).rechecked(Tree(run.repo, workspace.path))
     holds = {
         "task": run.history.route == routes.QUICK,
         "phase": run.history.route == routes.PHASE,

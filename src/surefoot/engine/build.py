@@ -12,10 +12,10 @@ from surefoot.base.git import Git
 from surefoot.base.text import one_line, printable
 from surefoot.base.work import Work
 from surefoot.config.machine import Machine
-from surefoot.engine import agenda, agent_step, briefing, dependencies, learning
+from surefoot.engine import agenda, agent_step, briefing, dependencies, judge, learning, terms
 from surefoot.engine.queue import bookkeeping
 from surefoot.engine.run import Run
-from surefoot.engine.steps import Build, Recover
+from surefoot.engine.steps import Build, Judge, Recover
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import AgentFinished, AgentStarted, Failure, Redo
 from surefoot.planning import verify
@@ -29,9 +29,12 @@ _MOST_GAPS = 20
 def build(run: Run, step: Build) -> None:
     assert run.cast is not None
     unit, logs, tip = run.units[step.plan], run.iteration.step_folder(step.id), run.tip()
-    start, conflicts = work.rebase(run.repo.git, step.work, tip) if step.work else (Work(tip, tip), [])
+    start, conflicts = work.rebase(run.repo.git, step.work, tip) if step.work else (_first(run, unit, tip), [])
+    if unit.terms.tries_files and not (step.work or unit.plan):
+        judge.judge(run, Judge(unit.id, step.part, start))
+        return
     redo = Redo(step.work, conflicts) if step.work and conflicts else run.history.plans[unit.id].redo
-    player = run.cast.player(EXECUTOR.name)
+    player = run.cast.player(EXECUTOR.name, least_tier=unit.terms.least_tier)
     started = AgentStarted(unit.id, step.id, EXECUTOR.name, player.host_name, start, redo, model=player.route.model)
 
     with run.workspace(unit.id) as workspace:
@@ -46,6 +49,17 @@ def build(run: Run, step: Build) -> None:
         )
 
 
+def _first(run: Run, unit: Unit, tip: str) -> Work:
+    """The files that the task starts with, if it has any."""
+    git = run.repo.git
+    if not unit.terms.files:
+        return Work(tip, tip)
+    tree = trees.edited(git, tip, terms.entries(git, run.iteration, unit.terms.files))
+    commit = tip if tree == trees.tree_of(git, tip) else trees.commit(git, tree, tip, _commit_message(unit))
+    work.keep(git, run.owner(unit.id), commit)
+    return Work(tip, commit)
+
+
 def recover(run: Run, step: Recover) -> None:
     started = run.history.plans[step.plan].running
     assert started is not None
@@ -56,7 +70,7 @@ def recover(run: Run, step: Recover) -> None:
 def _grant(run: Run, unit: Unit, workspace: Workspace) -> Grant:
     scripts = [run.settings.setup or "", *(check.command for check in agenda.of_whole(run, [unit], None))]
     scripts += [item.text for item in unit.verifications if item.kind == "intermediate" and item.is_command]
-    commands = permissions.allowed_prefixes(scripts, run.settings.agents.allow)
+    commands = permissions.allowed_prefixes([*scripts, *unit.terms.may_run], run.settings.agents.allow)
     return Grant(commands, workspace.git_folders(), run.budget.cost_left)
 
 
@@ -70,14 +84,17 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
         is_artifact = not change.old and workspace.is_artifact(change.path)
         if run.machine and bookkeeping.is_reserved(run.repo, run.machine, change.path):
             return not (unit.is_instructions and _only_edits_entries(git, run.machine, change))
-        return is_artifact or not EXECUTOR.may_write(change.path, unit.files)
+        return is_artifact or not (
+            EXECUTOR.may_write(change.path, unit.files) and terms.allows(unit.terms, change.path)
+        )
 
     captured = workspace.capture()
     message, now = _commit_message(unit), run.history.plans[unit.id].now
-    made, discarded = work.collect(git, start.base, captured, message, refuses) if captured else (start, [])
+    pinned = terms.entries(git, run.iteration, unit.terms.files if unit.terms.pins_files else ())
+    made, discarded = work.collect(git, start.base, captured, message, refuses, pinned) if captured else (start, [])
     if not trees.changes(git, start.commit, made.commit):
         made = start
-    elif now.rejected or (now.interrupted and _ends_half_done(git, start, message)):
+    elif now.rejected or ((now.interrupted or unit.terms.files) and _ends_half_done(git, start, message)):
         made = work.fold(git, made, start)
     work.keep(git, run.owner(unit.id), made.commit)
 
@@ -118,7 +135,7 @@ def _only_edits_entries(git: Git, machine: Machine, change: trees.Change) -> boo
 
 
 def _ends_half_done(git: Git, made: Work, message: str) -> bool:
-    """Whether its last commit is what an interrupted agent had not committed."""
+    """Whether its last commit is what an interrupted agent had not committed, or the files given with the task."""
     return any(last.message.strip() == message for last in trees.commits(git, made.base, made.commit)[-1:])
 
 

@@ -103,7 +103,8 @@ def _call(
     role, logs = ROLES[step.seat if step.seat in (QA, VERIFIER) else "skeptic"], run.iteration.step_folder(step.id)
     judged = run.history.plans[step.plan].now.judged if step.plan else None
     is_grave = role.name == "skeptic" and judged and judged.risk and seats.is_grave(judged.risk)
-    player = run.cast.player(role.name, reviewer=seats.host_of(step.seat), least_tier=3 if is_grave else 1)
+    least = run.units[step.plan].terms.least_tier if role.name == "skeptic" else 1
+    player = run.cast.player(role.name, reviewer=seats.host_of(step.seat), least_tier=3 if is_grave else least)
     brief = inspection_briefs.for_step(run, step, work).extended({"url": relay and relay.url, "tools": tools}, [])
     text = agent_step.worded(run, brief, role, workspace, player.host)
     allowed = [*permissions.READING, *commands, *run.settings.agents.allow]

@@ -119,6 +119,7 @@ def _examine(run: Run, unit: Unit, judged: Judged, at: Bench, how: str) -> Judge
     due = agenda.of(run, unit, judged.part, [change.path for change in diff.changes])
     results = [at.gate(check, made.commit) for check in due.now]
     blocking = bench.blocking(run, results)
+    blocking += [r for r in results if r.check.command in unit.terms.checks and not (r.passed or r in blocking)]
     at.complete_baseline(blocking)
     reasons = [str(result) for result in blocking]
     for broken in () if judged.partial else _landed_checks_broken(run, due.now, made, at):
@@ -189,10 +190,11 @@ def _weigh(
 
 
 def _assess(run: Run, unit: Unit, made: Work, concerns: Sequence[str] = ()) -> Assessment:
-    """The higher of what the diff shows and what the plan declares."""
+    """The higher of what the diff shows and what the plan or the task's terms declare."""
     found = risk.classify(Diff(run.repo.git, unit.whole(made)), run.settings.risk).assessment
     more = ["changed tests"] * bool(concerns)
     more += ["declared by the plan"] * bool(unit.plan and unit.plan.head.word("risk").lower() == "elevated")
+    more += filter(None, [unit.terms.elevated])
     return replace(found, level="elevated", signals=[*found.signals, *more]) if more else found
 
 

@@ -20,7 +20,8 @@ def reviewers(snapshot: Snapshot, unit: Unit, judged: Judged) -> list[str]:
     switches, named, panel = snapshot.switches, snapshot.history.reviewers, snapshot.history.plans[unit.id].now.panel
     if judged.risk is None:
         return []
-    is_called_for = named or (switches.review and (judged.risk.level == "elevated" or panel.reviewed))
+    is_risky = switches.review and (judged.risk.level == "elevated" or panel.reviewed)
+    is_called_for = named or unit.terms.review or is_risky
     is_wanted = unit.range or panel.blocking or (is_called_for and not judged.work.is_empty)
     return seats.of(judged.risk, named or switches.reviewers) if is_wanted else []
 

@@ -2,17 +2,20 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
+
+from msgspec import structs
 
 from surefoot.base.text import digest, one_line
 from surefoot.base.work import Work
 from surefoot.config.settings import Settings
-from surefoot.engine import standing
+from surefoot.engine import standing, terms
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence import toolchain
 from surefoot.evidence.events import Criterion, Toolchain
+from surefoot.evidence.events.terms import Termed
 from surefoot.planning import verify
 from surefoot.planning.phases import Phase
 from surefoot.planning.plan import Plan, Task
@@ -68,6 +71,8 @@ class Unit:
     """In a queue, the stage in which it is built."""
     entry: Entry | None = None
     """None for a stage's own instructions."""
+    terms: Termed = terms.NONE
+    """Those of the quick task that it is, or is a plan of."""
 
     @property
     def is_instructions(self) -> bool:
@@ -92,10 +97,11 @@ class Unit:
     def commands(self, part: int | None = None) -> list[str]:
         """The checks that gate the whole plan, or the parts up to this one."""
         final = [item for item in self.verifications if item.kind == "final"]
-        if part is not None and not self.is_last_work(part):
+        is_midway = part is not None and not self.is_last_work(part)
+        if part is not None and is_midway:
             numbers = {task.number for earlier in self.parts[: part + 1] for task in earlier.tasks}
             final = [item for item in final if item.task in numbers]
-        return list(dict.fromkeys(item.text for item in final))
+        return list(dict.fromkeys([*(item.text for item in final), *(() if is_midway else self.terms.checks)]))
 
 
 def of_task(iteration: Iteration) -> Unit:
@@ -106,7 +112,24 @@ def of_task(iteration: Iteration) -> Unit:
         text += f"\n\nHaving seen the work, the person corrected this. The last word counts:\n{corrections}"
     record = "" if history.snapshot else f"{standing.task_folder(iteration)}/SUMMARY.md"
     title = one_line(iteration.ledger.public(history.subject), 66)
-    return Unit(standing.task_id(iteration), title, text, digest(history.subject), record, qa=qa.of_task(text))
+    unit = Unit(standing.task_id(iteration), title, text, digest(history.subject), record, qa=qa.of_task(text))
+    return replace(unit, terms=terms.of(iteration))
+
+
+def on_terms(plans: list[Unit], iteration: Iteration | None) -> list[Unit]:
+    """A task's own checks may need all of its plans. So they, and its files, go to one that waits for the others."""
+    if iteration is None or (given := terms.of(iteration)) is terms.NONE:
+        return plans
+    counted = [unit for unit in plans if unit.outside != "skipped"]
+    needed = {name for unit in counted for name in unit.needs}
+    last = max((unit.id for unit in counted if unit.id not in needed), default="")
+    others = [unit.id for unit in counted if unit.id != last] if given.checks or given.files else []
+    return [
+        replace(unit, terms=given, needs=list(dict.fromkeys([*unit.needs, *others])))
+        if unit.id == last
+        else replace(unit, terms=structs.replace(given, checks=[], files=[]))
+        for unit in plans
+    ]
 
 
 def of_range(iteration: Iteration, span: Work) -> Unit:
@@ -150,7 +173,8 @@ def of_plan(phase: Phase, plan: Plan, needs: Sequence[str], now: standing.PlanSt
 
 def of_phase(now: standing.PhaseStanding, root: Path) -> list[Unit]:
     """For checking, so in no order."""
-    return [of_plan(now.phase, plan, (), its, root) for plan, its in zip(now.phase.plans, now.plans, strict=True)]
+    plans = [of_plan(now.phase, plan, (), its, root) for plan, its in zip(now.phase.plans, now.plans, strict=True)]
+    return on_terms(plans, now.iteration)
 
 
 def demanded(settings: Settings, units: Iterable[Unit]) -> str:

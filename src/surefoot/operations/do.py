@@ -2,13 +2,18 @@
 
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.files import write_atomic
 from surefoot.drivers import in_host
-from surefoot.engine import here, routes, standing, units
+from surefoot.engine import here, questions, routes, standing, units
+from surefoot.engine import terms as task_terms
 from surefoot.engine.iteration import Iteration
-from surefoot.evidence import code
-from surefoot.evidence.events import Amended, Held, Option, Wishes
+from surefoot.engine.standing import PlanStanding
+from surefoot.engine.terms import Terms
+from surefoot.evidence import code, published
+from surefoot.evidence.events import Amended, Answered, Held, Option, Wishes
 from surefoot.operations import overview, preflight, report, rounds, run, tasks
 from surefoot.operations.overview import Question
 from surefoot.operations.session import Session
@@ -24,21 +29,40 @@ class Manner(NamedTuple):
     here: bool = False
 
 
-def do(session: Session, task: str, manner: Manner = Manner(), *, again: bool = False, output: str = "") -> None:  # noqa: B008
+class Task(NamedTuple):
+    iteration: Iteration
+    standing: PlanStanding
+
+
+def do(
+    session: Session,
+    task: str,
+    manner: Manner = Manner(),  # noqa: B008
+    *,
+    again: bool = False,
+    output: str = "",
+    terms: Terms | None = None,
+) -> Task:
     """`output` is what some program printed. The agent gets it as data, and the ledger does not."""
     task = _words(task, 'say what to do: surefoot do "add a --json flag"')
-    iteration = None if again else _same_task(session, task)
-    if not iteration and not any(manner) and session.options.may_branch:
+    iteration = None if again else _same_task(session, task, terms.key if terms else "")
+    if not (iteration or terms or any(manner)) and session.options.may_branch:
         manner = Manner(here=_wants_its_edits_seen(session))
     if iteration and standing.of_task(iteration, live=False).landed:
-        session.display.notice(
-            "this task has just landed, and the code has not changed since; --again does it once more"
-        )
+        if not (terms and terms.key):
+            session.display.notice(
+                "this task has just landed, and the code has not changed since; --again does it once more"
+            )
     else:
         iteration = _begun(session, iteration, task, manner)
+        if terms:
+            task_terms.record(iteration, terms)
+        if terms and terms.follows and not iteration.history.baseline:
+            _tolerate_as(terms.follows, iteration)
         if output:
             write_atomic(iteration.output_file, output.encode(errors="replace"))
     _go_on(session, iteration, manner)
+    return Task(iteration, standing.of_task(iteration, live=False))
 
 
 def amend(session: Session, feedback: str, manner: Manner) -> None:
@@ -55,12 +79,16 @@ def amend(session: Session, feedback: str, manner: Manner) -> None:
         answers = history.plans[now.id].now.answers
         notes = [answer.note for _, answer in answers if answer.note and answer.choice in ("change", "retry")]
         works = [*before.landed, *(each.work for each in tasks.landings(iteration))]
-        iteration = _begun(
-            session,
-            None,
-            feedback,
-            Manner(held=manner.held or history.is_held, here=manner.here or bool(history.snapshot)),
+        landed, iteration = (
+            iteration,
+            _begun(
+                session,
+                None,
+                feedback,
+                Manner(held=manner.held or history.is_held, here=manner.here or bool(history.snapshot)),
+            ),
         )
+        task_terms.hand_on(landed, iteration)
         iteration.record(Amended(before.task, [*before.corrections, *notes, feedback], works))
     elif history.is_promoted:
         message = "the last task goes by plans, and has not landed"
@@ -71,6 +99,15 @@ def amend(session: Session, feedback: str, manner: Manner) -> None:
             in_host.recall(session.repo, iteration)
             iteration.record(amended)
     _go_on(session, iteration, manner)
+
+
+def _tolerate_as(earlier: Iteration, iteration: Iteration) -> None:
+    """The answer is repeated, as each ledger must hold the word that its landings rest on."""
+    answers = [each for each in published.facts(earlier.ledger.events, Answered) if each.choice == "tolerate"]
+    if answers and earlier.history.baseline and earlier.history.tolerated:
+        iteration.record(replace(earlier.history.baseline, red=earlier.history.tolerated))
+        iteration.record(question := questions.baseline(iteration.uid, iteration.history))
+        iteration.record(replace(answers[-1], id=question.id))
 
 
 def _words(text: str, remedy: str) -> str:
@@ -136,16 +173,22 @@ def report_on(session: Session, iteration: Iteration) -> None:
 
 def _by_plans(session: Session, iteration: Iteration) -> None:
     if not iteration.history.installed:
-        rounds.open_round(session, iteration, "plan", f"plan-{standing.task_id(iteration)}", Wishes(research=False))
+        wishes = Wishes(research=False, findings=task_terms.of(iteration).findings)
+        rounds.open_round(session, iteration, "plan", f"plan-{standing.task_id(iteration)}", wishes)
         if not rounds.go_through(session, iteration, "plan"):
             return
     run.build(session, standing.task_phase(iteration).on(session.repo.disk), Project(session.repo))
 
 
-def _same_task(session: Session, task: str) -> Iteration | None:
+def _same_task(session: Session, task: str, key: str) -> Iteration | None:
     """Running the same command again goes on with the task, or finds that it was the last thing to land."""
     same = (each for each in session.iterations if (each.history.route, each.history.subject) == (routes.QUICK, task))
-    iteration = next((each for each in same if each.ledger.local), None)
+    iteration = next((each for each in same if each.ledger.local and not task_terms.of(each).key), None)
+    if key:
+        if (found := tasks.keyed(session.iterations, key)) and not found.history.dropped:
+            return found
+        # A crash may have come between a task's opening and its terms.
+        return iteration if iteration and len(iteration.ledger.events) == 1 else None
     if iteration is None or iteration.history.dropped:
         return None
     return iteration if not standing.of_task(iteration, live=False).landed or _is_latest(session, iteration) else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from surefoot.base.errors import BadInput, Refused
-from surefoot.engine import routes, standing
+from surefoot.engine import routes, standing, terms
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Landed
 
@@ -18,6 +18,12 @@ def last(latest_first: Iterable[Iteration], branch: str | None) -> Iteration:
     if found := next((each for each in own(latest_first) if each.history.target == branch), None):
         return found
     raise Refused("no-task", f"no task stands on {branch or 'this commit'}", 'give one: surefoot do "TASK"')
+
+
+def keyed(latest_first: Iterable[Iteration], key: str) -> Iteration | None:
+    """The latest with this key, even if it was given up. Another clone's counts only once it has landed."""
+    tasks = (each for each in latest_first if each.history.route == routes.QUICK and terms.of(each).key == key)
+    return next((each for each in tasks if each.ledger.local or standing.of_task(each, live=False).landed), None)
 
 
 def is_id(word: str) -> bool:

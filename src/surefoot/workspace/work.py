@@ -1,7 +1,7 @@
 """An agent's work as a line of commits: collecting it, keeping it, and moving it onto a newer base."""
 
 import secrets
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -71,11 +71,17 @@ def _is_repository(git: Git, path: str) -> bool:
 
 
 def collect(
-    git: Git, base: str, captured: Captured, message: str, refuses: Callable[[trees.Change], bool]
+    git: Git,
+    base: str,
+    captured: Captured,
+    message: str,
+    refuses: Callable[[trees.Change], bool],
+    pinned: Mapping[str, trees.Entry] = {},
 ) -> Collected:
     """The agent's commits, then one for what it left uncommitted, each without the changes that are refused.
 
     Every commit is written anew, so a refused file is in no commit that lands. Nor is a pointer to what nobody has.
+    The `pinned` files are in each commit as they are given here.
     """
     head, tree, _ = captured
     made = trees.commits(git, base, head) if head and git.contains(head, base) else []
@@ -89,6 +95,9 @@ def collect(
         dangling = lfs.dangling(git, changes)
         refused = {change.path: change.old for change in changes if refuses(change) or change.path in dangling}
         refused |= submodules.put_right(git, tip_tree, step_tree)
+        held = trees.entries(git, step_tree, *pinned) if pinned else {}
+        refused = {path: entry for path, entry in refused.items() if path not in pinned}
+        refused |= {path: entry for path, entry in pinned.items() if held.get(path) != entry}
         discarded |= set(refused)
         kept = trees.edited(git, step_tree, refused) if refused else step_tree
         if kept != tip_tree:

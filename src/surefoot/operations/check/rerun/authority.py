@@ -14,6 +14,7 @@ from surefoot.engine import routes
 from surefoot.evidence import checks, demands
 from surefoot.evidence.checks import Check
 from surefoot.evidence.events import Landed, Moved, Opened, Receipt, RoundOpened, Verified
+from surefoot.evidence.events.terms import Termed
 from surefoot.operations.check.rerun.claims import Claim
 from surefoot.operations.check.rerun.rig import Rig
 from surefoot.planning import verify
@@ -59,6 +60,10 @@ class Authority:
             project = next((each for each in self.projects if each.checks), self.projects[0])
             return Warrant(Check(receipt.name, settings.Check(receipt.command)), project, is_projects=False)
         return None
+
+    def is_a_term(self, receipt: Receipt) -> bool:
+        """Whether it was given with the task. Only the ledger says so."""
+        return any(receipt.command in each.checks for each in self._claim.chapter.facts(Termed))
 
     @property
     def knows_all(self) -> bool:

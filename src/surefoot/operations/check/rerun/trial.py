@@ -16,6 +16,7 @@ from surefoot.operations.check.rerun.sites import Site, Sites
 
 _REDO = "have the work checked again by Surefoot. If it passes where it was made, this machine lacks something"
 _LATER = "mend what was committed or merged after the validation"
+_BY_HAND = "to know, read the command and run it yourself"
 _HISTORY = "to know, rerun in a full clone of the branch as it was before any rebase or squash"
 
 
@@ -71,7 +72,10 @@ class Trial:
         authority, command = self._authority(site), f"`{one_line(receipt.command, 100)}`"
         if (warrant := authority.warrant(receipt)) is None:
             why = f"rests on {command}, which is no check of the project or of its plan, and was not run"
-            if site.is_original and authority.knows_all:
+            if authority.is_a_term(receipt):
+                why = f"rests on {command}, which only the ledger names as a check of its task, and was not run"
+                yield Problem("not-a-check", f"{self._claim} {why}", self._claim.segment, None, _BY_HAND, "note")
+            elif site.is_original and authority.knows_all:
                 yield self._red("not-a-check", why)
             else:
                 yield self._note("not-a-check", f"{why}. Whether it was one then cannot be known")

@@ -1,6 +1,7 @@
 """Surefoot's part of a pull request's text, and other people's words inside it."""
 
 import re
+from urllib.parse import quote
 
 from surefoot.base.errors import Refused
 from surefoot.base.markdown import code
@@ -22,6 +23,15 @@ def plain(words: str, most: int = 400) -> str:
         literal(word) if _ACTIVE.search(word) else _MARKUP.sub(r"\\\g<0>", word)
         for word in one_line(words, most).split()
     )
+
+
+def inert(words: str, most: int) -> str:
+    """For a title. It takes no markup, but becomes a commit's message, where it could notify people or close issues."""
+    return re.sub(r"(?i)(@|#(?=\d)|GH-(?=\d)|://)", r"\1 ", one_line(words, most))
+
+
+def address(url: str) -> str:
+    return quote(url, safe=":/?=&%#")
 
 
 def literal(text: str) -> str:

@@ -10,6 +10,7 @@ import secrets
 import signal
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -18,6 +19,7 @@ import psutil
 VARIABLE = "SUREFOOT_PROCESS"
 RUN = secrets.token_hex(8)
 _GRACE = 2
+_GUARDING = threading.Lock()
 
 
 def tagged(env: Mapping[str, str], tag: str) -> dict[str, str]:
@@ -68,7 +70,16 @@ def _kill(processes: Iterable[psutil.Process]) -> None:
 
 @contextlib.contextmanager
 def guarded() -> Iterator[None]:
-    """However the block is left, kill -9 included, no tagged process outlives it."""
+    """However the outermost block is left, kill -9 included, no tagged process outlives it."""
+    with contextlib.ExitStack() as outermost:
+        if _GUARDING.acquire(blocking=False):
+            outermost.callback(_GUARDING.release)
+            outermost.enter_context(_guard())
+        yield
+
+
+@contextlib.contextmanager
+def _guard() -> Iterator[None]:
     guard = subprocess.Popen(
         [sys.executable, "-P", __file__, RUN],
         stdin=subprocess.PIPE,

@@ -115,6 +115,17 @@ class Repository(NamedTuple):
         return self.git_dir / "surefoot"
 
     @property
+    def home_link(self) -> Path:
+        """Exists in a lane: a checkout that Surefoot has made, to work on a branch beside the user's own."""
+        return self.checkout_store / "home"
+
+    @property
+    def home(self) -> "Repository":
+        """The user's checkout, whose pool, environment and ignored files a lane goes by. Any other is its own."""
+        found = self.home_link.exists() and Repository.around(Path(os.fsdecode(self.home_link.read_bytes())))
+        return found._replace(workstream=self.workstream) if found and found.common_dir == self.common_dir else self
+
+    @property
     def pending_change(self) -> Path:
         """Exists while documents are being changed, and after a crash in the middle of that."""
         return self.checkout_store / "change.json"

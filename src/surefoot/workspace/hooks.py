@@ -16,7 +16,7 @@ def find(repo: Repository, *names: str) -> list[Path]:
     """Those that the checkout has. The worktree's copy is one that an agent could have edited."""
     if repo.git.run("config", "core.hooksPath").stdout == b"\n":
         return []  # Gemini CLI switches hooks off so in its shell, and git can then name no folder.
-    folder = Path(repo.git.out("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
+    folder = Path(repo.home.git.out("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
     return [folder / name for name in names if os.access(folder / name, os.X_OK)]
 
 

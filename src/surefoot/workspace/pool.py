@@ -17,23 +17,23 @@ from surefoot.workspace import work
 from surefoot.workspace.worktree import Worktree
 
 _FOLDER = "worktrees"
+_LEASING = threading.Lock()
+_LEASED: set[Path] = set()
+"""The lanes of a checkout share its pool, each with a `Pool` of its own."""
 
 
 class Pool:
     def __init__(self, repo: Repository, settings: Settings, notify: Callable[[str], None]) -> None:
-        self._repo, self._settings, self._notify = repo, settings, notify
-        self._root = _root(repo)
-        numbers = sorted(int(path.stem) for path in self._root.glob("[0-9]*.json"))
-        self._all = [Worktree(repo, settings, self._root / str(number), notify) for number in numbers]
-        self._leased: set[Worktree] = set()
-        self._lock = threading.Lock()
+        self._repo, self._settings, self._notify = repo.home, settings, notify
+        with _LEASING:
+            self._root = _root(self._repo)
 
     @contextlib.contextmanager
     def lease(self, owner: str) -> Iterator[Worktree]:
-        with self._lock:
+        with _LEASING:
             worktree = self._choose(owner)
             worktree.update(owner=owner)
-            self._leased.add(worktree)
+            _LEASED.add(worktree.path)
         try:
             if worktree.state.use == "shown":
                 self._keep_a_persons_edits(worktree)
@@ -41,8 +41,8 @@ class Pool:
         finally:
             with contextlib.suppress(OSError):
                 os.utime(record_of(worktree.path))
-            with self._lock:
-                self._leased.remove(worktree)
+            with _LEASING:
+                _LEASED.remove(worktree.path)
 
     def show(self, owner: str, commit: str) -> Path:
         with self.lease(owner) as worktree:
@@ -51,16 +51,19 @@ class Pool:
             return worktree.path
 
     def paths(self) -> list[Path]:
-        return [worktree.path for worktree in self._all]
+        numbers = sorted(int(path.stem) for path in self._root.glob("[0-9]*.json"))
+        return [self._root / str(number) for number in numbers]
 
     def _choose(self, owner: str) -> Worktree:
-        free = [worktree for worktree in self._all if worktree not in self._leased]
+        paths = self.paths()
+        free = [self._at(path) for path in paths if path not in _LEASED]
         own = [worktree for worktree in free if worktree.state.owner == owner]
         if found := own or [worktree for worktree in free if worktree.state.use == "idle"]:
             return found[0]
-        number = max((int(worktree.path.name) for worktree in self._all), default=0) + 1
-        self._all.append(Worktree(self._repo, self._settings, self._root / str(number), self._notify))
-        return self._all[-1]
+        return self._at(self._root / str(int(paths[-1].name) + 1 if paths else 1))
+
+    def _at(self, path: Path) -> Worktree:
+        return Worktree(self._repo, self._settings, path, self._notify)
 
     def _keep_a_persons_edits(self, worktree: Worktree) -> None:
         captured = worktree.capture()

@@ -96,7 +96,8 @@ class Sealer:
             file = Path(folder, "COMMIT_EDITMSG")
             file.write_bytes(message.rstrip().encode(errors="surrogateescape") + b"\n")
             for hook in self.hooks:
-                arguments = ["hook", "run", hook.name, "--", str(file), *["message"] * (hook.name != "commit-msg")]
+                arguments = ["-c", f"core.hooksPath={hook.parent}", "hook", "run", hook.name, "--", str(file)]
+                arguments += ["message"] * (hook.name != "commit-msg")
                 try:
                     done = self.repo.git.run(*arguments, env={"GIT_EDITOR": ":"} | _LANDING, seconds=_HOOK_SECONDS)
                 except subprocess.TimeoutExpired:

@@ -30,6 +30,7 @@ class _Debt(msgspec.Struct):
 
 
 def owe(repo: Repository, place: Path, command: str, *, undoes_setup: bool = False) -> Path:
+    repo = repo.home
     debt = _Debt(command, str(place), str(repo.root), os.getpid(), psutil.Process().create_time(), undoes_setup)
     record = repo.checkout_store / "teardown" / digest(str(place), command, str(undoes_setup))
     write_atomic(record, msgspec.json.encode(debt))

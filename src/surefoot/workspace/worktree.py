@@ -19,8 +19,8 @@ from surefoot.workspace import clones, environment, lfs, setup, submodule_copies
 from surefoot.workspace.interface import Captured
 from surefoot.workspace.submodule_copies import CONFINED, Collector, Copy
 
-_ADDING = threading.Lock()
-"""`git worktree add` fails now and then when two run at once."""
+ADDING = threading.Lock()
+"""`git worktree add` fails now and then when two run at once, and a fetch trips over the half-made worktree."""
 
 
 class State(msgspec.Struct):
@@ -60,7 +60,7 @@ class Worktree:
             aside = self.path.rename(self.path.with_name(f"{self.path.name}-set-aside-{secrets.token_hex(3)}"))
             self._notify(f"a worktree had lost its link to the repository; its files are kept in {aside}")
         self.update(set_up_for="", artifacts={})
-        with _ADDING:
+        with ADDING:
             # Doubled, --force takes over this path's own stale entry, even one locked by an interrupted `add`.
             Git(self._repo.root, CONFINED).out(
                 "worktree", "add", "-qff", "--detach", "--no-checkout", str(self.path), "HEAD"

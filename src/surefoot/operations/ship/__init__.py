@@ -6,14 +6,14 @@ from surefoot.operations.intent import Intent
 from surefoot.operations.report import ShipReport
 from surefoot.operations.session import Session
 from surefoot.operations.ship import fixing
-from surefoot.operations.ship.request import Request
+from surefoot.operations.ship.request import Origin, Request
 from surefoot.operations.ship.shipment import Shipment
 from surefoot.workspace import watch
 
 
-def ship(session: Session, request: Request, *, again: bool = False) -> ShipReport | None:
+def ship(session: Session, request: Request, *, again: bool = False, origin: Origin | None = None) -> ShipReport | None:
     """None while a fix from an earlier call is unfinished."""
-    repo, shipment = session.repo, Shipment(session, request)
+    repo, shipment = session.repo, Shipment(session, request, origin)
     watch.require_unmoved(repo, session.branch)
     fixing.finish_begun(session)
     if session.error or session.is_waiting:

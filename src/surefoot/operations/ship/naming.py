@@ -19,6 +19,13 @@ _TRUNKS = ("main", "master")
 _LONGEST_TITLE = 100
 
 
+def base(repo: Repository, asked: str | None) -> str:
+    if not (name := asked or ranges.base_branch(repo)):
+        message = "it is not clear which branch is to get the work"
+        raise BadInput("no-base-branch", message, "name it with --base, or set `git.base_branch`")
+    return branches.require_valid(repo.git, name)
+
+
 def by_strategy(session: Session, cargo: Cargo, named: Phase | None) -> str | None:
     return branch_names.by_strategy(Project(session.repo), named or next(reversed(cargo.roadmap_phases), None))
 

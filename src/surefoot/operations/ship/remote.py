@@ -9,6 +9,7 @@ from surefoot.forge import address, api
 from surefoot.forge.api import Api
 from surefoot.workspace import landing
 from surefoot.workspace.base_sync import NO_PROMPTS, tracking_ref
+from surefoot.workspace.worktree import ADDING
 
 _LOGIN = re.compile(r"Authentication failed|could not read (?:Username|Password)|Permission denied \(publickey")
 _BEHIND = re.compile(r"\[rejected\].*\((?:fetch first|non-fast-forward)\)")
@@ -37,12 +38,21 @@ def github(git: Git, remote: str) -> Api | str:
 
 def fetch_base(git: Git, remote: str, base: str) -> None:
     refspec = f"+refs/heads/{base}:{tracking_ref(base, remote)}"
-    done = git.run("fetch", *landing.FETCH_ONLY, "--no-prune", "--refmap=", "--", remote, refspec, env=NO_PROMPTS)
+    with ADDING:  # Nor can two fetches move one ref at once.
+        done = git.run("fetch", *landing.FETCH_ONLY, "--no-prune", "--refmap=", "--", remote, refspec, env=NO_PROMPTS)
     if b"couldn't find remote ref" in done.stderr:
         remedy = "name another with --base, or push it yourself: Surefoot never pushes to the base branch"
         raise BadInput("no-base-branch", f"{remote} has no branch {base}", remedy)
     if done.returncode:
         raise _failure(f"could not fetch {base} from {remote}", as_text(done.stderr))
+
+
+def branches(git: Git, remote: str, prefix: str) -> list[str]:
+    """Those whose names begin so."""
+    done = git.run("ls-remote", "--heads", "--", remote, f"refs/heads/{prefix}*", env=NO_PROMPTS)
+    if done.returncode:
+        raise _failure(f"could not list the branches of {remote}", as_text(done.stderr))
+    return [line.partition("\trefs/heads/")[2] for line in as_text(done.stdout).splitlines()]
 
 
 def push(git: Git, remote: str, commit: str, branch: str) -> None:

@@ -1,5 +1,6 @@
 """How a person asked for the work to be shipped."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 
@@ -23,3 +24,13 @@ class Request(NamedTuple):
             if name != "phase" and value != self._field_defaults[name]:
                 words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
         return words
+
+
+class Origin(NamedTuple):
+    """What the work answers, such as a ticket. Its shipment leaves the user's base branch where it is."""
+
+    title: str
+    opening: str
+    """Markdown, with which the description begins."""
+    on_pull: Callable[[int, str], None]
+    """It is given the pull request's number and address, before CI is waited for."""

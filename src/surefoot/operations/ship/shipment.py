@@ -1,10 +1,10 @@
 """One call of `ship`: check, push, describe, wait, and round again after each fix."""
 
+import threading
 from collections.abc import Sequence
 
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.files import write_atomic
-from surefoot.config import branches
 from surefoot.engine import routes
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence import code
@@ -13,27 +13,26 @@ from surefoot.evidence.events import Closed, Pushed, Retargeted
 from surefoot.forge import ci, merging, pulls
 from surefoot.forge.api import Api
 from surefoot.forge.pulls import Pull
-from surefoot.operations import ranges
 from surefoot.operations.report import CiCheck, ShipReport
 from surefoot.operations.session import Session
 from surefoot.operations.ship import cargo, fixing, gates, markup, naming, points, remote, text, waiting
 from surefoot.operations.ship.cargo import Cargo
 from surefoot.operations.ship.record import Record, records
-from surefoot.operations.ship.request import Request
+from surefoot.operations.ship.request import Origin, Request
 from surefoot.planning.project import Project
 from surefoot.workspace import base_sync
 
+_MERGING = threading.Lock()
+"""GitHub refuses a merge while another is moving the base branch."""
+
 
 class Shipment:
-    def __init__(self, session: Session, request: Request) -> None:
-        self._session, self._request, self._git = session, request, session.repo.git
+    def __init__(self, session: Session, request: Request, origin: Origin | None = None) -> None:
+        self._session, self._request, self._origin, self._git = session, request, origin, session.repo.git
         self._phase = Project(session.repo).require(request.phase) if request.phase is not None else None
         self._remote = remote.choose(self._git, session.branch, request.remote)
-        if not (base := request.base or ranges.base_branch(session.repo)):
-            message = "it is not clear which branch is to get the work"
-            raise BadInput("no-base-branch", message, "name it with --base, or set `git.base_branch`")
-        self._base, self._branch = branches.require_valid(self._git, base), ""
-        self.report = ShipReport(base=base, remote=self._remote, commit=session.repo.tip(session.branch))
+        self._base, self._branch = naming.base(session.repo, request.base), ""
+        self.report = ShipReport(base=self._base, remote=self._remote, commit=session.repo.tip(session.branch))
 
     def preview(self) -> None:
         """From the base branch as it was last fetched."""
@@ -120,6 +119,8 @@ class Shipment:
     def _describe(self, load: Cargo, results: Sequence[Result] | None) -> tuple[str, str]:
         repo = self._session.repo
         title, body = cargo.scrubbed(repo, [naming.title(repo, load), text.render(Project(repo), load, results)])
+        if self._origin:
+            title, body = self._origin.title, f"{self._origin.opening}\n\n{body}"
         self.report.title, self.report.text, self.report.without_evidence = title, body, load.without_evidence
         if results is not None:
             self.report.checks = [result.check.command for result in results]
@@ -198,6 +199,8 @@ class Shipment:
         self._note(pull)
         if Record.of(iteration).pushed != (pushed := Pushed(self._branch, load.commit, pull.number, pull.html_url)):
             iteration.record(pushed)
+        if self._origin:
+            self._origin.on_pull(pull.number, pull.html_url)
         self._session.display.notice(f"{pull.html_url} is at {load.commit[:10]}")
         return pulls.describe(api, pull, markup.merged(pull.body, body))
 
@@ -225,7 +228,8 @@ class Shipment:
         if Record.of(iteration).failures:
             iteration.record(Closed(code.tree(self._git, commit)))
         if self._request.merge:
-            merging.merge(api, pull, commit, self._request.merge_method)
+            with _MERGING:
+                merging.merge(api, pull, commit, self._request.merge_method)
             self._merged(pull.number, pull.html_url)
 
     def _is_merged(self, pull: Pull | None, iteration: Iteration, commit: str) -> bool:
@@ -251,6 +255,8 @@ class Shipment:
     def _merged(self, number: int, url: str) -> None:
         assert self._remote is not None
         self.report.state, self.report.pull, self.report.url = "merged", number, url
+        if self._origin:
+            return
         synced = base_sync.sync(self._session.repo, self._base, self._remote)
         self.report.base_sync = synced.outcome
         self._session.display.notice(f"{url} is merged; {synced.message}")

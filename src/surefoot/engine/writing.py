@@ -20,7 +20,7 @@ from surefoot.base.errors import Interrupted, Refused
 from surefoot.base.files import remove
 from surefoot.base.text import digest
 from surefoot.base.work import Work
-from surefoot.engine import agent_step, publish, round_questions, standing, steps, witnessing
+from surefoot.engine import agent_step, publish, round_questions, standing, steps, terms, witnessing
 from surefoot.engine.rounds import Round
 from surefoot.engine.routes import QUICK
 from surefoot.engine.run import Run
@@ -44,7 +44,8 @@ def write(run: Run, step: steps.Write) -> None:
     desk, round_ = _desk(run, step.stage, step.job), open_round(run, step.stage)
     role, logs = ROLES[jobs.role_of(step.job)], run.iteration.step_folder(step.id)
     is_weighty = desk.tier >= ceremony.PLAN_AND_ADR and step.job in ("plan", "brief")
-    player = run.cast.player(role.name, reviewer=jobs.reviewer_of(step.job), least_tier=3 if is_weighty else 1)
+    least_tier = 3 if is_weighty else terms.of(run.iteration).least_tier
+    player = run.cast.player(role.name, reviewer=jobs.reviewer_of(step.job), least_tier=least_tier)
     earlier = Papers() if role.name == "plan-checker" else desk.papers(step.job)
     brief = lookups.briefed(desk, step.job, STAGES[step.stage].brief(desk, step.job), run.notify)
     brief = brief.extended(

@@ -1,5 +1,7 @@
 """Finding, opening and updating pull requests."""
 
+from collections.abc import Iterator
+
 from msgspec import Struct
 
 from surefoot.forge.api import Api, Rejected
@@ -40,6 +42,11 @@ def find(api: Api, branch: str) -> Pull | None:
     pages = api.pages("pulls", list[Pull], head=f"{api.address.owner}:{branch}", state="all")
     own = (pull for page in pages for pull in page if pull.head.ref == branch)
     return max(own, key=lambda pull: (pull.is_open, pull.number), default=None)
+
+
+def latest(api: Api, state: str) -> Iterator[Pull]:
+    """The repository's `open`, `closed` or `all`, the newest first. A page is fetched when it is needed."""
+    return (pull for page in api.pages("pulls", list[Pull], state=state) for pull in page)
 
 
 def get(api: Api, number: int) -> Pull:

@@ -12,6 +12,8 @@ class NewsDue(Fact, frozen=True):
     stage: str
     url: str = ""
     comment: str = ""
+    since: str = ""
+    """When it came true."""
 
 
 class Moving(Fact, frozen=True):

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from surefoot.base import tokens
 from surefoot.base.markdown import code
 from surefoot.base.repository import Repository, state_folder
 from surefoot.base.text import digest, one_line
@@ -14,6 +15,7 @@ from surefoot.evidence import ledger
 from surefoot.evidence.events.writeback import NewsDue
 from surefoot.operations.ticket.forward import Stage
 
+NAMES = {"in_progress": "the start", "in_review": "the pull request", "blocked": "the blockage", "merged": "the merge"}
 _LONGEST_REASON = 600
 _SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|(?:^|_)(?:key|auth|pat)(?:_|$)")
 _SECRET = re.compile(
@@ -34,6 +36,10 @@ class News(NamedTuple):
     grade: str | None = None
     is_draft: bool = False
     why: str = ""
+    commit: str = ""
+    """Of work that was merged without a pull request."""
+    at: str | None = None
+    """When it came true, if that is not now."""
 
 
 def comment(repo: Repository, news: News) -> str:
@@ -44,7 +50,11 @@ def comment(repo: Repository, news: News) -> str:
     if news.stage == "blocked":
         why = one_line(public(repo, news.why), _LONGEST_REASON).replace("`", "'")
         return f"Work on this is blocked: {code(why)}" if why else "Work on this is blocked."
-    return f"The pull request is merged: {news.url}" if news.stage == "merged" else ""
+    if news.stage == "merged":
+        return (
+            f"The pull request is merged: {news.url}" if news.url else f"The work is merged: {code(news.commit[:10])}"
+        )
+    return ""
 
 
 def public(repo: Repository, text: str) -> str:
@@ -53,7 +63,9 @@ def public(repo: Repository, text: str) -> str:
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, "****")
     private = ledger.private_paths([repo.root, repo.common_dir.parent, state_folder()])
-    return str(ledger.scrubbed(_SECRET.sub("****", text), {Path(tempfile.gettempdir()): "TMP"} | private))
+    return str(
+        ledger.scrubbed(_SECRET.sub("****", tokens.blanked(text)), {Path(tempfile.gettempdir()): "TMP"} | private)
+    )
 
 
 def mark(*parts: str) -> str:
@@ -72,7 +84,7 @@ def mark_of(news: NewsDue) -> str:
 def is_new(earlier: Sequence[NewsDue], news: NewsDue) -> bool:
     """Each thing is told once, however often the work is restarted. Only a blockage makes it news again."""
     if news.stage == "merged":
-        return not any((each.stage, each.url) == (news.stage, news.url) for each in earlier)
+        return not any(mark_of(each) == mark_of(news) for each in earlier)
     own = [each for each in earlier if each.work == news.work]
     stages = [each.stage for each in own]
     if news.work and "merged" in stages:

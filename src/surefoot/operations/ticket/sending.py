@@ -18,7 +18,7 @@ from surefoot.forge.trackers.protocol import Kind, State, Tracker
 from surefoot.operations.ticket import forward, news
 from surefoot.operations.ticket.outbox import COMMENT, MOVE, Item, Outbox
 
-_OUTAGES = (errors.Unavailable, errors.Unconfirmed, errors.Throttled, errors.LoggedOut)
+OUTAGES = (errors.Unavailable, errors.Unconfirmed, errors.Throttled, errors.LoggedOut)
 
 
 class Sent(NamedTuple):
@@ -33,31 +33,39 @@ class Sent(NamedTuple):
 class Sender:
     """A tracker that fails as a whole is asked nothing more."""
 
-    def __init__(self, repo: Repository, settings: Tracking, outbox: Outbox, *, dry_run: bool = False) -> None:
+    def __init__(
+        self, repo: Repository, settings: Tracking, outbox: Outbox, *, patient: bool, dry_run: bool = False
+    ) -> None:
         self.sent: list[Sent] = []
         self._repo, self._outbox, self._dry_run = repo, outbox, dry_run
-        self._directory, self._patience = Directory(repo, settings), settings.timeout_seconds
+        self.directory, self._lock_seconds = Directory(repo, settings, patient=patient), 60 if patient else 5
         self._board = forward.Board(msgspec.structs.asdict(settings.states))
-        self._down: dict[str, str] = {}
+        self.down: dict[str, str] = {}
+        """Why, by the kind of tracker."""
 
     def send(self, tickets: Iterable[str]) -> None:
         """What fails stays owed, with the reason."""
         for ticket in (each for each in tickets if self._outbox.of(each).owed):
             try:
-                with contextlib.nullcontext() if self._dry_run else self._outbox.held(ticket, self._patience):
+                with contextlib.nullcontext() if self._dry_run else self._outbox.held(ticket, self._lock_seconds):
                     self._send_all(ticket)
             except SurefootError as error:
                 for item in self._outbox.of(ticket).owed:
                     self._keep(item, error)
 
+    def forget(self, ticket: str, only: str | None = None) -> None:
+        """`only` is the address of a pull request."""
+        for item in (each for each in self._outbox.of(ticket).owed if only in (None, each.news.url)):
+            self._settle(item, item.parts, f"{news.NAMES[item.news.stage]} is not to be told")
+
     def _send_all(self, ticket: str) -> None:
         if not (owed := self._outbox.of(ticket).owed):
             return
-        if why := self._down.get(kind := owed[0].news.kind):
+        if why := self.down.get(kind := owed[0].news.kind):
             for item in owed:
                 item.why = why
             return
-        tracker, now = self._directory.tracker(cast("Kind", kind)), None
+        tracker, now = self.directory.tracker(cast("Kind", kind)), None
         for item in owed:
             now = self._send(tracker, item, now if now and self._dry_run else tracker.stub(ticket).state)
 
@@ -84,7 +92,7 @@ class Sender:
         if item.posting and not item.posting.is_unconfirmed:
             time.sleep(item.posting.doubt_left())
         mark = news.mark_of(item.news)
-        return any(mark in each.text for each in tracker.comments(item.news.ticket))
+        return any(mark in each.text and not each.by_outsider for each in tracker.comments(item.news.ticket))
 
     def _move(self, tracker: Tracker, item: Item, now: State) -> State:
         ticket, account = item.news.ticket, self._outbox.of(item.news.ticket)
@@ -127,9 +135,9 @@ class Sender:
         item.parts = [part for part in item.parts if part not in parts]
 
     def _keep(self, item: Item, error: SurefootError, *, is_unconfirmed: bool = False) -> None:
-        why, is_outage = one_line(news.public(self._repo, f"{error}; {error.help}"), 500), isinstance(error, _OUTAGES)
+        why, is_outage = one_line(news.public(self._repo, f"{error}; {error.help}"), 500), isinstance(error, OUTAGES)
         if is_outage:
-            self._down[item.news.kind] = why
+            self.down[item.news.kind] = why
         if is_outage or why != item.why:
             self._record(facts.NotSent(item.id, why, is_outage, is_unconfirmed))
         item.why = why

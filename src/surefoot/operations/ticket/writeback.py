@@ -6,25 +6,20 @@ import time
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple, cast
 
-from msgspec.structs import replace
-
 from surefoot.base.errors import as_expected, listing
 from surefoot.base.repository import Repository
-from surefoot.base.text import printable
+from surefoot.base.text import printable, timestamp
 from surefoot.config import settings
 from surefoot.config.settings import Tracking
 from surefoot.evidence.events.writeback import NewsDue
 from surefoot.forge.trackers.protocol import Kind, Ref
-from surefoot.operations.ticket.news import News, comment
+from surefoot.operations.ticket.news import NAMES, News, comment
 from surefoot.operations.ticket.outbox import Outbox
 from surefoot.operations.ticket.record import Record
 from surefoot.operations.ticket.sending import Sender
 
-_PATIENCE = 10
-"""Seconds, for one request."""
 _REST = 120
 """Seconds for which a run leaves a tracker alone that has failed."""
-_NAMES = {"in_progress": "the start", "in_review": "the pull request", "blocked": "the blockage", "merged": "the merge"}
 
 
 class Owed(NamedTuple):
@@ -60,7 +55,7 @@ def tell(repo: Repository, record: Record, news: News) -> None:
         outbox.add(due(repo, ticket, record.task_key, news))
         failed_at, _ = outbox.outages.get(ticket.kind, (0, ""))
         if config.writeback == "auto" and not 0 <= time.time() - failed_at < _REST:
-            Sender(repo, _impatient(config), outbox).send([ticket.id])
+            Sender(repo, config, outbox, patient=False).send([ticket.id])
 
 
 def finish(repo: Repository, tickets: Collection[str]) -> list[Owed]:
@@ -68,7 +63,7 @@ def finish(repo: Repository, tickets: Collection[str]) -> list[Owed]:
     with _harmless():
         config, outbox = settings.load(repo).tracker, Outbox(repo)
         if config.writeback == "auto":
-            Sender(repo, _impatient(config), outbox).send(tickets)
+            Sender(repo, config, outbox, patient=False).send(tickets)
         return [each for each in owed(outbox, config) if each.ticket in tickets]
     return []
 
@@ -78,7 +73,7 @@ def ref_of(record: Record) -> Ref:
 
 
 def due(repo: Repository, ticket: Ref, work: str, news: News) -> NewsDue:
-    return NewsDue(ticket.kind, ticket.id, work, news.stage, news.url, comment(repo, news))
+    return NewsDue(ticket.kind, ticket.id, work, news.stage, news.url, comment(repo, news), news.at or timestamp())
 
 
 def owed(outbox: Outbox, config: Tracking) -> list[Owed]:
@@ -101,15 +96,11 @@ def owed_lines(debts: Sequence[Owed]) -> list[str]:
     """Each reason once, however many tickets it holds for."""
     by_reason: dict[str, dict[str, list[str]]] = {}
     for each in debts:
-        by_reason.setdefault(each.why, {}).setdefault(each.ticket, []).append(_NAMES.get(each.stage, each.stage))
+        by_reason.setdefault(each.why, {}).setdefault(each.ticket, []).append(NAMES[each.stage])
     lines = ["Still owed to the tracker, for `surefoot ticket sync` to send:"] * bool(debts)
     for why, tickets in by_reason.items():
         lines += [*(f"  {ticket}: {listing(names)}" for ticket, names in tickets.items()), f"    Why: {why}"]
     return lines
-
-
-def _impatient(config: Tracking) -> Tracking:
-    return replace(config, timeout_seconds=min(config.timeout_seconds, _PATIENCE))
 
 
 @contextlib.contextmanager

@@ -53,6 +53,8 @@ class Errand:
     """To put in the worktree first."""
     keeps: Callable[[Answer], Iterable[str]] = lambda _: ()
     """The paths of the worktree whose files are part of the answer. Any that is no plain file there is left out."""
+    keeps_changes: bool = False
+    """So is every plain file that the agent has added or changed, as git would store it."""
     least_tier: int = 1
     is_dispensable: bool = False
     """Where a person would be asked, the work goes on without an answer."""

@@ -9,7 +9,8 @@ from surefoot.agents.call import Call, Reply
 from surefoot.agents.errand import Answer, Errand
 from surefoot.agents.hosts.protocol import Grant
 from surefoot.authoring.papers import Papers
-from surefoot.base.errors import Paused
+from surefoot.base import trees
+from surefoot.base.errors import Paused, listing
 from surefoot.base.files import remove, write_atomic
 from surefoot.base.text import digest
 from surefoot.base.work import Work
@@ -128,10 +129,21 @@ def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply, *
             write_atomic(run.iteration.papers / started.step / _VISITED, b"")
         found = answer(run.iteration, started.step, started.work.base)
         named = list(run.errands[started.plan].keeps(found))[:_MOST] if found else []
+        changed = _changed(run, workspace, started.work.base) if run.errands[started.plan].keeps_changes else {}
         remove(folder := run.iteration.papers / f"{started.step}{_FILES}")
-        _place(folder, {path: data for path in named if (data := _plain(workspace.path, path)) is not None})
+        _place(folder, changed | {path: data for path in named if (data := _plain(workspace.path, path)) is not None})
 
     writing.keep(run, started, workspace, reply, keep_files)
+
+
+def _changed(run: Run, workspace: Workspace, base: str) -> dict[str, bytes]:
+    captured = workspace.capture()
+    changes = trees.changes(run.repo.git, base, captured.tree) if captured else []
+    blobs = {each.path: each.new.oid for each in changes if each.new and each.new.mode.startswith("100")}
+    if lost := [each.path for each in changes if each.path not in blobs]:
+        run.notify(f"deletions and links are not kept: {listing(lost)}")
+    contents = zip(blobs, trees.read(run.repo.git, list(blobs.values())), strict=True)
+    return {path: data or b"" for path, data in contents if not workspace.is_artifact(path)}
 
 
 def _inside(root: Path, path: str) -> Path | None:

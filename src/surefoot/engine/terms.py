@@ -120,11 +120,11 @@ def material(iteration: Iteration) -> list[Material]:
 
 
 def entries(git: Git, iteration: Iteration, files: Sequence[Kept]) -> dict[str, trees.Entry]:
-    contents = {each.name: _read(iteration, each) for each in files}
-    return {
-        path: trees.blob(git, data, "100755" if data.startswith(b"#!") else "100644", like=path)
-        for path, data in contents.items()
-    }
+    return {each.name: entry(git, each.name, _read(iteration, each)) for each in files}
+
+
+def entry(git: Git, path: str, data: bytes) -> trees.Entry:
+    return trees.blob(git, data, "100755" if data.startswith(b"#!") else "100644", like=path)
 
 
 def allows(terms: Termed, path: str) -> bool:

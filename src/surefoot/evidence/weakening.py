@@ -103,11 +103,11 @@ def _loses_lines(diff: Diff, change: Change) -> bool:
 def unwatched(diff: Diff, deferred: Sequence[Check], scripts: Collection[str]) -> list[str]:
     """Concerns about what cannot be tried in its old version now. `scripts` are of checks that did not run."""
     changed = (change for change in diff.changes if change.old)
-    edited = [c.path for c in changed if c.path in scripts or (deferred and is_test(c.path) and _rewrites(diff, c))]
+    edited = [c.path for c in changed if c.path in scripts or (deferred and is_test(c.path) and rewrites(diff, c))]
     return [f"it changes {listing(edited)}, on which a check rests that has not run yet"] * bool(edited)
 
 
-def _rewrites(diff: Diff, change: Change) -> bool:
+def rewrites(diff: Diff, change: Change) -> bool:
     """Whether it does more than add imports and whole tests."""
     old, new = ([line for line in version.splitlines() if line.strip()] for version in diff.versions(change))
     edits = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
@@ -117,11 +117,15 @@ def _rewrites(diff: Diff, change: Change) -> bool:
 
 def _new_markers(diff: Diff) -> Iterator[str]:
     for change in diff.changes:
-        if change.new and (is_test(change.path) or change.path.endswith(".rs")):
-            old, new = ([line.strip() for line in version.splitlines()] for version in diff.versions(change))
-            pattern = _SKIP if is_test(change.path) else re.compile(rb"#\[ignore")
-            if added := [line for line in Counter(new) - Counter(old) if pattern.search(line)]:
-                yield f"it adds a skip marker to {change.path}: {one_line(added[0].decode(errors='replace'), 80)}"
+        if change.new and (is_test(change.path) or change.path.endswith(".rs")) and (added := skips(diff, change)):
+            yield f"it adds a skip marker to {change.path}: {one_line(added[0].decode(errors='replace'), 80)}"
+
+
+def skips(diff: Diff, change: Change) -> list[bytes]:
+    """The new lines that have a skip marker."""
+    old, new = ([line.strip() for line in version.splitlines()] for version in diff.versions(change))
+    pattern = _SKIP if is_test(change.path) else re.compile(rb"#\[ignore")
+    return [line for line in Counter(new) - Counter(old) if pattern.search(line)]
 
 
 def _new_configuration(diff: Diff) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """The terms on which another command gives a quick task."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from surefoot.evidence.events import Defect, Fact
 
@@ -22,11 +22,11 @@ class Termed(Fact, frozen=True):
     review: str = ""
     elevated: str = ""
     least_tier: int = 1
-    checks: list[str] = []
-    may_run: list[str] = []
-    only: list[str] = []
-    texts: list[Kept] = []
-    files: list[Kept] = []
+    checks: list[str] = field(default_factory=list)
+    may_run: list[str] = field(default_factory=list)
+    only: list[str] = field(default_factory=list)
+    texts: list[Kept] = field(default_factory=list)
+    files: list[Kept] = field(default_factory=list)
     pins_files: bool = False
     tries_files: bool = False
-    findings: list[Defect] = []
+    findings: list[Defect] = field(default_factory=list)

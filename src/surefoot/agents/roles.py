@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from surefoot.agents import debug_results, queue_results, results, triage_results
+from surefoot.agents import debug_results, goal_results, queue_results, results, triage_results
 from surefoot.agents.results import Result
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput
@@ -84,6 +84,7 @@ ROLES = {
         Role("aligner", queue_results.Alignment),
         Role("closer", queue_results.Closing),
         Role("triager", triage_results.Forecasts),
+        Role("assessor", goal_results.Assessed),
         Role("debugger", debug_results.Diagnosis),
     )
 }

@@ -58,12 +58,13 @@ def triage(
         if found and found.lanes:
             session.next = shlex.join(["surefoot", *["next"] * out.hands_out, "ticket", *batch, *agent])
         titles = {each.id: each.title for each in candidates}
-        return Account("triage", found, list(_lines(found, titles))) if found else None
+        return Account("triage", found, list(_lines(found, titles))[1:]) if found else None
 
     return carry_out(out, ["ticket", "triage", *batch], work, only_reads=True, **flags)
 
 
 def _lines(found: Order, titles: Mapping[str, str]) -> Iterator[str]:
+    """Each paragraph begins with an empty line."""
     width = max(map(len, titles), default=0)
 
     def entry(id: str, *reasons: str) -> Iterator[str]:

@@ -1,11 +1,13 @@
 """An iteration: its ledger, kept together with the history folded from it."""
 
+import json
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from surefoot.base.files import read_if_present
 from surefoot.base.repository import Repository
 from surefoot.engine import routes
 from surefoot.engine.history import History
@@ -37,6 +39,10 @@ class Iteration:
     @property
     def last_active(self) -> str:
         return self.ledger.events[-1].at if self.ledger.events else ""
+
+    @property
+    def command(self) -> list[str]:
+        return list(json.loads(read_if_present(self.command_file) or b"[]"))
 
     def record(self, fact: Fact) -> None:
         with self.lock:

@@ -110,9 +110,7 @@ def _look(repo: Repository, notes: list[str], result: Any, *, is_busy: bool) -> 
     at_hand = intent.load(repo)
     there = repo._replace(workstream=at_hand.workstream) if at_hand and not at_hand.is_over else None
     waiting = overview.look(there).questions() if there else ()
-    questions = [
-        overview.question_of(its, asked) for its, asked, _ in waiting if at_hand and its.uid == at_hand.iteration
-    ]
+    questions = [overview.question_of(its, asked) for its, asked, _ in waiting if at_hand and _is_part_of(at_hand, its)]
     ask = "put each question to the user, and `surefoot answer ID CHOICE`"
     if steps:
         then = "give each brief's path to a fresh subagent, and `surefoot submit ID` when it has finished"
@@ -130,6 +128,11 @@ def _look(repo: Repository, notes: list[str], result: Any, *, is_busy: bool) -> 
     then = f"nothing more; the user may want `{_in_host(onward)}`" if onward else "nothing more"
     account = excerpt("\n".join(result.get("account", ()) if result else ()), LONGEST_REPORT)
     return Turn("done", [], [], [], notes, then, list(filter(None, account.split("\n"))))
+
+
+def _is_part_of(at_hand: Intent, iteration: Iteration) -> bool:
+    """One command may have several iterations going, as a batch has."""
+    return iteration.uid == at_hand.iteration or iteration.command == at_hand.words != []
 
 
 def _in_host(command: str) -> str:

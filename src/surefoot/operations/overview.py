@@ -57,8 +57,8 @@ def resume_command(repo: Repository, iteration: Iteration, phase: Phase | None) 
     is_at_hand = bool(at_hand and at_hand.iteration == iteration.uid and not at_hand.is_over)
     if at_hand and is_at_hand and at_hand.words[0] in _NAME_THEIR_WORK and at_hand.subject == history.subject:
         words = at_hand.words
-    elif command := read_if_present(iteration.command_file):
-        words = json.loads(command)
+    elif command := iteration.command:
+        words = command
     elif history.route == routes.QUEUE:
         words = ["run" if iteration.agent_flags_file.exists() else "verify"]
     elif phase:

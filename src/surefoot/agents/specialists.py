@@ -1,5 +1,6 @@
 """A specialist is a role that one Markdown file defines: its front matter, and then its prompt."""
 
+import contextlib
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -96,7 +97,7 @@ class Specialist(Role):
 
 
 def role(repo: Repository, name: str) -> Specialist | None:
-    file = role_files.of(Disk(repo.root)).get(name)
+    file = role_files.of(repo.disk).get(name)
     return load(name, file) if file else None
 
 
@@ -127,7 +128,8 @@ def called(disk: Disk, kind: str, word: str) -> Specialist:
     found, problems = every(disk)
     files = {file.path: (name, file) for name, file in role_files.of(disk).items()}
     for problem in problems:
-        if _answers_to(*files[problem.path or ""], kind, word):
+        name, file = files[problem.path or ""]
+        if word == name or _call(name, file, role_files.built_in().get(name)) == (kind, word):
             raise BadInput(problem.code, problem.message, problem.help, path=problem.path, line=problem.line)
     fitting = [each for each in found if each.word == word] + [each for each in found if each.name == word]
     if chosen := next((each for each in fitting if each.kind == kind), None):
@@ -145,12 +147,13 @@ def load(name: str, file: RoleFile) -> Specialist:
         raise BadInput("bad-role", f"the name {name!r} is taken by Surefoot itself", remedy, path=file.path)
     text = file.disk.read(file.path) or ""
     head = _head(text, file.path)
-    kind = _one_of(head, "kind", list(_BASES)) or ASK
+    usual_kind, usual_word = _call(name, role_files.built_in().get(name))
+    kind = _one_of(head, "kind", list(_BASES)) or usual_kind
     fields = schemas.read(head, _BASES[kind].__struct_fields__)
     if not (guidance := text[head.end :].strip()):
         remedy = "below the front matter, tell the agent what to do"
         raise BadInput("bad-role", "it has no prompt", remedy, path=file.path, line=text.count("\n", 0, head.end) + 1)
-    if not _NAME.fullmatch(word := head.scalar("word") or name):
+    if not _NAME.fullmatch(word := head.scalar("word") or usual_word):
         raise head.error("word", f"word cannot be {word!r}", _NAME_RULE)
     return Specialist(
         name,
@@ -174,17 +177,14 @@ def load(name: str, file: RoleFile) -> Specialist:
     )
 
 
-def _answers_to(name: str, file: RoleFile, kind: str, word: str) -> bool:
-    """As far as a file with a fault tells, or the built-in one that it replaces."""
-    for each in filter(None, [file, role_files.built_in().get(name)]):
-        try:
-            head = Frontmatter(each.disk.read(each.path) or "", each.path)
-        except BadInput:
-            head = Frontmatter("", each.path)
-        is_of_another_kind = head.word("kind") in _BASES.keys() - {kind}
-        if not is_of_another_kind and word in (name.lower(), head.word("word")):
-            return True
-    return False
+def _call(name: str, *files: RoleFile | None) -> tuple[str, str]:
+    """The kind and the word, from the first file that tells. It may be one with a fault."""
+    heads = []
+    for file in filter(None, files):
+        with contextlib.suppress(BadInput):
+            heads.append(Frontmatter(file.disk.read(file.path) or "", file.path))
+    kinds, words = ([head.word(key).lower() for head in heads] for key in ("kind", "word"))
+    return next((each for each in kinds if each in _BASES), ASK), next(filter(None, words), name.lower())
 
 
 def _head(text: str, path: str) -> Frontmatter:

@@ -22,6 +22,7 @@ _ADR = re.compile(
     r"(?i)(?:.*/)?(?:(?:adrs?|decisions|decision[-_]records)/(?:adr[-_]?)?|adr[-_]?)"
     r"(?P<number>[0-9]{1,9})\b[^/]*\.(?:md|markdown|rst|adoc|txt)"
 )
+_TYPED = r"\w+(?:\(.*?\))?!?: "
 _BUMPS = {"major": r"\A\w+(?:\(.*?\))?!:|^BREAKING[ -]CHANGE:", "minor": r"\Afeat(?:\(.*?\))?:"}
 
 
@@ -80,8 +81,8 @@ def _unreleased(repo: Repository, commit: str) -> list[Material]:
     if git.out("rev-parse", "--is-shallow-repository") == "true":
         lines.append("This clone is shallow, so tags and commits may be missing.")
     lines.append(f"{count(len(messages), 'commit')} since, the latest first.")
-    if messages:
-        lines.append(f"Read as Conventional Commits, they call for a {bump(messages.values())} version.")
+    if typed := [text for text in messages.values() if re.match(_TYPED, text)]:
+        lines.append(f"The {len(typed)} with a Conventional Commits type call for a {bump(typed)} version at least.")
     lines += (f"\n{name} {message}" for name, message in list(messages.items())[:_MOST_COMMITS])
     return [Material("The commits since the last release", "\n".join(lines), "essential", _REPOSITORY)]
 

@@ -7,6 +7,7 @@ from surefoot.base import workstreams
 from surefoot.base.errors import Problem
 from surefoot.base.text import Edit, apply
 from surefoot.capabilities import federation
+from surefoot.config import role_files
 from surefoot.config.layers import is_knob
 from surefoot.operations.doctor.finding import Finding, guarded
 from surefoot.planning import ids, progress, requirements, state
@@ -53,6 +54,13 @@ def _config(project: Project) -> Iterator[Finding]:
                 )
         elif objection := config.objection(key, value):
             yield Finding(Problem("bad-value", objection, path, line, f"surefoot config set {key} VALUE"))
+
+
+def _roles(project: Project) -> Iterator[Finding]:
+    if project.disk.exists(role_files.FOLDER):
+        from surefoot.agents import specialists
+
+        yield from map(Finding, specialists.every(project.disk)[1])
 
 
 def _capabilities(project: Project) -> Iterator[Finding]:
@@ -152,4 +160,15 @@ def _leftovers(project: Project) -> Iterator[Finding]:
             )
 
 
-CHECKS = (_readable, _present, _config, _capabilities, _pointer, _position, _requirements, _archives, _leftovers)
+CHECKS = (
+    _readable,
+    _present,
+    _config,
+    _roles,
+    _capabilities,
+    _pointer,
+    _position,
+    _requirements,
+    _archives,
+    _leftovers,
+)

@@ -28,6 +28,7 @@ class Recipe(Struct):
     command: _Words
     shows: _Words
     """Words that the failing run prints."""
+    files: Annotated[list[_Words], Meta(max_length=20)] = []
 
 
 class Diagnosis(Result):

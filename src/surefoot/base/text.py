@@ -88,6 +88,12 @@ def decode(data: bytes, path: str) -> Decoded:
     return Decoded(text, mark, encoding)
 
 
+def as_best_read(data: bytes) -> str:
+    """For what is only looked at, and never written back. PowerShell's `>` writes UTF-16."""
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_wide else "utf-8-sig", "replace")
+
+
 def digest(*parts: str) -> str:
     import hashlib
 

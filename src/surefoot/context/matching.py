@@ -1,6 +1,6 @@
 """Finding an anchor's text in a file, in any letter case."""
 
-import codecs
+from surefoot.base.text import as_best_read
 
 _ESCAPES = ("\\|", '\\"')
 """A table's cell needs the first, and writers often think that an anchor needs the second."""
@@ -8,8 +8,7 @@ _ESCAPES = ("\\|", '\\"')
 
 class Haystack:
     def __init__(self, data: bytes) -> None:
-        is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        self._folded = data.decode("utf-16" if is_wide else "utf-8", "replace").casefold()
+        self._folded = as_best_read(data).casefold()
 
     def line_of(self, quote: str, near: int | None = None) -> int | None:
         """`near`, if the text is on that line; else the first line that has it."""

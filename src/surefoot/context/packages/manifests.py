@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from surefoot.base.text import as_best_read
 from surefoot.config.detect.folder import strings, table
 from surefoot.config.detect.node import parse_yaml
 from surefoot.context.packages.clients import npm, python
@@ -56,7 +57,7 @@ def read(path: str, data: bytes) -> Manifest:
         return Manifest([])
     parse = kind[1] if (kind := _kind(path)) else _requirements
     try:
-        found = parse(data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace"))
+        found = parse(as_best_read(data))
     except RecursionError:
         raise ValueError("it nests too deeply") from None
     needs = [p._replace(folder=posixpath.dirname(path), source=without_secrets(p.source)) for p in found.needs]

@@ -1,4 +1,5 @@
 """What a debugger returns from one round of a hunt."""
+# ruff: noqa: RUF012
 
 from typing import Annotated, Literal
 

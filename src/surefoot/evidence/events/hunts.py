@@ -1,4 +1,5 @@
 """The facts of a hunt for a bug."""
+# ruff: noqa: RUF012
 
 from msgspec import Struct
 

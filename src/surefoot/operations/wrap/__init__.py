@@ -6,16 +6,14 @@ from typing import NamedTuple, TypeVar
 
 from surefoot.base.errors import as_expected
 from surefoot.base.repository import Repository
-from surefoot.operations import answer, editing, handoff, overview, status
+from surefoot.operations import answer, handoff, overview, status
 from surefoot.operations.clean import Cleaned, clean
-from surefoot.operations.context.learn import learn
 from surefoot.operations.status import Running
 from surefoot.operations.ticket.sync import Synced, sync
 from surefoot.operations.wrap import day, leftovers, lessons, text
-from surefoot.operations.wrap.day import Day, Lesson
+from surefoot.operations.wrap.day import Day
 
 _Result = TypeVar("_Result")
-_COMMAND = "surefoot wrap"
 
 
 class Failed(NamedTuple):
@@ -54,7 +52,7 @@ def wrap(repo: Repository, note: str, learnt: Sequence[str], *, dry_run: bool) -
     def in_git(name: str, work: Callable[[], _Result]) -> _Result | None:
         return part(name, work) if has_commits else None
 
-    given = [part("learnings", partial(_learn, repo, each, dry_run=dry_run)) for each in learnt]
+    given = [part("learnings", partial(lessons.file, repo, each, dry_run=dry_run)) for each in learnt]
     synced = in_git("tracker", lambda: sync(repo, (), dry_run=dry_run, by_itself=True))
     if synced:
         failed += (Failed("tracker", each.code, each.message, each.help) for each in synced.problems)
@@ -76,13 +74,8 @@ def wrap(repo: Repository, note: str, learnt: Sequence[str], *, dry_run: bool) -
     )
     today = today._replace(next=today.next or (None if now.running else day.way_on(today)))
     account = text.markdown(today, synced.owed if synced else [], [f"{each.part}: {each.message}" for each in failed])
-    path, written = part("handoff", lambda: handoff.leave(repo, _COMMAND, account, note, dry_run=dry_run)) or (
+    path, written = part("handoff", lambda: handoff.leave(repo, "surefoot wrap", account, note, dry_run=dry_run)) or (
         None,
         None,
     )
     return Wrapped(dry_run, today, synced, cleaned, path, written, now.running, list(dict.fromkeys(failed)))
-
-
-def _learn(repo: Repository, words: str, *, dry_run: bool) -> Lesson:
-    done = editing.change(repo, _COMMAND, lambda draft: learn(draft, words, (), (), ()), dry_run=dry_run).result
-    return Lesson(done.id, " ".join(words.split()), "filed" if done.is_new else "known")

@@ -3,11 +3,27 @@
 from collections.abc import Sequence
 from datetime import datetime
 
+from surefoot.base.repository import Repository
 from surefoot.context import learnings
 from surefoot.evidence.events import AgentFinished
+from surefoot.operations import editing
+from surefoot.operations.context.learn import learn
 from surefoot.operations.overview import Overview
 from surefoot.operations.wrap.day import Lesson, facts_since
 from surefoot.planning import learning
+from surefoot.planning.project import Draft
+
+
+def file(repo: Repository, words: str, *, dry_run: bool) -> Lesson:
+    """One that is known keeps its paths and topics, where `context learn` would widen it to all work."""
+
+    def work(draft: Draft) -> Lesson:
+        for each in learnings.fold(learning.read_all(draft.disk)[0]):
+            if not each.superseded_by and learnings.wording(each.learning.text) == learnings.wording(words):
+                return Lesson(each.learning.id, each.learning.text, "known")
+        return Lesson(learn(draft, words, (), (), ()).id, " ".join(words.split()), "filed")
+
+    return editing.change(repo, "surefoot wrap", work, dry_run=dry_run).result
 
 
 def of_day(view: Overview, since: datetime, given: Sequence[Lesson]) -> list[Lesson]:

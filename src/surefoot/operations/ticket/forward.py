@@ -1,6 +1,6 @@
 """Whether a ticket may be moved, and where to. It only goes forward, and never out of a state that a person chose."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from surefoot.base.errors import listing
@@ -41,8 +41,8 @@ class Board(NamedTuple):
         return next((stage for stage in reversed(_USUAL) if state.name.casefold() in self.names(stage)), None)
 
 
-def move(board: Board, stage: str, now: State, offered: Sequence[State], ours: str | None) -> State | Stay | Lacking:
-    """`ours` is the state that Surefoot last moved the ticket to."""
+def move(board: Board, stage: str, now: State, offered: Sequence[State], ours: Collection[str]) -> State | Stay | Lacking:
+    """`ours` has the state that Surefoot last moved the ticket to."""
     usable = {state.name.casefold(): state for state in offered if state.category != "cancelled"}
     target = next((usable[name] for name in board.names(stage) if name in usable), None)
     if now.is_closed or now.name.casefold() in board.names(stage) or not _is_forward(board, stage, now, target, ours):
@@ -50,13 +50,15 @@ def move(board: Board, stage: str, now: State, offered: Sequence[State], ours: s
     if target is None and (name := board.named.get(stage)):
         others = listing([state.name for state in offered], 12) or "none"
         return Lacking(f"tracker.states.{stage} is {name!r}, and from {now.name} the tracker offers {others}")
+    if target is None and board.stage_of(now) == "blocked":
+        target = usable.get("open")  # On GitHub, that takes the label off.
     return target or Stay(f"left at {now.name}, as tracker.states.{stage} is not set")
 
 
-def _is_forward(board: Board, stage: str, now: State, target: State | None, ours: str | None) -> bool:
-    at, is_ours = board.stage_of(now), now.name == ours
+def _is_forward(board: Board, stage: str, now: State, target: State | None, ours: Collection[str]) -> bool:
+    at, is_ours = board.stage_of(now), now.name in ours
     if stage == "blocked":
-        return is_ours or at == "in_progress" or (ours is None and at is None and now.category != "started")
+        return is_ours or at == "in_progress" or (not ours and at is None and now.category != "started")
     if at == "blocked":
         return is_ours or stage == "merged"
     if at:

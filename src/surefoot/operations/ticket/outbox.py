@@ -49,8 +49,9 @@ class Account:
     """Of one ticket."""
 
     items: list[Item] = field(default_factory=list)
-    state: str | None = None
-    """The one that Surefoot last moved it to."""
+    states: list[str] = field(default_factory=list)
+    """The one that Surefoot last moved it to, and those of any moves since that may not have been made."""
+    moved_at: float = 0
 
     @property
     def told(self) -> list[facts.NewsDue]:
@@ -62,7 +63,9 @@ class Account:
 
 
 class Outbox:
-    def __init__(self, repo: Repository) -> None:
+    def __init__(self, repo: Repository, *, dry_run: bool = False) -> None:
+        """In a dry run, nothing that is recorded reaches the disk."""
+        self.dry_run = dry_run
         self.accounts: dict[str, Account] = {}
         self.outages: dict[str, tuple[float, str]] = {}
         """When and how each kind of tracker last failed, unless it has answered since."""
@@ -76,15 +79,14 @@ class Outbox:
     def of(self, ticket: str) -> Account:
         return self.accounts.setdefault(ticket, Account())
 
-    def add(self, due: facts.NewsDue, *, dry_run: bool = False) -> None:
-        if not news.is_new(self.of(due.ticket).told, due):
-            return
-        if dry_run:
-            self._apply(self._ledger.draft(due))
-        else:
+    def add(self, due: facts.NewsDue) -> None:
+        if news.is_new(self.of(due.ticket).told, due):
             self.record(due)
 
     def record(self, fact: Fact) -> None:
+        if self.dry_run:
+            self._apply(self._ledger.draft(fact))
+            return
         self._ledger.refresh()
         self._ledger.commit(self._ledger.draft(fact))
         self._fold()
@@ -133,13 +135,16 @@ class Outbox:
             account.items.append(self._items[event])
 
     def _advance(self, item: Item, fact: Fact, at: float) -> None:
+        account = self.of(item.news.ticket)
         match fact:
             case facts.Moving():
-                self.of(item.news.ticket).state = fact.state
+                account.states.append(fact.state)
+                account.moved_at = at
             case facts.Posting():
                 item.posting = Attempt(at)
             case facts.PartSettled():
                 item.parts = [part for part in item.parts if part != fact.part]
+                account.states = account.states[-1:] if fact.part == MOVE else account.states
                 self.outages.pop(item.news.kind, None)
             case facts.NotSent():
                 item.why = fact.why

@@ -34,10 +34,10 @@ class Sender:
     """A tracker that fails as a whole is asked nothing more."""
 
     def __init__(
-        self, repo: Repository, settings: Tracking, outbox: Outbox, *, patient: bool, dry_run: bool = False
+        self, repo: Repository, settings: Tracking, outbox: Outbox, *, patient: bool
     ) -> None:
         self.sent: list[Sent] = []
-        self._repo, self._outbox, self._dry_run = repo, outbox, dry_run
+        self._repo, self._outbox, self._dry_run = repo, outbox, outbox.dry_run
         self.directory, self._lock_seconds = Directory(repo, settings, patient=patient), 60 if patient else 5
         self._board = forward.Board(msgspec.structs.asdict(settings.states))
         self.down: dict[str, str] = {}
@@ -100,13 +100,13 @@ class Sender:
             self._settle(item, [MOVE], "later news has taken its place")
             return now
         offered = () if now.is_closed else tracker.states(ticket)
-        match forward.move(self._board, item.news.stage, now, offered, account.state):
+        match forward.move(self._board, item.news.stage, now, offered, account.states):
             case forward.Stay(why):
                 self._settle(item, [MOVE], why)
             case forward.Lacking(why):
                 self._keep(item, Refused("no-such-state", why, "mend the config"))
             case State() as target:
-                self._record(facts.Moving(item.id, target.name))
+                self._outbox.record(facts.Moving(item.id, target.name))
                 if not self._dry_run:
                     tracker.move(ticket, target)
                 self._settle(item, [MOVE], f"from {now.name} to {target.name}", written=True)
@@ -119,7 +119,7 @@ class Sender:
                 f"a comment that was not confirmed may yet appear, so it is not sent again for {duration(seconds)}"
             )
             return
-        self._record(facts.Posting(item.id))
+        self._outbox.record(facts.Posting(item.id))
         try:
             if not self._dry_run:
                 tracker.comment(item.news.ticket, news.signed(item.news.comment, news.mark_of(item.news)))
@@ -131,17 +131,11 @@ class Sender:
     def _settle(self, item: Item, parts: list[str], message: str, *, written: bool = False) -> None:
         self.sent.append(Sent(item.news.ticket, item.news.stage, parts[-1], written, message))
         for part in parts:
-            self._record(facts.PartSettled(item.id, part))
-        item.parts = [part for part in item.parts if part not in parts]
+            self._outbox.record(facts.PartSettled(item.id, part))
 
     def _keep(self, item: Item, error: SurefootError, *, is_unconfirmed: bool = False) -> None:
         why, is_outage = one_line(news.public(self._repo, f"{error}; {error.help}"), 500), isinstance(error, OUTAGES)
         if is_outage:
             self.down[item.news.kind] = why
         if is_outage or why != item.why:
-            self._record(facts.NotSent(item.id, why, is_outage, is_unconfirmed))
-        item.why = why
-
-    def _record(self, fact: facts.Moving | facts.Posting | facts.PartSettled | facts.NotSent) -> None:
-        if not self._dry_run:
-            self._outbox.record(fact)
+            self._outbox.record(facts.NotSent(item.id, why, is_outage, is_unconfirmed))

@@ -57,8 +57,8 @@ class _Sync:
     def __init__(self, repo: Repository, names: Sequence[str], *, dry_run: bool, patient: bool) -> None:
         if not dry_run:
             answer.require_person()
-        self.config, self.outbox = settings.load(repo).tracker, Outbox(repo)
-        self.sender = Sender(repo, self.config, self.outbox, patient=patient, dry_run=dry_run)
+        self.config, self.outbox = settings.load(repo).tracker, Outbox(repo, dry_run=dry_run)
+        self.sender = Sender(repo, self.config, self.outbox, patient=patient)
         self.named = {ref.id: ref for ref in map(self._ref, names)}
         self._repo, self._dry_run = repo, dry_run
         self._remotes: dict[str | None, Remote] = {}
@@ -148,4 +148,4 @@ class _Sync:
         return f"the ticket stays as it is while {listing(waiting)} is open" if waiting else ""
 
     def _add(self, ref: Ref, work: str, news: News) -> None:
-        self.outbox.add(writeback.due(self._repo, ref, work, news), dry_run=self._dry_run)
+        self.outbox.add(writeback.due(self._repo, ref, work, news))

@@ -19,7 +19,9 @@ STATES = {
 
 
 def move(stage, now, ours=None, offered=STATES, **named):
-    return forward.move(forward.Board(named), stage, STATES[now], [STATES[name] for name in offered], [ours] if ours else [])
+    return forward.move(
+        forward.Board(named), stage, STATES[now], [STATES[name] for name in offered], [ours] if ours else []
+    )
 
 
 @pytest.mark.parametrize(

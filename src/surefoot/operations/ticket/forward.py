@@ -41,7 +41,9 @@ class Board(NamedTuple):
         return next((stage for stage in reversed(_USUAL) if state.name.casefold() in self.names(stage)), None)
 
 
-def move(board: Board, stage: str, now: State, offered: Sequence[State], ours: Collection[str]) -> State | Stay | Lacking:
+def move(
+    board: Board, stage: str, now: State, offered: Sequence[State], ours: Collection[str]
+) -> State | Stay | Lacking:
     """`ours` has the state that Surefoot last moved the ticket to."""
     usable = {state.name.casefold(): state for state in offered if state.category != "cancelled"}
     target = next((usable[name] for name in board.names(stage) if name in usable), None)

@@ -77,6 +77,11 @@ def signed(text: str, sign: str) -> str:
     return f"{text}\n\n{code(sign)}".lstrip("\n")
 
 
+def is_signed(text: str) -> bool:
+    """Whether Surefoot wrote it. An answer that quotes such a comment goes on after the mark."""
+    return bool(re.search(r"surefoot[0-9a-f]{12}\W*\Z", text))
+
+
 def mark_of(news: NewsDue) -> str:
     return mark(news.ticket, news.stage, news.url or news.comment)
 

@@ -33,9 +33,7 @@ class Sent(NamedTuple):
 class Sender:
     """A tracker that fails as a whole is asked nothing more."""
 
-    def __init__(
-        self, repo: Repository, settings: Tracking, outbox: Outbox, *, patient: bool
-    ) -> None:
+    def __init__(self, repo: Repository, settings: Tracking, outbox: Outbox, *, patient: bool) -> None:
         self.sent: list[Sent] = []
         self._repo, self._outbox, self._dry_run = repo, outbox, outbox.dry_run
         self.directory, self._lock_seconds = Directory(repo, settings, patient=patient), 60 if patient else 5

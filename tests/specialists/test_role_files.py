@@ -104,9 +104,7 @@ def test_replacement_keeps_the_word_of_the_built_in_role_and_none_of_its_rights(
 
 
 def test_result_is_held_to_the_schema_unless_the_agent_gives_up(tmp_path):
-    head = (
-        "result:\n  properties:\n    class: {enum: [yes, no]}\n    n: {maxItems: 1}\n  required: [class]"
-    )
+    head = "result:\n  properties:\n    class: {enum: [yes, no]}\n    n: {maxItems: 1}\n  required: [class]"
     text = b"\xef\xbb\xbf" + role_text(head).replace("\n", "\r\n").encode()
     role = specialists.called(with_file(tmp_path, text), "ask", "mine")
 

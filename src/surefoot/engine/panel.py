@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from surefoot.evidence import events as facts
 from surefoot.evidence.events import Defect, Failure, Verdict
+from surefoot.review import findings
 
 QA, VERIFIER = "qa", "verifier"
 
@@ -80,8 +81,7 @@ class Panel:
         """Each with its id: that of the earlier finding which it repeats, or else the next."""
         unclaimed, named, number = dict(self.defects), [], len(self.defects)
         for defect, repeats in dict.fromkeys(found):
-            same = (key for key, old in unclaimed.items() if (old.file, old.claim) == (defect.file, defect.claim))
-            key = repeats if repeats in unclaimed else next(same, None)
+            key = findings.repeated(defect, repeats, unclaimed)
             number += key is None
             named.append(replace(defect, id=key or f"F{number}"))
             unclaimed.pop(named[-1].id, None)

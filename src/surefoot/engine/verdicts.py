@@ -39,7 +39,7 @@ def _of_review(run: Run, started: AgentStarted, review: Review, directory: Path)
     """Silence is no sign-off: a review has a list of findings, if only an empty one."""
     if review.findings is None:
         return Failure("agent", "its result has no `findings`; a clean review has an empty list")
-    found = _defects(started, review, directory)
+    found = defects(review, started.seat, directory)
     if faults := list(findings.misplaced(run.repo.git, started.work, [defect for defect, _ in found])):
         return Failure("agent", listing(faults))
     return Verdict(started.basis, run.history.plans[started.plan].now.panel.identify(found))
@@ -47,22 +47,20 @@ def _of_review(run: Run, started: AgentStarted, review: Review, directory: Path)
 
 def salvaged(run: Run, started: AgentStarted, reply: Reply, directory: Path) -> list[Defect]:
     """A review that is refused signs nothing off, but what it found in real places is not forgotten."""
-    found = _defects(started, reply.result, directory) if isinstance(reply.result, Review) else []
+    found = defects(reply.result, started.seat, directory) if isinstance(reply.result, Review) else []
     real = [
         pair for pair in found if pair[0].blocks and not any(findings.misplaced(run.repo.git, started.work, pair[:1]))
     ]
     return run.history.plans[started.plan].now.panel.identify(real) if real else []
 
 
-def _defects(started: AgentStarted, review: Review, directory: Path) -> list[tuple[Defect, str]]:
+def defects(review: Review, by: str, directory: Path = Path()) -> list[tuple[Defect, str]]:
     """Each with the id that it says it repeats."""
     found = []
     for each in review.findings or ():
         file = (each.file or "").removeprefix(f"{directory}/").removeprefix("./")
         claim, kind = one_line(each.claim, 1000), each.kind or ""
-        found.append(
-            (Defect("", each.severity, claim, started.seat, file, each.line or None, kind), each.repeats or "")
-        )
+        found.append((Defect("", each.severity, claim, by, file, each.line or None, kind), each.repeats or ""))
     return found
 
 

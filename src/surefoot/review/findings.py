@@ -1,11 +1,17 @@
-"""Whether a reviewer's findings point at something that is there."""
+"""The findings of a reviewer or an auditor: which earlier one each repeats, and whether its place is there."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from surefoot.base import trees
 from surefoot.base.git import Git
 from surefoot.base.work import Work
 from surefoot.evidence.events import Defect
+
+
+def repeated(defect: Defect, repeats: str, earlier: Mapping[str, Defect]) -> str | None:
+    """The id that it says it repeats, or else that of one in the same file and words."""
+    same = (key for key, old in earlier.items() if (old.file, old.claim) == (defect.file, defect.claim))
+    return repeats if repeats in earlier else next(same, None)
 
 
 def misplaced(git: Git, work: Work, defects: Sequence[Defect]) -> Iterator[str]:

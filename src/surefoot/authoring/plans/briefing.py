@@ -22,6 +22,7 @@ def brief(desk: Desk, job: str) -> Brief:
     facts = {
         "is_task": bool(desk.task),
         "has_gaps": bool(desk.wishes.gaps),
+        "has_findings": bool(desk.wishes.findings),
         "is_steered": bool(desk.wishes.change),
         "first_name": laid.first_name,
         "checks": [check.run for check in config.project_checks.values()],

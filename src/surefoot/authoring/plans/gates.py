@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from surefoot.agents.roles import EXECUTOR
 from surefoot.authoring.desk import Desk
-from surefoot.authoring.plans import citations, contradictions, finishing, layout, legitimacy
+from surefoot.authoring.plans import audited, citations, contradictions, finishing, layout, legitimacy
 from surefoot.authoring.plans.layout import Layout
 from surefoot.base import markdown, shell
 from surefoot.base.errors import BadInput, listing
@@ -44,6 +44,7 @@ def findings(desk: Desk) -> list[Finding]:
     gates = {
         "structure": (f"{plan.id}: {fault}" for plan in laid.fresh for fault in fitness.faults(plan.files, pins)),
         "coverage": _gaps(desk, laid) if desk.wishes.gaps else _coverage(desk, laid),
+        "findings": audited.faults(laid.fresh, desk.wishes.findings),
         "open-question": (fault for plan in laid.fresh for fault in _open_questions(plan)),
         "checks": (fault for plan in laid.fresh for fault in _checks(desk, plan)),
         "citations": citations.faults(desk, laid, order),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from surefoot.agents.results import Framing
 from surefoot.authoring.desk import Desk
-from surefoot.authoring.plans import ceremony, layout, steering
+from surefoot.authoring.plans import audited, ceremony, layout, steering
 from surefoot.base.errors import listing
 from surefoot.base.text import count, one_line
 from surefoot.config import settings
@@ -50,6 +50,7 @@ def _plan(desk: Desk, plan: Plan) -> Iterator[str]:
     aim = inner(plan.body, "objective").partition("\n\n")[0]
     yield f"{plan.id}  {one_line(aim, 300)}{after}"
     yield f"  changes {listing(plan.files, 12)}"
+    yield from (f"  fixes {each}" for each in desk.wishes.findings if each.id in audited.fixed_by(plan))
     checks = verify.sort(plan, desk.repo.root)
     runs = (item.text for item in checks if item.kind in ("final", "intermediate") and item.is_command)
     yield from map(_command, dict.fromkeys(runs))

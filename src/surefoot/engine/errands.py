@@ -132,6 +132,8 @@ def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply, *
         changed = _changed(run, workspace, started.work.base) if run.errands[started.plan].keeps_changes else {}
         remove(folder := run.iteration.papers / f"{started.step}{_FILES}")
         _place(folder, changed | {path: data for path in named if (data := _plain(workspace.path, path)) is not None})
+        if not run.settings.workflow.use_worktrees:  # The user's checkout is rid only of what has been captured.
+            workspace.capture()
 
     writing.keep(run, started, workspace, reply, keep_files)
 

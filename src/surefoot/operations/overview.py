@@ -151,7 +151,13 @@ def _composed(repo: Repository, iterations: list[Iteration]) -> list[Iteration]:
     """Those with a question, and the one that was in hand when the work stopped."""
     found = [each for each in iterations if each.history.route in routes.COMPOSED and not each.history.dropped]
     in_hand = intent.in_hand(repo) if found else None
-    return [each for each in found if each.history.questions or each.uid == in_hand]
+    return [each for each in found if each.history.questions or each.uid == in_hand or _is_open_hunt(each)]
+
+
+def _is_open_hunt(iteration: Iteration) -> bool:
+    from surefoot.operations.debug import record
+
+    return iteration.history.route == routes.DEBUG and record.is_open(iteration)
 
 
 def _of_queue(repo: Repository, iterations: list[Iteration]) -> list[tuple[Iteration, Asked]]:

@@ -50,6 +50,13 @@ class Out(NamedTuple):
     def is_new(self) -> bool:
         return bool(self.handout and self.handout.given_at is None)
 
+    def checkout(self, repo: Repository) -> Repository | None:
+        """The one that the step works for, if that is this one or a lane of it."""
+        if self.handout is None or self.handout.checkout == str(repo.root):
+            return repo
+        found = Repository.around(Path(self.handout.checkout), repo.workstream)
+        return found if found and found.home.root == repo.root else None
+
 
 class Submitted(NamedTuple):
     step: str
@@ -59,9 +66,9 @@ class Submitted(NamedTuple):
 
 
 def out(repo: Repository, iterations: list[Iteration] | None = None) -> list[Out]:
-    """Those of this checkout."""
+    """Those of this checkout and its lanes."""
     found = (_out(each, started) for each in iterations or load_all(repo) for started in each.history.out)
-    return [each for each in found if each.handout is None or each.handout.checkout == str(repo.root)]
+    return [each for each in found if each.checkout(repo)]
 
 
 def _out(iteration: Iteration, started: AgentStarted) -> Out:
@@ -99,7 +106,7 @@ def recall(repo: Repository, iteration: Iteration, plans: Collection[str] = ()) 
 
 
 def _is_outdated(repo: Repository, step: Out) -> bool:
-    history = step.iteration.history
+    repo, history = step.checkout(repo) or repo, step.iteration.history
     if (
         step.started.stage
         or step.started.seat
@@ -145,7 +152,7 @@ def submit(repo: Repository, name: str, text: str) -> Submitted:
         if isinstance(problem, str):
             _send_back(step, step.handout, text, problem)
         _accept(step, step.handout, text)
-        return Submitted(name, False, step.handout.strays(repo))
+        return Submitted(name, False, step.handout.strays(step.checkout(repo) or repo))
 
 
 def _send_back(step: Out, about: Handout, text: str, problem: str) -> None:
@@ -171,7 +178,7 @@ def _named(repo: Repository, name: str) -> Out:
         for fact in (event.fact for event in iteration.ledger.events if event.id in iteration.ledger.local):
             if isinstance(fact, AgentStarted) and fact.host == SESSION and fact.step == name.rpartition("@")[0]:
                 step = _out(iteration, fact)
-                if step.handout is None or step.handout.checkout == str(repo.root):
+                if step.checkout(repo):
                     return step
     ids = ", ".join(each.id for each in out(repo))
     remedy = f"the open steps are {ids}" if ids else _AGAIN

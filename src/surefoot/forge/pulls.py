@@ -65,3 +65,7 @@ def create(api: Api, branch: str, base: str, title: str, body: str, *, draft: bo
 
 def describe(api: Api, pull: Pull, body: str) -> Pull:
     return pull if body == pull.body else api.request("PATCH", f"pulls/{pull.number}", {"body": body}).read(Pull)
+
+
+def retarget(api: Api, pull: Pull, base: str) -> Pull:
+    return api.request("PATCH", f"pulls/{pull.number}", {"base": base}).read(Pull)

@@ -2,6 +2,7 @@
 
 import functools
 import secrets
+import threading
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -44,6 +45,7 @@ class Outfit:
         self._cast: Cast | None = None
         self._switches = Switches.of(self._config)
         self._is_prepared = False
+        self._stops: list[threading.Event] = []
 
     @functools.cached_property
     def _registry(self) -> registry.Registry:
@@ -104,9 +106,15 @@ class Outfit:
             casts=self._casts(queue.machine) if history.route == routes.QUEUE else {},
             has_verifier=self._config.is_on("workflow.verifier"),
         )
+        self._stops.append(run.stopping)
         if run.casts:
             run.catch_up()
         return run
+
+    def stop_runs(self) -> None:
+        """As Ctrl-C would, which reaches no thread but the main one."""
+        for stop in list(self._stops):
+            stop.set()
 
     def _casts(self, machine: Machine) -> dict[str, Cast]:
         """`stage_executor` gives a stage a host of its own."""

@@ -57,6 +57,7 @@ class Shipped(Fact, frozen=True):
 
     type = "ticket.shipped"
     commit: str
+    grade: str = ""
     ci: str = ""
     why: str = ""
     """That there is no pull request."""
@@ -93,10 +94,12 @@ class Ordered(Fact, frozen=True):
 
     type = "batch.ordered"
     lanes: list[list[str]]
+    kinds: dict[str, str] = {}
+    """Of each ticket's tracker."""
     needs: dict[str, list[str]] = {}
     aside: list[SetAside] = []
     again: dict[str, int] = {}
-    """The tickets that are to be taken once more, each with the round that is to be left behind."""
+    """The tickets that are to be taken once more, each with the round that is to be left behind, or 0."""
 
 
 class Passed(Fact, frozen=True):

@@ -12,6 +12,9 @@ from surefoot.evidence.events.tickets import Abandoned, Blocked, Ended, Proposed
 Standing = Literal["working", "blocked", "shipped", "merged", "closed", "abandoned"]
 """`closed` is of a pull request that was not merged."""
 
+QUESTION = "question"
+"""The code of a ticket that is blocked until a person answers."""
+
 
 @dataclass
 class Record:
@@ -26,6 +29,8 @@ class Record:
     standing: Standing = "working"
     pull: Proposed | None = None
     blocked: Blocked | None = None
+    setback: Blocked | None = None
+    """The latest since the round began or got its pull request, even if the work has gone on."""
     shipped: Shipped | None = None
     earlier: list[Proposed] = field(default_factory=list)
     """The pull requests of earlier rounds."""
@@ -66,11 +71,11 @@ class Record:
     def _apply(self, fact: Fact | None) -> None:
         match fact:
             case Proposed():
-                self.pull = fact
+                self.pull, self.setback = fact, None
             case Rebased():
                 self.base, self.after = fact.base, fact.after
             case Blocked():
-                self.standing, self.blocked = "blocked", fact
+                self.standing, self.blocked, self.setback = "blocked", fact, fact
             case Unblocked():
                 self.standing, self.blocked = "working", None
             case Shipped():

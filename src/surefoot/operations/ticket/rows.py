@@ -1,0 +1,79 @@
+"""A line for each ticket of a batch, for its report and for `status`. Nobody is asked anything."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from surefoot.base.errors import listing
+from surefoot.base.repository import Repository
+from surefoot.operations.ticket.batch import Batch
+from surefoot.operations.ticket.record import Record, Standing
+from surefoot.workspace import lane
+
+Status = Standing | Literal["pending", "waiting", "set-aside"]
+"""`waiting` is for another ticket of the batch."""
+
+_STOPPED = ("blocked", "closed", "abandoned", "waiting", "set-aside")
+
+
+class Row(Struct):
+    id: str
+    status: Status
+    title: str | None = None
+    url: str | None = None
+    branch: str | None = None
+    base: str | None = None
+    pull: int | None = None
+    pull_url: str | None = None
+    ci: str | None = None
+    evidence: str | None = None
+    earlier_pulls: list[str] = []
+    code: str | None = None
+    reason: str | None = None
+    help: str | None = None
+    checkout: str | None = None
+    """Where its branch is checked out, while it is unfinished."""
+
+
+def of(repo: Repository, batch: Batch, records: Mapping[str, Record]) -> list[Row]:
+    """Lane by lane, and then those that triage has set aside."""
+    rows: dict[str, Row] = {}
+    for id in dict.fromkeys([*batch.tickets, *batch.aside]):
+        record = records.get(id)
+        row = rows[id] = of_record(repo, record) if record and not is_due_again(batch, record) else Row(id, "pending")
+        needs = [other for other in batch.order.needs.get(id, ()) if _is_in_the_way(rows[other])]
+        if row.status not in ("pending", "working", "blocked", "abandoned"):
+            continue
+        if aside := batch.aside.get(id):
+            row.status, row.code, row.reason, row.help = "set-aside", aside.kind, aside.reason, _HELP.get(aside.kind)
+        elif needs and row.status != "blocked":
+            row.status, row.reason = "waiting", f"it needs {listing(needs)}"
+    return list(rows.values())
+
+
+_HELP = {"taken": "--again works on it all the same"}
+
+
+def _is_in_the_way(row: Row) -> bool:
+    return row.status in _STOPPED and row.code not in ("done", "cancelled")
+
+
+def is_due_again(batch: Batch, record: Record) -> bool:
+    return batch.order.again.get(record.id) == record.round
+
+
+def of_record(repo: Repository, record: Record) -> Row:
+    row = Row(record.id, record.standing, record.title, record.url, record.branch, record.base)
+    row.earlier_pulls = record.taken.earlier
+    if record.pull:
+        row.pull, row.pull_url = record.pull.number, record.pull.url
+    if shipped := record.shipped:
+        row.ci, row.evidence, row.reason = shipped.ci or None, shipped.grade or None, shipped.why or None
+    if blocked := record.blocked:
+        row.code, row.reason, row.help = blocked.code, blocked.reason, blocked.help or None
+    if record.standing == "closed":
+        row.reason, row.help = "its pull request was closed without a merge", "--again takes it as rework"
+    if found := lane.find(repo, record.branch):
+        row.checkout = str(found.root)
+    return row

@@ -20,6 +20,7 @@ from surefoot.operations.answer import Given
 from surefoot.operations.init import Configured
 from surefoot.operations.overview import Question
 
+_STARTED = time.monotonic()
 _ENDINGS = {"too-big": "wants a plan", "blocked": "asks", "disputed": "disputes a check"}
 
 
@@ -36,16 +37,16 @@ def display_for(out: output.Output) -> "Lines":
 class Lines:
     """One plain line for each thing that happens."""
 
-    def __init__(self, *, interactive: bool) -> None:
-        self.is_interactive = interactive
-        self._started = time.monotonic()
+    def __init__(self, *, interactive: bool, about: str = "") -> None:
+        """`about` tells its lines from those of other work that goes on beside it."""
+        self.is_interactive, self._about = interactive, about and f"{about} "
         self._running: Collection[steps.Step] = ()
 
     def write(self, text: str) -> None:
         click.echo(printable(text), err=True)
 
     def notice(self, text: str) -> None:
-        self.write(NOTE + text)
+        self.write(NOTE + self._about + text)
 
     def configured(self, config: Configured) -> None:
         if config.written:
@@ -129,15 +130,15 @@ class Lines:
             click.echo(f"The choices are {listing(list(options), 12)}.", err=True)
 
     def _line(self, subject: str, text: str) -> None:
-        minutes, seconds = divmod(int(time.monotonic() - self._started), 60)
-        self.write(f"[{minutes}:{seconds:02}] {subject}: {text}")
+        minutes, seconds = divmod(int(time.monotonic() - _STARTED), 60)
+        self.write(f"[{minutes}:{seconds:02}] {self._about}{subject}: {text}")
 
 
 class ForNext(Lines):
     """Only what the caller of `next` does not know already."""
 
-    def __init__(self) -> None:
-        super().__init__(interactive=False)
+    def __init__(self, *, about: str = "") -> None:
+        super().__init__(interactive=False, about=about)
 
     def fact(self, fact: events.Fact) -> None:
         is_known = isinstance(fact, events.AgentFinished) and not fact.verdict

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from surefoot.base.errors import listing
 from surefoot.base.text import count, one_line
+from surefoot.cli import ticket_report
 from surefoot.cli.output import Output, how_to_answer, question_lines
 from surefoot.operations.status import Status, status
 
@@ -41,7 +42,8 @@ def _lines(found: Status) -> Iterator[str]:
     for number, task in enumerate(found.tasks):
         if number < _FINISHED_TASKS_SHOWN or task.status not in ("done", "skipped"):
             yield f"{task.id}: {one_line(task.task, 60)}  [{_state(task.status, task.evidence, task.pending)}]"
-    if not (found.phases or found.tasks or found.problems or found.queue):
+    yield from map(ticket_report.brief, found.tickets)
+    if not (found.phases or found.tasks or found.tickets or found.problems or found.queue):
         yield 'No phases or tasks yet. Start with: surefoot do "TASK", or surefoot new "IDEA"'
     if found.gaps:
         yield f"Gaps: {found.gaps} open (surefoot gap list)"

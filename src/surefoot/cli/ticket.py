@@ -10,7 +10,6 @@ from msgspec.structs import replace
 from surefoot.base.errors import BadInput
 from surefoot.cli import ticket_report
 from surefoot.cli.display import ForNext, Lines, display_for
-from surefoot.cli.options import common_options
 from surefoot.cli.output import Output, plain
 from surefoot.cli.running import Account, carry_out, on_this_branch_options
 from surefoot.cli.ship import require_consistent, shipping_options

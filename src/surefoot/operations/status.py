@@ -7,6 +7,7 @@ from surefoot.base.errors import Problem, moment
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
 from surefoot.config import knobs
+from surefoot.engine import routes
 from surefoot.engine.standing import PhaseStanding, PhaseStatus, PlanStanding, PlanStatus
 from surefoot.operations import caveats, overview
 from surefoot.operations.caveats import FlakyRow
@@ -14,6 +15,7 @@ from surefoot.operations.overview import Overview, Question
 
 if TYPE_CHECKING:
     from surefoot.operations.queue_status import QueueRow
+    from surefoot.operations.ticket.rows import Row
 
 _PHASE_GAPS = ".planning/gaps"
 
@@ -66,6 +68,8 @@ class Status(NamedTuple):
     """Apart from tests that are quarantined."""
     queue: "QueueRow | None"
     gaps: int
+    tickets: "list[Row]"
+    """Those of the last batch, and any other that is unfinished."""
 
 
 def status(repo: Repository) -> Status:
@@ -89,7 +93,16 @@ def status(repo: Repository) -> Status:
         flaky=caveats.flaky(view),
         queue=queue,
         gaps=queue.gaps if queue else _gaps(view),
+        tickets=_tickets(view),
     )
+
+
+def _tickets(view: Overview) -> "list[Row]":
+    if not any(each.history.route == routes.BATCH for each in view.iterations):
+        return []
+    from surefoot.operations.ticket import rows
+
+    return rows.of_late(view.repo, view.iterations)
 
 
 def _queue(view: Overview) -> "tuple[QueueRow | None, Next | None]":

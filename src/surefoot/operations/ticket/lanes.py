@@ -2,17 +2,11 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from surefoot.base.errors import Interrupted, Paused, SurefootError
-from surefoot.engine.run import Run
-from surefoot.engine.steps import Step
-from surefoot.evidence.events import Fact
-from surefoot.operations.answer import Given
 from surefoot.operations.caller import Display
-from surefoot.operations.init import Configured
-from surefoot.operations.overview import Question
 from surefoot.operations.ticket.passage import Passage, Shared
 
 _TICK = 0.2

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from surefoot.base.text import slug
+from surefoot.base.text import printable, slug
 from surefoot.config.settings import Commits
 from surefoot.evidence.events.tickets import Taken
 from surefoot.forge.address import Address
@@ -22,7 +22,7 @@ def branch_prefix(ticket: str) -> str:
 
 def branch(ticket: str, title: str, used: Collection[str], earlier: int) -> str:
     """`earlier` counts its pull requests, whose branches may have been deleted."""
-    stem = branch_prefix(ticket) + (slug(title, 40) or "work")
+    stem = branch_prefix(ticket) + (slug(printable(title), 40) or "work")
     names = (f"{stem}-{number}" if number > 1 else stem for number in itertools.count(earlier + 1))
     return next(name for name in names if name not in used)
 

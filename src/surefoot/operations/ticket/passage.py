@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import cast
 
-
 from surefoot.base.errors import Interrupted, Paused, Refused, SurefootError, listing
 from surefoot.base.text import one_line
 from surefoot.engine import routes, standing

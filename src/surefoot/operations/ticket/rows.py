@@ -1,19 +1,21 @@
 """A line for each ticket of a batch, for its report and for `status`. Nobody is asked anything."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
 from surefoot.base.errors import listing
 from surefoot.base.repository import Repository
-from surefoot.operations.ticket.batch import Batch
-from surefoot.operations.ticket.record import Record, Standing
+from surefoot.engine.iteration import Iteration
+from surefoot.operations.ticket.batch import Batch, latest
+from surefoot.operations.ticket.record import Record, Standing, records
 from surefoot.workspace import lane
 
 Status = Standing | Literal["pending", "waiting", "set-aside"]
 """`waiting` is for another ticket of the batch."""
 
+_HELP = {"taken": "--again works on it all the same"}
 _STOPPED = ("blocked", "closed", "abandoned", "waiting", "set-aside")
 
 
@@ -36,11 +38,19 @@ class Row(Struct):
     """Where its branch is checked out, while it is unfinished."""
 
 
-def of(repo: Repository, batch: Batch, records: Mapping[str, Record]) -> list[Row]:
+def of_late(repo: Repository, latest_first: Sequence[Iteration]) -> list[Row]:
+    """Those of the last batch, and any other that is unfinished."""
+    known, batch = records(latest_first), latest(latest_first)
+    found = of(repo, batch, known) if batch else []
+    shown = {row.id for row in found}
+    return [*found, *(of_record(repo, each) for each in known.values() if each.is_unfinished and each.id not in shown)]
+
+
+def of(repo: Repository, batch: Batch, known: Mapping[str, Record]) -> list[Row]:
     """Lane by lane, and then those that triage has set aside."""
     rows: dict[str, Row] = {}
     for id in dict.fromkeys([*batch.tickets, *batch.aside]):
-        record = records.get(id)
+        record = known.get(id)
         row = rows[id] = of_record(repo, record) if record and not is_due_again(batch, record) else Row(id, "pending")
         needs = [other for other in batch.order.needs.get(id, ()) if _is_in_the_way(rows[other])]
         if row.status not in ("pending", "working", "blocked", "abandoned"):
@@ -50,9 +60,6 @@ def of(repo: Repository, batch: Batch, records: Mapping[str, Record]) -> list[Ro
         elif needs and row.status != "blocked":
             row.status, row.reason = "waiting", f"it needs {listing(needs)}"
     return list(rows.values())
-
-
-_HELP = {"taken": "--again works on it all the same"}
 
 
 def _is_in_the_way(row: Row) -> bool:

@@ -1,9 +1,10 @@
 """One call of `surefoot ticket`: order the batch unless it is under way, work through it, and say how it stands."""
 
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from surefoot.base import tokens
 from surefoot.base.errors import BadInput, Paused, Refused, SurefootError, listing
 from surefoot.base.text import count, digest, one_line
 from surefoot.engine import routes
@@ -37,6 +38,7 @@ class Outcome(NamedTuple):
 
 def work(session: Session, request: Request, display_for: Callable[[str], Display], *, again: bool) -> Outcome | None:
     """None while triage is unfinished. `display_for` is given the name of a ticket that works beside others."""
+    tokens.begin_work_on_tickets()
     directory = Directory(session.repo, session.settings.tracker)
     subject = _subject(directory, request)
     _require_fit(session)
@@ -184,7 +186,8 @@ def _shortfall(found: Sequence[Row]) -> SurefootError | None:
     failed = [row for row in found if row.status == "blocked" or row.code == UNREADABLE]
     if failed:
         kind = Paused if all(row.code == CI_TIMEOUT for row in failed) else Refused
-        message = f"{len(failed)} of {count(len(found), 'ticket')} did not get through: {listing([r.id for r in failed])}"
+        names = listing([row.id for row in failed])
+        message = f"{len(failed)} of {count(len(found), 'ticket')} did not get through: {names}"
         return kind("tickets-blocked", message, "deal with what the report says of each, then run the same command")
     left = [row for row in found if row.status == "set-aside" and row.code not in ("done", "cancelled")]
     if left and all(row.status == "set-aside" for row in found):

@@ -66,7 +66,7 @@ def of_landed(run: Run) -> list[Check]:
 
 def project_checks(run: Run) -> list[Check]:
     checks = run.settings.project_checks.items()
-    return [Check(name, replace(check, run=relocated(check.run, run.repo.root))) for name, check in checks]
+    return [Check(name, replace(check, run=relocated(check.run, run.repo.home.root))) for name, check in checks]
 
 
 def plan_checks(unit: Unit, part: int | None = None) -> list[Check]:

@@ -54,7 +54,7 @@ def _first(run: Run, unit: Unit, tip: str) -> Work:
     git = run.repo.git
     if not unit.terms.files:
         return Work(tip, tip)
-    tree = trees.edited(git, tip, terms.entries(git, run.iteration, unit.terms.files))
+    tree = trees.edited(git, tip, terms.entries(git, run.iteration, unit.terms.files, tip))
     commit = tip if tree == trees.tree_of(git, tip) else trees.commit(git, tree, tip, _commit_message(unit))
     work.keep(git, run.owner(unit.id), commit)
     return Work(tip, commit)
@@ -90,7 +90,7 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
 
     captured = workspace.capture()
     message, now = _commit_message(unit), run.history.plans[unit.id].now
-    pinned = terms.entries(git, run.iteration, unit.terms.files if unit.terms.pins_files else ())
+    pinned = terms.entries(git, run.iteration, unit.terms.files if unit.terms.pins_files else (), start.base)
     made, discarded = work.collect(git, start.base, captured, message, refuses, pinned) if captured else (start, [])
     if not trees.changes(git, start.commit, made.commit):
         made = start
@@ -160,4 +160,6 @@ def _commit_message(unit: Unit) -> str:
         return f"{kind}({unit.id}): {title}"
     if unit.stage:
         return f"chore({unit.stage}): {title.lower()}"
-    return f"{kind}: {title}" + ("" if unit.title == unit.text else f"\n\n{printable(unit.text)}")
+    is_typed = re.match(r"(?:build|chore|ci|docs|feat|fix|perf|refactor|style|test)(?:\([\w-]+\))?: ", title)
+    subject = title if is_typed else f"{kind}: {title}"
+    return subject + ("" if unit.title == unit.text else f"\n\n{printable(unit.text)}")

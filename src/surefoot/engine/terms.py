@@ -119,8 +119,12 @@ def material(iteration: Iteration) -> list[Material]:
     return [*texts, *(Material(title, "\n".join(lines), "essential") for title, lines in lists.items())]
 
 
-def entries(git: Git, iteration: Iteration, files: Sequence[Kept]) -> dict[str, trees.Entry]:
-    return {each.name: entry(git, each.name, _read(iteration, each)) for each in files}
+def entries(git: Git, iteration: Iteration, files: Sequence[Kept], base: str) -> dict[str, trees.Entry]:
+    """A plain file that `base` has keeps its mode."""
+    given = {each.name: entry(git, each.name, _read(iteration, each)) for each in files}
+    old = trees.entries(git, base, *given) if given else {}
+    modes = {path: each.mode for path, each in old.items() if each.mode.startswith("100")}
+    return {path: each._replace(mode=modes.get(path, each.mode)) for path, each in given.items()}
 
 
 def entry(git: Git, path: str, data: bytes) -> trees.Entry:

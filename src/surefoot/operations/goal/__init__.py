@@ -1,0 +1,1 @@
+"""An open goal: measure, have one task done, and measure again. `pursuit.py` is the loop."""

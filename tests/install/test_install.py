@@ -70,7 +70,7 @@ def test_all_hosts_get_valid_files_once_and_uninstall_restores_everything(projec
 def test_what_a_model_always_sees_is_under_two_kilobytes(project):
     install(project, "claude", "--local")
     heads = [yaml.safe_load(path.read_text().split("---\n")[1]) for path in project.root.glob(".claude/**/*.md")]
-    assert len(heads) == 15 and sum(len(" ".join(each.values()).encode()) for each in heads) < 1500
+    assert len(heads) == 20 and sum(len(" ".join(each.values()).encode()) for each in heads) < 2000
 
 
 def test_local_files_name_no_path_of_this_machine(project):
@@ -83,7 +83,7 @@ def test_dry_run_shows_the_access_and_the_diff_and_changes_nothing(project):
     project.write({SETTINGS: "{}\n"})
     before = state(project)
     said = project.surefoot("install", "claude", "--local", "--dry-run").out
-    assert "would write 14 files in .claude/skills/" in said and '+      "Bash(surefoot *)",' in said
+    assert "would write 19 files in .claude/skills/" in said and '+      "Bash(surefoot *)",' in said
     assert "Edit(~/.local/state/surefoot/worktrees/repo-*/**)" in said and state(project) == before
     install(project, "claude", "--local")
     before = state(project)

@@ -91,6 +91,10 @@ def ran(output="", outcome="failed", report=None, code=1, skipped=0):
         (ran('  File "<string>", line 1\nImportError: counted twice'), "", "of its own"),
         (ran('  File "<string>", line 1\nImportError: counted twice'), "an ImportError at start", ""),
         (ran("Error: Cannot find module './x'\ncounted twice"), "", "of its own"),
+        (ran("ReferenceError: counted twice\n    at total (file://src/sums.js:2:9)"), "", ""),
+        (ran("ReferenceError: counted twice\n    at [eval]:1:1"), "", "of its own"),
+        (ran("OperationalError: near FROM: syntax error, counted twice"), "", ""),
+        (ran("counted twice\n  name: 'ReferenceError'\n  stack: |-\n    t (file://test_a.py:2:1)"), "", "of its own"),
         (ran("bash: shop: command not found\ncounted twice"), "", "of its own"),
     ],
 )

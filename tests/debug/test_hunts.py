@@ -110,11 +110,12 @@ def test_failed_fix_returns_to_the_hunt_and_a_barren_round_asks(crew, project):
 
 
 def test_diagnosis_lands_nothing_and_a_fix_by_hand_gets_its_test(crew, project):
-    project.configure(checks={"test": "true"}, commit_docs=False)
+    project.configure(checks={"test": "true"}, commit_docs=False, workflow={"use_worktrees": False})
     before = project.head
     ran = project.surefoot("debug", SYMPTOM, "--diagnose", "--json").json
     assert (ran["hunt"]["status"], project.head) == ("diagnosed", before) and not project.git("status", "--porcelain")
     assert "2.0 != 3" in project.surefoot("log", "reproduction").out
+    assert "--diagnose" not in project.status()["next"]["command"]
     project.commit({"stats.py": MENDED})
     hunt = project.surefoot(*ran["next"].split()[1:3], "--json").json["hunt"]
     assert (hunt["status"], roles(crew), project.read("test_mean.py")) == ("solved", ["debugger"], TEST)

@@ -70,7 +70,7 @@ def read_all(disk: Disk) -> tuple[list[SolvedBug], list[Problem]]:
         try:
             if (disk.root / path).is_symlink():
                 raise BadInput("unreadable", "it goes into briefs, so it may not be a link", "copy it in", path=path)
-            document = Document.read(disk, path)
+            document = Document(printable(disk.read(path) or ""), path)
             found |= {bug.name: bug for bug in (_entries if path.lower() == LIST else _session)(document)}
             problems += filter(None, [document.unclosed()])
         except BadInput as error:

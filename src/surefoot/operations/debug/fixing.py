@@ -82,6 +82,7 @@ def retire(session: Session, hunt: Iteration, *, but: str = "") -> None:
     for task in unfinished(session.iterations, hunt):
         if terms.of(task).key != but:
             name, asked = standing.task_id(task), {question.id for question in task.history.questions}
+            task.on_fact = None  # It would be shown as a person's doing.
             cancel.withdraw(session.repo, task, [""], f"{name_of(hunt)} goes on without it")
             session.questions = [each for each in session.questions if each.id not in asked]
             session.plans = [each for each in session.plans if each.id != name]

@@ -1,7 +1,8 @@
 """One call of `debug`: investigate, try the reproduction, fix, and round again until it is solved or stuck."""
 
-import shlex
 from typing import NamedTuple
+
+import msgspec
 
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.files import write_atomic
@@ -12,7 +13,7 @@ from surefoot.engine.retry import Escalate
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Cancelled, Retargeted, Withdrawn
 from surefoot.evidence.events.hunts import FixFailed, Supplied, Tried
-from surefoot.operations import do, errands, overview
+from surefoot.operations import do, errands, overview, preflight
 from surefoot.operations.debug import account, finding, fixing, rounds, solving, soundness, trials
 from surefoot.operations.debug.record import Record, due, name_of
 from surefoot.operations.session import Session
@@ -49,6 +50,8 @@ def _begun(session: Session, iteration: Iteration | None, request: Request) -> I
         session.resume(iteration, "this hunt", follows=bool(task and task.history.target == session.branch))
     if request.only_diagnoses:
         session.outfit.prepare_here()
+        if unseen := preflight.unseen(session.repo):
+            session.display.notice(unseen)
     else:
         session.outfit.prepare(renders_progress=False)
     iteration = iteration or session.open(routes.DEBUG, request.words)
@@ -83,7 +86,7 @@ class _Hunt:
                 case "investigate":
                     self._investigate(record)
                 case "fix" if only_diagnoses:
-                    session.next = shlex.join(["surefoot", "debug", self._name])
+                    self._leave_the_fix()
                     return
                 case "fix":
                     self._fix(record)
@@ -93,6 +96,12 @@ class _Hunt:
                 return
         if hunt.history.dropped and not session.error:
             session.error = Refused("dropped", "the hunt was given up", "the same command starts it afresh")
+
+    def _leave_the_fix(self) -> None:
+        """The way on is no longer the command that was given."""
+        session, hunt = self._session, self.iteration
+        write_atomic(hunt.command_file, msgspec.json.encode(["debug", self._name]))
+        session.next = f"surefoot debug {self._name}"
 
     def _run(self) -> Run:
         return self._session.run_for(self.iteration, [], None)
@@ -148,7 +157,7 @@ class _Hunt:
             hunt.record(FixFailed(standing.task_id(task), why))
             fixing.retire(session, hunt)
             session.take_up(hunt)
-            self._say(f"the fix failed: {one_line(why)}")
+            self._say(f"the fix failed, and goes back to the hunt: {one_line(why)}")
 
     def _ask(self, record: Record, why: str) -> None:
         hunt = self.iteration

@@ -16,10 +16,12 @@ _RUNS_NO_CODE = {
 }
 _SHELL, _PYTHON = re.compile(r"(?:ba|z)?sh"), re.compile(r"python[\d.]*")
 _CANNOT_LOAD = re.compile(
-    r"(?m)^(?:E +|# +| *)(ImportError|ModuleNotFoundError|SyntaxError|IndentationError|NameError|ReferenceError)\b.*"
-    r"|^.*(Cannot find (?:module|package)|could not compile|command not found|can't open file|syntax error).*"
+    r"(?m)^(?:E +|# +| *name: '| *)"
+    r"(ImportError|ModuleNotFoundError|SyntaxError|IndentationError|NameError|ReferenceError)\b.*"
+    r"|^.*(Cannot find (?:module|package)|could not compile|command not found|can't open file|(?<=\d: )syntax error).*"
 )
 _MARGIN = re.compile(r"^[\s>]*(?:\d+ ?\|)?")
+_FRAME = re.compile(r"\n[#\s]*(?:at |stack: \|-\s+)(?:[^(\n]*\()?(?:file://)?(\S+?):\d+:\d+")
 _PLACE = re.compile(r'(?m)File "([^"\n]+)", line \d+|^([^\s:]+\.\w+):\d+: in ')
 
 
@@ -61,7 +63,7 @@ def as_failure(result: Result, files: Mapping[str, bytes], shows: str, reported:
     is_broken = bool(result.report and result.report.broken and not result.report.failed)
     if not any((error[1] or error[2]).casefold() in reported.casefold() for error in errors):
         if own := next((error for error in errors if _is_own(error, files)), None):
-            return f"it fails for a reason of its own: {one_line(own[0].removeprefix('E '))}"
+            return f"it fails for a reason of its own: {own[1] or own[2]}"
         if is_broken and not errors:
             return f"it {result.receipt.reason}"
     if re.search(r"(?m)^ERROR: (?:file or directory not found|not found|usage):", result.output):
@@ -72,13 +74,14 @@ def as_failure(result: Result, files: Mapping[str, bytes], shows: str, reported:
 
 
 def _is_own(error: re.Match[str], files: Collection[str]) -> bool:
-    """Unless Python's traceback ends in a file of the project, where such an error may well be the bug."""
+    """Unless it is raised in a file of the project, where such an error may well be the bug."""
     places = [one or other for one, other in _PLACE.findall(error.string, 0, error.start())]
-    # pytest names the place of an error inside a test after the message.
-    if after := re.compile(rf"(?m)^(\S+):\d+: {error[1]}$").search(error.string, error.end()):
+    # Node names the place after the message, and so does pytest for an error inside a test.
+    frame = _FRAME.match(error.string, error.end())
+    if after := frame or re.compile(rf"(?m)^(\S+):\d+: {error[1]}$").search(error.string, error.end()):
         places.append(after[1])
     place = places[-1].removeprefix("./") if places and error[1] else "<none>"
-    return place in files or bool(re.match(r"[</]|\.\./|[A-Z]:|.*site-packages/", place))
+    return place in files or bool(re.match(r"[<\[/]|\.\./|[A-Z]:|node:|.*(?:site-packages|node_modules)/", place))
 
 
 def _without_source(output: str, files: Mapping[str, bytes]) -> str:

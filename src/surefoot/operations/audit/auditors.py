@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
+from surefoot.agents import permissions
 from surefoot.agents.audit_results import Audited
 from surefoot.agents.brief import Brief, Material
 from surefoot.agents.errand import Answer, Errand
 from surefoot.agents.specialists import Specialist
 from surefoot.base.errors import listing
 from surefoot.base.text import digest, one_line
+from surefoot.config import detect
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence import code
 from surefoot.evidence.events import Defect
@@ -41,19 +44,15 @@ def commission(session: Session, role: Specialist, extent: Extent) -> Commission
 
 def hear(session: Session, iteration: Iteration, wanted: Sequence[Commission]) -> None:
     """Side by side. Each report is put on record, whatever becomes of the others."""
-    record, outfit = Record(session.iterations), session.outfit
+    record = Record(session.iterations)
     owed = [each for each in wanted if not record.audit(each.basis, iteration)]
     # One that has answered stays among them, or the others would be taken for a new set and begin again.
     asked = [each for each in wanted if each in owed or errands.kept(iteration, each.basis)]
     for role in (each.role for each in owed if each.role.path and each.role.grants):
         session.display.notice(f"{role.path} lets its agent {listing(role.grants)}")
-    outfit.choose_cast()
-    configured = outfit.settings
-    if any(each.role.checks or each.role.server for each in owed):
-        outfit.guess_checks()
+    session.outfit.choose_cast()
     earlier = {each.basis: [one.defect for one in open_findings(session, record, each)] for each in asked}
     answers = errands.ask_all(session, iteration, [_errand(session, each, earlier[each.basis]) for each in asked])
-    outfit.settings = configured  # A fix sets the project up, which guessed checks would prevent.
     for each, answer in zip(asked, answers, strict=True):
         if answer and each in owed:
             iteration.record(_reported(session, each, answer, earlier[each.basis]))
@@ -69,11 +68,8 @@ def open_findings(session: Session, record: Record, wanted: Commission) -> list[
 
 def _errand(session: Session, wanted: Commission, earlier: Sequence[Defect]) -> Errand:
     role, git = wanted.role, session.repo.git
-    facts = {
-        "is_narrowed": wanted.extent.files is not None,
-        "has_earlier": bool(earlier),
-        "checks": [check.run for check in session.settings.project_checks.values() if role.checks],
-    }
+    checks = _checks(session) if role.checks else []
+    facts = {"is_narrowed": wanted.extent.files is not None, "has_earlier": bool(earlier), "checks": checks}
     told = Material("Earlier findings", "\n".join(map(str, earlier)), "essential", "earlier auditors")
     return Errand(
         role,
@@ -82,9 +78,17 @@ def _errand(session: Session, wanted: Commission, earlier: Sequence[Defect]) -> 
         lambda answer: results.faults(git, answer.commit, _result(role, answer), answer.documents, earlier),
         wanted.extent.commit,
         runs_code=role.checks,
-        allow=role.allow,
+        allow=[*role.allow, *permissions.runners(checks)],
         serves=role.server,
     )
+
+
+def _checks(session: Session) -> list[str]:
+    """Those that are not configured are guessed. A `setup` is not: nobody expects an audit to install packages."""
+    settings = session.settings
+    if settings.checks is None:
+        settings = replace(settings, checks=dict(detect.detect(session.repo).checks))
+    return [check.run for check in settings.project_checks.values()]
 
 
 def _result(role: Specialist, answer: Answer) -> Audited:

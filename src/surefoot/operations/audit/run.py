@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from surefoot.agents.specialists import Specialist
-from surefoot.base.errors import Refused, SurefootError, listing
+from surefoot.base.errors import SurefootError, listing
 from surefoot.engine import routes
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events.audits import AuditAfresh, FixBegun, Scope
+from surefoot.operations import errands
 from surefoot.operations.audit import auditors, fixing, report, scope
 from surefoot.operations.audit.record import Record
 from surefoot.operations.audit.report import AuditReport, Audits
@@ -83,6 +84,8 @@ class _Audit:
             if unseen := uncommitted.paths(session.repo, untracked=False):
                 session.display.notice(f"the audit is of the last commit, without your changes to {listing(unseen, 3)}")
             auditors.hear(session, self._in_hand(), wanted)
+        elif self.iteration and self.iteration.history.rounds:  # Another command has heard the auditors since.
+            errands.withdraw(session, self._in_hand())
         elif not self.request.fix:
             session.display.notice("this code has been audited already; --again does it once more")
         self.found.reports = self._reports(wanted)
@@ -109,6 +112,4 @@ class _Audit:
         return self.iteration
 
     def _tip(self) -> str:
-        if tip := self.session.repo.git.commit_of("HEAD"):
-            return tip
-        raise Refused("no-commits", "this branch has no commits yet", "commit the work, then run the same command")
+        return self.session.repo.tip(self.session.branch)

@@ -134,8 +134,8 @@ def test_projects_own_audit_is_listed_and_narrowed_like_any(crew, project):
     project.write({".planning/ROADMAP.md": "- [ ] Phase 1: Count\n", ".planning/roles/licence.md": LICENCE})
     project.commit({f"{FOLDER}/{name}": text for name, text in plan("01-01", "a", files="lib/").items()})
     project.commit({"README.md": "It counts more.\n"})
-    listed = audit(project, expect=0)["kinds"]
-    assert {each["kind"]: each["path"] for each in listed}["licence"] == ".planning/roles/licence.md"
+    listed = audit(project, expect=0)["specialists"]
+    assert {each["word"]: each["path"] for each in listed}["licence"] == ".planning/roles/licence.md"
     crew.script(licence=[audited(counted=3)])
     for words, named in {"--path ./web/": "web", "--phase 1": "lib/util.py", "--range HEAD~1..": "README.md"}.items():
         assert audit(project, "licence", *words.split(), expect=0)["audit"]["reports"][0]["details"] == {"counted": 3}

@@ -6,6 +6,7 @@ import click
 from surefoot.agents import specialists
 from surefoot.cli.output import Output
 from surefoot.cli.running import Account, carry_out, run_options
+from surefoot.cli.specialists import show
 from surefoot.operations.ask import shown
 from surefoot.operations.audit import run, scope
 from surefoot.operations.audit.report import AuditReport, Audits
@@ -38,7 +39,7 @@ def command(
     if not kinds and (paths or phase or span or fix or only or again or out.hands_out):
         raise click.UsageError("name the kind of audit; a bare `surefoot audit` lists them")
     if not kinds:
-        return _list(out)
+        return show(out, specialists.AUDIT, "Run one with: surefoot audit KIND")
     if not fix and (only or flags.pop("branch")):
         raise click.UsageError(f"{'--only' if only else '--branch'} goes with --fix")
     picked = sorted({_as_written_here(word) for word in " ".join(only).replace(",", " ").split()})
@@ -60,18 +61,6 @@ def command(
 
 def _as_written_here(word: str) -> str:
     return word.upper() if word[1:].isdecimal() else word.lower()
-
-
-def _list(out: Output) -> int:
-    roles, problems = specialists.of_kind(out.documents().disk, specialists.AUDIT)
-    rows = [
-        {"kind": each.word, "role": each.name, "description": each.description, "path": each.path} for each in roles
-    ]
-    width = max((len(each.word) for each in roles), default=0)
-    lines = (f"{each.word:<{width}}  {each.description}" + f" ({each.path})" * bool(each.path) for each in roles)
-    out.result({"kinds": rows, "problems": problems}, [*lines, "", "Run one with: surefoot audit KIND"])
-    out.warn(() if out.as_json else problems)
-    return 0
 
 
 def _lines(found: Audits) -> Iterator[str]:

@@ -112,7 +112,7 @@ def test_partial_or_blocked_audit_does_not_pass(crew, project):
     assert "No findings" not in ran.out and audit(project, "docs")["error"]["code"] == "incomplete"
 
 
-def test_narrow_audit_adds_to_the_whole_one_and_a_critical_finding_holds_up_only_work_on_its_file(set_up, project):
+def test_narrow_audit_adds_to_the_whole_one(set_up, project):
     set_up.script({"security-auditor": [audited(), audited(finding())]})
     audit(project, "security", expect=0)
     audit(project, "security", "--path", "web")

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from surefoot.base import tokens
 from surefoot.base.errors import listing
 from surefoot.base.text import count, one_line
 from surefoot.cli.options import stacked
@@ -52,6 +53,7 @@ def triage(
     agent = [word for flag, value in chosen.items() if value for word in (flag, value)]
 
     def work(session: Session) -> Account | None:
+        tokens.begin_work_on_tickets()
         read = reading.read(Directory(session.repo, session.settings.tracker), names, query)
         candidates = reading.candidates(read, record.records(session.iterations))
         found = planning.triage(session, read.tickets, candidates, lanes, asks=not no_triager)

@@ -1,5 +1,4 @@
 """What a debugger returns from one round of a hunt."""
-# ruff: noqa: RUF012
 
 from typing import Annotated, Literal
 

@@ -1,5 +1,4 @@
 """What the agents of a queue's stages return: choices, from which Surefoot makes the edits."""
-# ruff: noqa: RUF012
 
 from typing import Annotated, Literal
 

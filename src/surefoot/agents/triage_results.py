@@ -1,5 +1,4 @@
 """What the triager returns."""
-# ruff: noqa: RUF012
 
 from typing import Annotated
 

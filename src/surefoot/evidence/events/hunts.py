@@ -1,5 +1,4 @@
 """The facts of a hunt for a bug."""
-# ruff: noqa: RUF012
 
 from msgspec import Struct
 

@@ -1,5 +1,6 @@
 """What must not reach the base branch, and what must not be called shipped."""
 
+from tests.review.test_audit import audited, finding, gone
 from tests.review.test_skeptic import code, found
 from tests.ship.hub import GREEN, Ci, Job, red
 from tests.support.tally import CONTENT, turn
@@ -31,6 +32,21 @@ def test_open_critical_stops_the_push_until_a_later_review_covers_it(project, hu
     assert error["code"] == "findings" and "divides by zero" in error["message"] and "feature" not in hub.branches
     crew.surefoot("review", *project.agent_flags)
     assert project.shipped("--merge")["state"] == "merged"
+
+
+def test_audits_critical_finding_stops_only_work_that_changes_its_file(project, hub, crew):
+    project.commit({"README.md": "key = 1234\n"})
+    begin_reviewed(project)
+    project.commit({"web/app.py": "import os\n\nos.system(input())\n"}, "Add the app")
+    elsewhere = finding("A key is in the text.", file="README.md", line=1)
+    crew.script(**{"security-auditor": [audited(finding(), elsewhere), audited(elsewhere, gone=gone("F1"))]})
+    crew.surefoot("audit", "security", *project.agent_flags, expect=1)
+    error = project.stopped()
+    assert error["code"] == "findings" and "reaches a shell" in error["message"] and "feature" not in hub.branches
+    project.commit({"web/app.py": "print(input())\n"}, "Keep input from the shell")
+    assert project.stopped()["code"] == "findings"
+    crew.surefoot("audit", "security", *project.agent_flags, expect=1)
+    assert project.shipped()["state"] == "open"
 
 
 def test_rebase_does_not_hide_an_unfinished_phase(project, hub):

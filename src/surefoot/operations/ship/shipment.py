@@ -13,6 +13,7 @@ from surefoot.evidence.events import Closed, Pushed, Retargeted
 from surefoot.forge import ci, merging, pulls
 from surefoot.forge.api import Api
 from surefoot.forge.pulls import Pull
+from surefoot.operations.audit import gate as audits
 from surefoot.operations.report import CiCheck, ShipReport
 from surefoot.operations.session import Session
 from surefoot.operations.ship import cargo, fixing, gates, markup, naming, points, remote, text, waiting
@@ -82,6 +83,7 @@ class Shipment:
             self.report.state = "nothing"
             return None
         gates.require_no_open_findings(session, load)
+        audits.require_none_critical(session, load.paths)
         if self._remote:
             gates.require_private_documents(session, start, self._remote)
         planned = naming.by_strategy(session, load, self._phase)

@@ -4,6 +4,8 @@ import dataclasses
 import time
 from collections.abc import Callable, Mapping
 
+import msgspec
+
 from surefoot.agents import call, handout, roles, sections
 from surefoot.agents.brief import Brief, Rendered
 from surefoot.agents.call import Call, Reply
@@ -51,6 +53,7 @@ def perform(
         is_given_up = started.stage and not started.is_of_hook and started.stage not in run.history.rounds
         return bool(burning or is_given_up) or run.is_stopped(started.plan)
 
+    started = msgspec.structs.replace(started, developer=run.developer)
     mark = run.watch.mark()
     workspace.hand_over()
     request.lay_out(workspace, outbox)

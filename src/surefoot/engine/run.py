@@ -97,6 +97,10 @@ class Run:
         return self.iteration.history
 
     @cached_property
+    def developer(self) -> str:
+        return self.repo.git.user()
+
+    @cached_property
     def follower(self) -> Follower:
         assert self.machine is not None
         return Follower(self.repo, self.machine)

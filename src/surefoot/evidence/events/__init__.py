@@ -400,6 +400,8 @@ class AgentStarted(Fact, frozen=True):
     seat: str = ""
     """Here and below: that of a reviewer, QA or the verifier, whose `plan` is empty."""
     basis: str = ""
+    developer: str = ""
+    """Git's name for whoever ran it."""
 
     @property
     def is_of_hook(self) -> bool:

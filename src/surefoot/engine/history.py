@@ -126,13 +126,17 @@ class History:
         ]
 
     @property
-    def out(self) -> list[facts.AgentStarted]:
-        """The steps that wait for the user's own agent."""
+    def begun(self) -> list[facts.AgentStarted]:
+        """The steps of agents that have not finished."""
         jobs = (job.running for each in self.rounds.values() for job in each.jobs.values())
         running = (*(plan.running for plan in self.plans.values()), *jobs, *self.inspecting.values())
         running += (self.visits.running,)
-        waiting = [each for each in running if each and each.host == facts.SESSION and each.step not in self.returned]
-        return [] if self.dropped else waiting
+        return [] if self.dropped else list(filter(None, running))
+
+    @property
+    def out(self) -> list[facts.AgentStarted]:
+        """The steps that wait for the user's own agent."""
+        return [each for each in self.begun if each.host == facts.SESSION and each.step not in self.returned]
 
     def apply(self, fact: facts.Fact | None, *, local: bool) -> None:
         """Work in flight in another clone names commits that this one lacks, so only its results and cost count."""

@@ -32,6 +32,14 @@ def diff(repo: Repository, wanted: str | None) -> Shown:
     else:
         iteration = tasks.named(iterations, wanted) if wanted else _unlanded_or_last(iterations, repo.git.branch())
         name, works = standing.task_id(iteration), _works(iteration, list(iteration.history.plans))
+    return _shown(repo, name, works)
+
+
+def diff_of(repo: Repository, iteration: Iteration, name: str, plans: list[str]) -> Shown:
+    return _shown(repo, name, _works(iteration, plans))
+
+
+def _shown(repo: Repository, name: str, works: list[tuple[Work, bool]]) -> Shown:
     if not works:
         raise Refused("no-work", f"no agent has changed anything for {name} yet", "`surefoot status` says what is next")
     if gone := [work.commit[:10] for work, _ in works if not repo.git.commit_of(work.commit)]:

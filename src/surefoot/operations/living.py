@@ -87,6 +87,32 @@ class Preview(NamedTuple):
     problems: list[Problem]
 
 
+class OnRecord(NamedTuple):
+    """What spoke for a requirement when its plans landed. Only `verify_all` can say that it still does."""
+
+    traced: Traced
+    sources: list[Source]
+    grade: str | None
+    gap: str
+    """What is missing, if anything."""
+
+
+def on_record(project: Project) -> tuple[list[OnRecord], list[Problem]]:
+    """Runs nothing from the repository."""
+    traced, problems = tracing.trace(project)
+    rows = []
+    for each in traced:
+        sources = [source for source in each.sources.values() if not source.plan.superseded]
+        is_backed = sources and all(map(_stands, sources))
+        gap = "" if each.is_complete and is_backed else _why_open(each, sources)
+        rows.append(OnRecord(each, sources, _grade(each, sources), gap))
+    return rows, problems
+
+
+def _grade(traced: Traced, sources: Sequence[Source]) -> str | None:
+    return (standing.weakest([each.now for each in sources]) or "claimed") if traced.is_complete else None
+
+
 def preview(repo: Repository) -> Preview:
     """Runs nothing from the repository."""
     survey = _Survey(repo)
@@ -206,8 +232,7 @@ class _Judge:
         verdict = (
             _of_complete(traced, plans) if traced.is_complete else Verdict("not-built", _why_open(traced, sources))
         )
-        grade = standing.weakest([each.now for each in sources]) if traced.is_complete else None
-        grade = grade or ("claimed" if traced.is_complete else None)
+        grade = _grade(traced, sources)
         return RequirementRow(traced.requirement.id, traced.requirement.text, traced.milestone, *verdict, grade, plans)
 
     def _plan(self, source: Source) -> PlanRow:

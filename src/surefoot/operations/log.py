@@ -30,13 +30,25 @@ def log(repo: Repository, wanted: str | None, *, with_brief: bool = False) -> Lo
     steps = [(each, folder) for each, folder in steps if not with_brief or (folder / call.BRIEF).exists()]
     for iteration, folder in steps:
         if name in ("", folder.name, folder.name.rpartition(".")[0]):
-            brief, setup, checks = (_text(folder / name) for name in (call.BRIEF, "setup.log", "checks.log"))
-            setup += _text(folder / "server.log")
-            hook = _text(folder / loop.OUTPUT) + _text(folder / loop.ERRORS)
-            return Log(folder.name, brief, _agent_output(iteration, folder), setup, checks, str(folder), hook)
+            return _log(iteration, folder)
     recent = listing(list(dict.fromkeys(folder.name for _, folder in steps)), 10)
     remedy = f"the latest steps are {recent}" if steps else "no step has run in this clone yet"
     raise BadInput("unknown-step", f"there is no log of {wanted or 'any step'}", remedy)
+
+
+def of_plan(iteration: Iteration, plan: str) -> list[Log]:
+    """Of its executors, reviewers and QA, the latest first."""
+    history = iteration.history
+    its, inspecting = history.plans[plan], (each for each in history.inspecting.values() if each.plan == plan)
+    steps = {each.step for each in (*its.all_calls, its.running, *inspecting) if each}
+    return [_log(iteration, folder) for folder in _folders(iteration) if folder.name in steps]
+
+
+def _log(iteration: Iteration, folder: Path) -> Log:
+    brief, setup, checks = (_text(folder / name) for name in (call.BRIEF, "setup.log", "checks.log"))
+    setup += _text(folder / "server.log")
+    hook = _text(folder / loop.OUTPUT) + _text(folder / loop.ERRORS)
+    return Log(folder.name, brief, _agent_output(iteration, folder), setup, checks, str(folder), hook)
 
 
 def _folders(iteration: Iteration) -> list[Path]:

@@ -73,7 +73,10 @@ class Status(NamedTuple):
 
 
 def status(repo: Repository) -> Status:
-    view = overview.look(repo)
+    return of(overview.look(repo))
+
+
+def of(view: Overview) -> Status:
     deferred = caveats.pending(view)
     queue, in_queue = _queue(view)
 

@@ -123,20 +123,21 @@ def _remark(capsule: Capsule, claim: Claim, state: State, anchor: Anchor | None 
     return Remark(state, line, one_line(capsule.words(claim)), anchor.path if anchor else None)
 
 
+def examine(project: Project, wanted: str | None = None, *, locates: bool = True) -> Examination:
+    """Of the master context, and one phase or all that have not shipped."""
+    unshipped = (phase for phase in project.phases if not phase.shipped)
+    return Examination(project, [named(project, wanted)] if wanted is not None else list(unshipped), locates=locates)
+
+
 def verify(repo: Repository, wanted: str | None = None, *, dry_run: bool = False) -> Changed[Verified]:
-    """Of the master context, and one phase or all that have not shipped. What it finds is never an error."""
-
-    def examined(project: Project) -> Examination:
-        unshipped = (phase for phase in project.phases if not phase.shipped)
-        return Examination(project, [named(project, wanted)] if wanted is not None else list(unshipped))
-
-    first = examined(Project(repo))
+    """What it finds is never an error."""
+    first = examine(Project(repo), wanted)
     if not (first.has_news or dry_run):
         return Changed(first.result(), [])
 
     def work(draft: Draft) -> Verified:
         is_current = all(draft.disk.read(each.path) == each.text for each in first.capsules)
-        now = first if is_current else examined(draft)
+        now = first if is_current else examine(draft, wanted)
         now.mark(draft)
         return now.result()
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from surefoot.base.errors import Problem, SurefootError, as_expected
 from surefoot.base.repository import Repository
-from surefoot.base.text import printable
+from surefoot.base.text import one_line, printable
 
 if TYPE_CHECKING:
     from surefoot.operations.overview import Question
@@ -86,7 +86,8 @@ def has_person() -> bool:
 
 
 def question_lines(question: "Question") -> list[str]:
-    lines = [f"Question {question.id}", *(f"  {line}".rstrip() for line in question.text.splitlines())]
+    about = f" ({one_line(question.task, 60)})" if question.task else ""
+    lines = [f"Question {question.id}{about}", *(f"  {line}".rstrip() for line in question.text.splitlines())]
     if question.diff:
         lines.append(f"  The work: git diff {question.diff}")
     if question.directory:

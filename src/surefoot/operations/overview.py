@@ -42,13 +42,16 @@ class Question(NamedTuple):
     """The range of commits that the question is about."""
     directory: str | None
     """A worktree in which to try them."""
+    task: str | None = None
+    """The words of a task that another command gave, such as a ticket's, by which a person can tell it."""
 
 
 def question_of(iteration: Iteration, asked: Asked) -> Question:
     directory = read_if_present(iteration.shown_file(asked.id))
     diff = f"{asked.work.base[:10]}..{asked.work.commit[:10]}" if asked.work else None
     shown = directory.decode(errors="replace") if directory else None
-    return Question(asked.id, asked.kind, asked.plan, asked.text, asked.options, asked.recommended, diff, shown)
+    task = iteration.history.subject if iteration.history.route == routes.QUICK and iteration.command else None
+    return Question(asked.id, asked.kind, asked.plan, asked.text, asked.options, asked.recommended, diff, shown, task)
 
 
 def resume_command(repo: Repository, iteration: Iteration, phase: Phase | None) -> str:

@@ -1,7 +1,18 @@
+import json
+
 import pytest
 
 from tests.ship.conftest import Shipper, gh, hub  # noqa: F401
 
+REVIEWER = """\
+if [ $SUREFOOT_ROLE = skeptic ]; then
+  BRIEF=$(tee -a "$TMPDIR/reviews")
+  [[ $BRIEF =~ Resolve\\ ticket\\ [^\\ ]*[#-]([0-9]+) ]] && echo "${BASH_REMATCH[1]}" >> "$TMPDIR/reviewed"
+  echo '{"status": "done", "findings": []}'
+  exit
+fi
+[ $SUREFOOT_ROLE = triager ] && cat >> "$TMPDIR/triaged" && exec cat "$TMPDIR/forecasts"
+"""
 EXECUTOR = """\
 TICKET=$(grep -om1 'Resolve ticket [^ ]*[0-9]' "$SIDE/brief-$PLAN-$ATTEMPT" | sed 's/.*[ #]//')
 echo "${TICKET:=ci}" >> "$SIDE/tickets"
@@ -15,8 +26,12 @@ class Desk(Shipper):
         """Bash, with $TICKET (`12`, `ABC-12`, or `ci` for a fix of CI) and `ask`. Then it adds to `$TICKET.txt`."""
         self.agent(f'{EXECUTOR}{script}\necho done >> "$TICKET.txt"')
         file = self.side / "agent.sh"
-        keeps = 'if [ $SUREFOOT_ROLE = skeptic ]; then exec < <(tee -a "$TMPDIR/reviews"); fi\n'
-        file.write_text(keeps + file.read_text())
+        file.write_text(REVIEWER + file.read_text())
+
+    def triager(self, files):
+        """What it expects each issue to touch."""
+        tickets = [{"id": f"ada/app#{number}", "files": paths} for number, paths in files.items()]
+        (self.side / "forecasts").write_text(json.dumps({"status": "done", "tickets": tickets}))
 
     def ticket_words(self, *words):
         return "ticket", *map(str, words), "--ci-poll", "0.01", "--no-triager"
@@ -50,6 +65,11 @@ def by_number(rows):
 
 def statuses(rows):
     return {number: row["status"] for number, row in rows.items()}
+
+
+def code_in(hub, pull):  # noqa: F811
+    changed = hub.git("diff", "--name-only", f"{pull['base']['ref']}...{pull['head']['ref']}").split()
+    return [path for path in changed if not path.startswith((".planning/ledger/", ".planning/quick/"))]
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ def _entry(row: "Row") -> Iterator[str]:
     if row.earlier_pulls:
         yield f"    Rework after {listing(row.earlier_pulls)}"
     if row.code == "question":
-        yield f"    It has a question: {row.help}"
+        yield from (f"    Why: {one_line(row.reason or '', 160)}", f"    Answer with: {row.help}")
     elif row.reason:
         yield f"    {'No pull request' if row.status == 'shipped' else 'Why'}: {row.reason}"
         yield from [f"    Help: {row.help}"] if row.help else ()

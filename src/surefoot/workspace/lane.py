@@ -1,5 +1,6 @@
 """A lane's checkout: a linked worktree on one branch, in which work lands while the user's own is left alone."""
 
+import filecmp
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -74,18 +75,34 @@ def lend(lane: Repository, configs: Sequence[str], *, documents: bool) -> None:
             _copy(home.root / path, lane.root / path)
 
 
-def leave(lane: Repository, configs: Sequence[str], *, documents: bool) -> bool:
-    """Remove it, unless a person has left something there. With `documents`, those that are new go to its home."""
+def lent(lane: Repository) -> list[str]:
+    """The documents that are not committed there, and of which its home has the very same."""
     home = lane.home
-    if any(path.partition("/")[0] != PLANNING for path in lane.git.dirty_paths()):
-        return False
+    if home.root == lane.root or (lane.root / PLANNING).is_symlink():
+        return []
+    paths = {*_untracked(lane), *(path for path in lane.git.dirty_paths() if path.startswith(f"{PLANNING}/"))}
+    files = (path for path in sorted(paths) if (lane.root / path).is_file() and (home.root / path).is_file())
+    return [path for path in files if filecmp.cmp(lane.root / path, home.root / path, shallow=False)]
+
+
+def leave(lane: Repository, configs: Sequence[str], *, documents: bool) -> None:
+    """With `documents`, those that are new go to its home."""
+    home = lane.home
     for path in _untracked(lane) if documents and not (lane.root / PLANNING).is_symlink() else ():
         if path not in configs and not os.path.lexists(home.root / path):
             _copy(lane.root / path, home.root / path)
     lane.home_link.unlink()
     with ADDING:
         home.git.out("worktree", "remove", "--force", str(lane.root))
-    return True
+
+
+def clear_remains(home: Repository, branch: str) -> None:
+    """Of one whose making or removal was cut short."""
+    path = place(home, branch)
+    if path.exists() and not find(home, branch):
+        with ADDING:
+            remove(path)
+            home.git.run("worktree", "remove", "--force", "--force", str(path))
 
 
 def _untracked(repo: Repository) -> Iterator[str]:

@@ -100,6 +100,7 @@ class Ordered(Fact, frozen=True):
     aside: list[SetAside] = []
     again: dict[str, int] = {}
     """The tickets that are to be taken once more, each with the round that is to be left behind, or 0."""
+    titles: dict[str, str] = {}
 
 
 class Passed(Fact, frozen=True):

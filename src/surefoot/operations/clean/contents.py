@@ -2,7 +2,7 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 import psutil
@@ -35,15 +35,17 @@ def _is_linked_back(checkout: Checkout) -> bool:
     return found is not None and found.git_dir == checkout.repo.git_dir
 
 
-def files_hold(checkout: Checkout, is_ours: Callable[[str], bool] = lambda _: False) -> Hold | None:
-    """`is_ours` tells which of the paths that git does not track Surefoot put there."""
+def files_hold(
+    checkout: Checkout, is_ours: Callable[[str], bool] = lambda _: False, lent: Collection[str] = ()
+) -> Hold | None:
+    """`is_ours` tells which of the paths that git does not track Surefoot put there. `lent` are tracked ones."""
     git, root = checkout.git, checkout.path
     if (modules := checkout.repo.git_dir / "modules").exists() and not is_ours(str(modules)):
         return Hold("nested-repository", "it has submodules, whose repositories would go with it")
     if checkout.is_gone:
         staged = git.fields("diff-index", "--cached", "--name-only", "-z", "HEAD")
         return Hold("dirty", f"its folder is gone, but its index has changes to {listing(staged)}") if staged else None
-    if dirty := git.dirty_paths(untracked=False):
+    if dirty := [path for path in git.dirty_paths(untracked=False) if path not in lent]:
         return Hold("dirty", f"it has uncommitted changes to {listing(dirty)}")
     if hidden := _hidden(checkout):
         return Hold("hidden-changes", f"skip-worktree or assume-unchanged hides any change to {listing(hidden)}")

@@ -63,7 +63,11 @@ class Sweep:
         def judge(tip: str) -> Verdict:
             return worktrees.verdict(self._rules, checkout, tip)
 
-        self._worktree("worktree", checkout, judge, lambda: self._remove(checkout))
+        def remove() -> None:
+            worktrees.take_back_loans(checkout)
+            self._remove(checkout)
+
+        self._worktree("worktree", checkout, judge, remove)
 
     def _worktree(
         self, kind: Kind, checkout: Checkout, judge: Callable[[str], Verdict], remove: Callable[[], None]

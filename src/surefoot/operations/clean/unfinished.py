@@ -7,6 +7,7 @@ from surefoot.base.text import one_line
 from surefoot.engine import routes
 from surefoot.engine.history import History
 from surefoot.engine.iteration import load_all
+from surefoot.operations.ticket.record import records
 
 
 class Needs(NamedTuple):
@@ -18,11 +19,13 @@ class Needs(NamedTuple):
 
 
 def needs(repo: Repository) -> Needs:
-    ours = {each.uid: each.history for each in load_all(repo) if each.ledger.local}
+    iterations = [each for each in load_all(repo) if each.ledger.local]
+    ours = {each.uid: each.history for each in iterations}
+    tickets = {each.branch: f"the ticket {id}" for id, each in records(iterations).items() if each.is_unfinished}
     left = {uid: history for uid, history in ours.items() if _is_unfinished(history)}
     return Needs(
         {uid: _title(history) for uid, history in left.items()},
-        {history.target: _title(history) for history in left.values()},
+        {history.target: _title(history) for history in left.values()} | tickets,
         {history.target for history in ours.values() if history.landings or history.installed},
     )
 

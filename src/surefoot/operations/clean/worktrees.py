@@ -1,21 +1,24 @@
-"""When a linked worktree that a person made may go."""
+"""When a linked worktree may go: one that a person made, or a ticket's lane."""
 
 import contextlib
 import shlex
 import time
 
+from surefoot.base.disk import PLANNING
+from surefoot.base.files import remove
+from surefoot.base.git import literal
 from surefoot.base.text import duration
 from surefoot.operations.clean import contents, reflogs
 from surefoot.operations.clean.branches import Rules, refs_under
 from surefoot.operations.clean.verdicts import Hold, Verdict
-from surefoot.workspace import work
+from surefoot.workspace import lane, work
 from surefoot.workspace.checkouts import Checkout
 
 ACTIVE_FOR_HOURS = 3
 
 
 def verdict(rules: Rules, checkout: Checkout, tip: str) -> Verdict:
-    if hold := contents.state_hold(checkout) or contents.files_hold(checkout):
+    if hold := contents.state_hold(checkout) or _files(checkout):
         return hold
     found = rules.of_branch(checkout.branch, tip) if checkout.branch else rules.prover.verdict(tip)
     if checkout.branch and isinstance(found, Hold):
@@ -25,7 +28,33 @@ def verdict(rules: Rules, checkout: Checkout, tip: str) -> Verdict:
         return hold
     if isinstance(found, Hold):
         return found
-    return _absence(checkout) or _activity(checkout) or contents.process_hold(checkout) or found
+    in_use = None if lane.is_lane(checkout.repo) else _absence(checkout) or _activity(checkout)
+    return in_use or contents.process_hold(checkout) or found
+
+
+def take_back_loans(checkout: Checkout) -> None:
+    """Git removes no worktree with changes, unless it is forced."""
+    if lent := _lent(checkout):
+        for path in lent:
+            remove(checkout.path / path)
+        if tracked := checkout.git.fields("ls-files", "-z", "--", *literal(lent)):
+            checkout.git.out("checkout-index", "--", *tracked)
+
+
+def _lent(checkout: Checkout) -> list[str]:
+    return lane.lent(checkout.repo) if lane.is_lane(checkout.repo) and not checkout.is_gone else []
+
+
+def _files(checkout: Checkout) -> Hold | None:
+    lent = set(_lent(checkout))
+
+    def is_lent(path: str) -> bool:
+        """Git names an ignored folder, and not what is in it."""
+        inside = (each for each in (checkout.path / path).rglob("*") if not each.is_dir())
+        names = {each.relative_to(checkout.path).as_posix() for each in inside}
+        return path in lent or bool(lent and names and names <= lent)
+
+    return contents.files_hold(checkout, lambda path: path.startswith(PLANNING) and is_lent(path), lent)
 
 
 def _absence(checkout: Checkout) -> Hold | None:

@@ -1,12 +1,15 @@
 """The task that a ticket becomes. Its words are Surefoot's; whatever others wrote is attached as data."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 
 from surefoot.base.text import count, excerpt, printable
+from surefoot.engine.iteration import Iteration
 from surefoot.engine.terms import Attachment, Terms
 from surefoot.forge import pulls, remarks
 from surefoot.forge.api import Api, Rejected
 from surefoot.forge.trackers.protocol import Ticket
+from surefoot.operations.ticket import news
 from surefoot.operations.ticket.record import Record
 
 _LONGEST_TEXT, _LONGEST_TALK = 30_000, 16_000
@@ -26,7 +29,7 @@ def task(record: Record) -> str:
     return f"Resolve ticket {record.id}"
 
 
-def terms(record: Record, ticket: Ticket | None, api: Api | None) -> Terms:
+def terms(record: Record, ticket: Ticket | None, api: Api | None, follows: Iteration | None) -> Terms:
     """Without the ticket, the task keeps the texts that it has."""
     earlier = record.taken.earlier
     before = count(len(earlier), "earlier pull request")
@@ -37,6 +40,7 @@ def terms(record: Record, ticket: Ticket | None, api: Api | None) -> Terms:
         least_tier=3 if earlier[1:] else 1,
         guidance=_GUIDANCE + _REWORK.format(before) * bool(earlier) if ticket else "",
         attachments=list(_attachments(ticket, earlier, api)) if ticket else (),
+        follows=follows,
     )
 
 
@@ -52,11 +56,17 @@ def _ticket(ticket: Ticket) -> Iterator[str]:
     yield excerpt(ticket.text, _LONGEST_TEXT) or "It has no description."
     yield from (f"It builds on {each.id}: {each.title}" for each in ticket.blockers)
     comments = (
-        f"Comment by {each.author}{' (not of the project)' * each.by_outsider}, {each.at[:10]}:\n{each.text}"
+        f"Comment by {each.author}{' (not of the project)' * each.by_outsider}, {each.at[:10]}:\n{_quoted(each.text)}"
         for each in ticket.comments
+        if not news.is_signed(each.text)
     )
     if talk := "\n\n".join(comments):
         yield excerpt(talk, _LONGEST_TALK)
+
+
+def _quoted(text: str) -> str:
+    """So that nobody's comment can pass for the next person's."""
+    return textwrap.indent(text, "> ", lambda _: True)
 
 
 def _pull(api: Api | None, url: str) -> str:
@@ -67,5 +77,5 @@ def _pull(api: Api | None, url: str) -> str:
     except Rejected as error:
         return f"{url}\nIt cannot be read: {error.said}"
     fate = "merged" if pull.is_merged else "still open" if pull.is_open else "closed without a merge"
-    talk = "\n\n".join(f"{each.author}{each.about and f' ({each.about})'}:\n{each.text}" for each in said)
+    talk = "\n\n".join(f"{each.author}{each.about and f' ({each.about})'}:\n{_quoted(each.text)}" for each in said)
     return f"{url}, {fate}, at {pull.head.sha[:10]}: {pull.title}\n\n{excerpt(talk, _LONGEST_TALK) or 'No remarks.'}"

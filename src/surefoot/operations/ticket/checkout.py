@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from surefoot.base import run_lock
+from surefoot.base.disk import PLANNING
 from surefoot.base.repository import Repository
 from surefoot.operations import session as sessions
 from surefoot.operations.caller import Display
+from surefoot.operations.clean import contents
 from surefoot.operations.session import Session
 from surefoot.operations.ticket import naming
 from surefoot.operations.ticket.record import Record
 from surefoot.planning.project import Project
-from surefoot.workspace import lane
+from surefoot.workspace import lane, work
 
 
 @contextlib.contextmanager
@@ -33,6 +35,14 @@ def session_in(home: Session, record: Record, name: str, display: Display) -> It
 
 
 def leave(home: Repository, record: Record) -> None:
-    if (repo := lane.find(home, record.branch)) and not run_lock.holder(repo):
+    """It stays if a person has left something there. Then `clean` says what."""
+    lane.clear_remains(home, record.branch)
+    if (repo := lane.find(home, record.branch)) and not (run_lock.holder(repo) or _is_in_use(repo, record.branch)):
         config = Project(home).config
         lane.leave(repo, list(config.layers), documents=not (config.commits_docs and home.commits_planning()))
+
+
+def _is_in_use(repo: Repository, branch: str) -> bool:
+    _, ignored = work.untracked(repo.git)
+    paths = [*repo.git.dirty_paths(), *(path for path in ignored if not contents.is_remade(repo.root, path))]
+    return repo.git.branch() != branch or any(path.partition("/")[0] != PLANNING for path in paths)

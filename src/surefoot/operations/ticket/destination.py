@@ -4,13 +4,14 @@ from collections.abc import Iterable, Mapping
 
 from surefoot.base.errors import BadInput
 from surefoot.base.repository import Repository
-from surefoot.evidence.events.tickets import Ended, Rebased
+from surefoot.evidence.events.tickets import Ended, Proposed, Rebased
 from surefoot.forge import pulls
 from surefoot.forge.api import Api
+from surefoot.forge.pulls import Pull
 from surefoot.operations.ship import naming as ship_naming
 from surefoot.operations.ship import remote
 from surefoot.operations.ship.request import Request as Shipping
-from surefoot.operations.ticket import naming, writeback
+from surefoot.operations.ticket import merges, naming, writeback
 from surefoot.operations.ticket.record import Record
 from surefoot.workspace import base_sync
 
@@ -50,12 +51,14 @@ class Destination:
         """With what people have done to its pull request, and to the one that it is stacked on."""
         if record.standing not in ("working", "blocked", "shipped"):
             return
-        pull = pulls.get(self.api, record.pull.number) if self.api and record.pull else None
+        pull = self._pull(record)
         if pull and pull.base.ref != record.base:
             after = next((each.id for each in list(records.values()) if each.branch == pull.base.ref), "")
             record.note(Rebased(pull.base.ref, after))
         if pull and not pull.is_open:
-            self.end(record, merged=pull.is_merged)
+            self.end(record, merged=pull.is_merged, at=pull.merged_at)
+        elif record.shipped and not pull and merges.Remote(self._repo, self.remote).fate(record).state == "merged":
+            self.end(record, merged=True)
         elif (under := records.get(record.after)) and under.standing == "merged":
             parent = unmerged(under, records)
             moved = Rebased(parent.branch, parent.id) if parent else Rebased(record.taken.trunk)
@@ -63,10 +66,23 @@ class Destination:
                 pulls.retarget(self.api, pull, moved.base)
             record.note(moved)
 
-    def end(self, record: Record, *, merged: bool) -> None:
+    def _pull(self, record: Record) -> Pull | None:
+        """One that is not on record was opened by a person, or just before a crash, if it has the branch's tip."""
+        if not self.api:
+            return None
+        if record.pull:
+            return pulls.get(self.api, record.pull.number)
+        tip = self._git.commit_of(f"refs/heads/{record.branch}")
+        pull = pulls.find(self.api, record.branch) if tip not in (None, record.taken.start) else None
+        if pull is None or pull.head.sha != tip:
+            return None
+        record.note(Proposed(pull.number, pull.html_url))
+        return pull
+
+    def end(self, record: Record, *, merged: bool, at: str | None = None) -> None:
         """The tracker's news comes first: nothing brings the work back here once its end is on record."""
         if merged and record.pull and not record.after:
-            writeback.tell(self._repo, record, writeback.merged(record.pull.url))
+            writeback.tell(self._repo, record, writeback.merged(record.pull.url)._replace(at=at))
         record.note(Ended(merged))
 
 

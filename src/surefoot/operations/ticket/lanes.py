@@ -62,7 +62,7 @@ class Lanes:
                 passage.go()
             except SurefootError as error:
                 self.error = self.error or error
-            if passage.has_steps_out:
+            if passage.holds_its_lane:
                 return
 
     @contextlib.contextmanager

@@ -8,6 +8,7 @@ from typing import cast
 from surefoot.base.errors import Interrupted, Paused, Refused, SurefootError, listing
 from surefoot.base.text import one_line
 from surefoot.engine import routes, standing
+from surefoot.engine import terms as task_terms
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence import ledger
 from surefoot.evidence.events import Opened
@@ -30,7 +31,9 @@ from surefoot.operations.ticket.record import QUESTION, Record
 from surefoot.operations.ticket.triage.rule import Order, order
 
 CI_TIMEOUT = "ci-timeout"
-_PASSING = (CI_TIMEOUT, "github-unreachable", "already-running", "checked-out", "remote", "git", "system")
+_BASELINE = "baseline"
+_OUTAGES = ("github-unreachable", "tracker-unreachable", "ci-unreadable", "remote")
+_PASSING = (CI_TIMEOUT, *_OUTAGES, "already-running", "checked-out", "other-branch", "git", "system")
 """Troubles of this machine or this moment, which are no news for the tracker."""
 
 
@@ -67,8 +70,15 @@ class Passage:
     def has_steps_out(self) -> bool:
         return any(each.history.out for each in self.awaited)
 
+    @property
+    def holds_its_lane(self) -> bool:
+        """Checks that are red before any work would be so for each ticket after it too."""
+        return self.has_steps_out or any(each.kind == _BASELINE for each in self.questions)
+
     def go(self) -> None:
         """As far as it can. What stops every ticket, such as a rate limit, is raised."""
+        if record := self._record():
+            record.follow(self.awaited)
         self.questions, self.plans, self.awaited, self.error = [], [], [], None
         try:
             self._go()
@@ -98,7 +108,7 @@ class Passage:
         if self.id in shared.batch.aside or self._waits() or (record and record.blocked and not _asks(record)):
             return
         task = tasks.keyed(shared.home.iterations, record.task_key) if record else None
-        is_known = shared.is_next_turn and task and not task.history.dropped and not (record and record.blocked)
+        is_known = shared.is_next_turn and task and not (record and record.blocked)
         ticket = None if is_known else self._read(record, task)
         if ticket and not record:
             record = self._take(ticket)
@@ -177,10 +187,14 @@ class Passage:
             self._build_and_ship(session, record, ticket)
             self.questions, self.plans = session.questions, session.plans
             self.awaited = [each for each in _own(session) if each.history.out or each.history.questions]
-            if session.error:
+            record.follow(session.iterations)
+            if session.error and not record.is_dropped:
                 raise session.error
         if self.questions and not self.has_steps_out:
-            self._block(record, QUESTION, self.questions[0].text, f"surefoot answer {self.questions[0].id} CHOICE")
+            first = self.questions[0]
+            # What the work has cost is no part of the reason, which the tracker is told.
+            reason = first.text.partition("\nSo far: ")[0]
+            self._block(record, QUESTION, reason, f"surefoot answer {first.id} CHOICE")
         elif not record.is_unfinished:
             checkout.leave(self._repo, record)
 
@@ -202,7 +216,7 @@ class Passage:
     def _build_and_ship(self, session: Session, record: Record, ticket: Ticket | None) -> None:
         task = tasks.keyed(session.iterations, record.task_key)
         has_landed = task and standing.of_task(task, live=False).landed
-        terms = briefing.terms(record, None if has_landed else ticket, self._destination.api)
+        terms = briefing.terms(record, None if has_landed else ticket, self._destination.api, self._tolerant(session))
         grade = do.do(session, briefing.task(record), terms=terms).standing.evidence
         if session.error or session.is_waiting:
             return
@@ -222,6 +236,12 @@ class Passage:
         record.note(Shipped(found.commit, grade, found.ci or "", found.why or ""))
         if found.state == "merged":
             self._destination.end(record, merged=True)
+
+    def _tolerant(self, session: Session) -> Iteration | None:
+        """The batch's latest task in which a person has let red checks stay red."""
+        keys = {each.task_key for each in filter(None, map(self._records.get, self._shared.batch.tickets))}
+        found = (each for each in session.iterations if each.history.tolerated)
+        return next((each for each in found if task_terms.of(each).key in keys), None)
 
     def _origin(self, record: Record, grade: str) -> Origin:
         def on_pull(number: int, url: str) -> None:
@@ -245,7 +265,7 @@ class Passage:
             record.note(blocked)
         if code != QUESTION:
             self._display.notice(f"blocked: {blocked.reason}")
-        if code not in _PASSING:
+        if code not in _PASSING and not self.holds_its_lane:
             writeback.tell(self._repo, record, writeback.blocked(reason))
 
     def _public(self, text: str) -> str:

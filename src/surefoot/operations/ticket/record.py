@@ -8,6 +8,7 @@ from surefoot.engine import routes
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Fact
 from surefoot.evidence.events.tickets import Abandoned, Blocked, Ended, Proposed, Rebased, Shipped, Taken, Unblocked
+from surefoot.operations import tasks
 
 Standing = Literal["working", "blocked", "shipped", "merged", "closed", "abandoned"]
 """`closed` is of a pull request that was not merged."""
@@ -32,6 +33,8 @@ class Record:
     setback: Blocked | None = None
     """The latest since the round began or got its pull request, even if the work has gone on."""
     shipped: Shipped | None = None
+    is_dropped: bool = False
+    """A person has given it up, so it is taken again only on their word."""
     earlier: list[Proposed] = field(default_factory=list)
     """The pull requests of earlier rounds."""
 
@@ -68,6 +71,11 @@ class Record:
         self.iteration.record(fact)
         self._apply(fact)
 
+    def follow(self, latest_first: Iterable[Iteration]) -> None:
+        """That its task was dropped is a fact of that task's ledger."""
+        if self.is_unfinished and (task := tasks.keyed(latest_first, self.task_key)) and task.history.dropped:
+            self.standing, self.blocked, self.is_dropped = "abandoned", None, True
+
     def _apply(self, fact: Fact | None) -> None:
         match fact:
             case Proposed():
@@ -98,7 +106,10 @@ def of(iteration: Iteration) -> Record | None:
     return record
 
 
-def records(iterations: Iterable[Iteration]) -> dict[str, Record]:
+def records(latest_first: Iterable[Iteration]) -> dict[str, Record]:
     """By the tickets' ids, in the order of the iterations."""
-    found = (of(each) for each in iterations if each.history.route == routes.TICKET)
-    return {record.id: record for record in found if record}
+    iterations = list(latest_first)
+    found = [record for each in iterations if each.history.route == routes.TICKET and (record := of(each))]
+    for record in found:
+        record.follow(iterations)
+    return {record.id: record for record in found}

@@ -9,7 +9,7 @@ from surefoot.base.errors import listing
 from surefoot.base.repository import Repository
 from surefoot.engine.iteration import Iteration
 from surefoot.operations.ticket.batch import Batch, latest
-from surefoot.operations.ticket.record import Record, Standing, records
+from surefoot.operations.ticket.record import QUESTION, Record, Standing, records
 from surefoot.workspace import lane
 
 Status = Standing | Literal["pending", "waiting", "set-aside"]
@@ -43,7 +43,11 @@ def of_late(repo: Repository, latest_first: Sequence[Iteration]) -> list[Row]:
     known, batch = records(latest_first), latest(latest_first)
     found = of(repo, batch, known) if batch else []
     shown = {row.id for row in found}
-    return [*found, *(of_record(repo, each) for each in known.values() if each.is_unfinished and each.id not in shown)]
+    found += (of_record(repo, each) for each in known.values() if each.is_unfinished and each.id not in shown)
+    asking = {each.history.target for each in latest_first if each.history.questions}
+    for row in (row for row in found if row.code == QUESTION and row.branch not in asking):
+        row.status, row.code, row.reason, row.help = "working", None, "its question is answered", None
+    return found
 
 
 def of(repo: Repository, batch: Batch, known: Mapping[str, Record]) -> list[Row]:
@@ -52,6 +56,7 @@ def of(repo: Repository, batch: Batch, known: Mapping[str, Record]) -> list[Row]
     for id in dict.fromkeys([*batch.tickets, *batch.aside]):
         record = known.get(id)
         row = rows[id] = of_record(repo, record) if record and not is_due_again(batch, record) else Row(id, "pending")
+        row.title = row.title or batch.order.titles.get(id)
         needs = [other for other in batch.order.needs.get(id, ()) if _is_in_the_way(rows[other])]
         if row.status not in ("pending", "working", "blocked", "abandoned"):
             continue
@@ -81,6 +86,8 @@ def of_record(repo: Repository, record: Record) -> Row:
         row.code, row.reason, row.help = blocked.code, blocked.reason, blocked.help or None
     if record.standing == "closed":
         row.reason, row.help = "its pull request was closed without a merge", "--again takes it as rework"
+    if record.is_dropped:
+        row.reason, row.help = "its task was dropped", "--again starts it afresh"
     if found := lane.find(repo, record.branch):
         row.checkout = str(found.root)
     return row

@@ -1,5 +1,6 @@
 """One call of `surefoot ticket`: order the batch unless it is under way, work through it, and say how it stands."""
 
+import contextlib
 import shlex
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -107,7 +108,7 @@ def _read(directory: Directory, request: Request) -> reading.Read:
 
 
 def _is_taken_afresh(record: Record, *, again: bool) -> bool:
-    return record.standing == "abandoned" or (again and not record.is_unfinished)
+    return (record.standing == "abandoned" and not record.is_dropped) or (again and not record.is_unfinished)
 
 
 def _order(shared: Shared, request: Request, found: reading.Read) -> bool:
@@ -115,7 +116,8 @@ def _order(shared: Shared, request: Request, found: reading.Read) -> bool:
     blockers = (each.id for ticket in found.tickets.values() for each in ticket.blockers)
     for id in dict.fromkeys([*blockers, *found.tickets]):
         if id in known:
-            shared.destination.catch_up(known[id], known)
+            with contextlib.suppress(Refused):  # Its own turn tries again, and then this stops no other ticket.
+                shared.destination.catch_up(known[id], known)
     candidates = reading.candidates(found, known, again=shared.again)
     afresh = {id for id in found.tickets if id not in known or _is_taken_afresh(known[id], again=shared.again)}
     asks = not request.no_triager and not afresh.isdisjoint(order(candidates).needs)
@@ -129,6 +131,8 @@ def _order(shared: Shared, request: Request, found: reading.Read) -> bool:
     batch.note(_as_fact(laid, found, {id: number for id, number in rounds.items() if number or shared.again}))
     for warning in laid.warnings:
         session.display.notice(warning.message)
+    for id in (id for id in batch.tickets if id not in afresh and known[id].standing == "merged"):
+        session.display.notice(f"{id} is open, though its work is merged; --again takes it as rework")
     if len(batch.tickets) > 1:
         session.display.notice(f"{count(len(batch.tickets), 'ticket')} in {count(len(laid.lanes), 'lane')}")
     shared.fresh = {lane[0]: found.tickets[lane[0]] for lane in laid.lanes}
@@ -142,6 +146,7 @@ def _as_fact(laid: Order, found: reading.Read, again: dict[str, int]) -> Ordered
         needs={id: list(others) for id, others in laid.needs.items() if others},
         aside=[SetAside(each.id, each.kind, one_line(each.reason, 400)) for each in laid.aside],
         again=again,
+        titles={id: one_line(ticket.title) for id, ticket in found.tickets.items()},
     )
 
 
@@ -182,15 +187,15 @@ def _conclude(shared: Shared, lanes: Lanes) -> Outcome:
 
 
 def _shortfall(found: Sequence[Row]) -> SurefootError | None:
-    """Setting a ticket aside is triage's job and no failure, unless that leaves nothing to work on."""
+    """What triage or a person has set aside is no failure, unless that leaves nothing to work on."""
     failed = [row for row in found if row.status == "blocked" or row.code == UNREADABLE]
     if failed:
         kind = Paused if all(row.code == CI_TIMEOUT for row in failed) else Refused
         names = listing([row.id for row in failed])
         message = f"{len(failed)} of {count(len(found), 'ticket')} did not get through: {names}"
         return kind("tickets-blocked", message, "deal with what the report says of each, then run the same command")
-    left = [row for row in found if row.status == "set-aside" and row.code not in ("done", "cancelled")]
-    if left and all(row.status == "set-aside" for row in found):
+    left = [row for row in found if row.status != "waiting" and row.code not in ("done", "cancelled")]
+    if left and all(row.status in ("set-aside", "closed", "abandoned") for row in left):
         remedy = left[0].help or "settle that in the tracker, or name its blockers too"
         return Refused("set-aside", f"{left[0].id} is set aside, as {left[0].reason}", remedy)
     return None

@@ -79,6 +79,18 @@ def _task_or_subcommand(given: Given) -> Given:
     return given
 
 
+def _symptom_or_subcommand(given: Given) -> Given:
+    said = "".join(given.operands)
+    if re.fullmatch(r"list|status \S+", said):
+        return Given(Form("debug --list", note="this shows every hunt" * (said != "list")), {}, [], given.common)
+    if not (found := re.fullmatch(r"continue (\S+)", said)):
+        return given
+    if not found[1].startswith("hunt-"):
+        remedy = "give its symptom to start a hunt; `surefoot gsd debug list` has the ids of those that can go on"
+        raise BadInput("no-equivalent", "Surefoot does not resume GSD's debug sessions", remedy)
+    return given._replace(operands=[found[1]])
+
+
 def _chained(given: Given) -> Given:
     if "--chain" not in given.flags:
         return given
@@ -280,6 +292,14 @@ ALIASES = (
         _task_or_subcommand,
     ),
     Alias("fast", "Do a small task, check it and merge it", "TASK", Form("next do", "TASK...")),
+    Alias(
+        "debug",
+        "Hunt a bug, reproduce it and prove the fix",
+        "[--diagnose] [SYMPTOM] | list | continue ID",
+        Form("next debug", "[SYMPTOM...]"),
+        {"--diagnose": Flag("--diagnose")},
+        _symptom_or_subcommand,
+    ),
     Alias(
         "autonomous",
         "Take the remaining phases to the branch",

@@ -70,6 +70,7 @@ def test_hunt_is_solved_by_one_reproduction_failing_and_then_passing(crew, proje
     ]
     assert receipts[-1]["tree"] == made["passed_on"] != made["failed_on"]
     assert "ValueError at token-7731" in crew.brief("debugger") and "Divide by the length." in crew.brief("task")
+    assert "yours to change" not in crew.brief("task")
     assert "token-7731" not in project.git("log", "-p") and not project.git("status", "--porcelain")
     assert "hypothesis: The sum is rounded." in project.git("show", f"HEAD:{hunt['entry']}")
     project.surefoot("check")
@@ -80,6 +81,17 @@ def test_hunt_is_solved_by_one_reproduction_failing_and_then_passing(crew, proje
     crew.script(debugger=[debugger(needs="Which values?")])
     project.surefoot("debug", "mean divides badly for long lists", expect=3)
     assert hunt["entry"] in crew.brief("debugger") and CAUSE["text"] in crew.brief("debugger")
+
+    project.surefoot("undo")
+    assert project.read("stats.py") == BUGGY and not project.has(hunt["entry"]) and not project.git("status", "-s")
+    waiting, undone = sorted(hunts(project), key=lambda each: each["id"] == hunt["id"])
+    assert (waiting["status"], undone["status"], undone["entry"]) == ("waiting", "undone", None)
+    assert "was undone" in project.refusal("debug", hunt["id"])["message"]
+    project.surefoot("check", "--range", "HEAD~..HEAD")
+
+    [listed] = project.surefoot("wrap", "--dry-run", "--json").json["day"]["unfinished"]
+    assert (listed["kind"], listed["id"], listed["state"]) == ("hunt", waiting["id"], "waiting for an answer")
+    assert "is given up" in project.surefoot("cancel", waiting["id"]).out and not crew.questions()
 
 
 def test_unsound_reproductions_go_back_until_one_fails_for_the_symptom(crew, project):
@@ -135,12 +147,12 @@ def test_own_reproduction_is_tried_before_any_agent_is_paid(crew, project):
 def test_killed_hunt_goes_on_without_paying_twice_and_can_be_given_up(crew, project):
     hangs = executor() | {"shell": 'touch "$SIDE/fixing"; sleep 100'}
     crew.script(debugger=[FOUND], task=[hangs])
-    for ends in (lambda run: os.killpg(run.pid, signal.SIGKILL), lambda _: project.surefoot("debug", "--give-up")):
+    for ends in (None, ["cancel"], ["debug", "--give-up"]):
         (project.side / "fixing").unlink(missing_ok=True)
         run = project.start("debug", SYMPTOM)
         wait_until((project.side / "fixing").exists)
-        ends(run)
+        project.surefoot(*ends) if ends else os.killpg(run.pid, signal.SIGKILL)
         run.communicate()
         assert run.returncode
-    assert roles(crew) == ["debugger", "executor", "executor"]
+    assert roles(crew) == ["debugger", "executor", "executor", "executor"]
     assert [each["status"] for each in hunts(project)] == ["given-up"] and not crew.questions()

@@ -1,5 +1,6 @@
 """`surefoot goal`, from the command line."""
 
+import json
 import os
 import signal
 
@@ -113,3 +114,27 @@ def test_assessor_must_give_evidence_hears_no_author_and_only_attests(crew, proj
     assert "I found no guide" in crew.brief("task") and "Trust me" not in crew.brief("assessor")
     assert "'no.md', which is no path" in crew.brief("assessor")
     assert [each["role"] for each in crew.played] == ["assessor", "executor", "skeptic", "assessor", "assessor"]
+
+
+def test_goal_that_comes_no_nearer_ends_before_its_limit(checked):
+    checked.commit({"notes.md": "TODO\n"})
+    checked.agent("echo more >> filler.txt")
+    goal = checked.surefoot("goal", GOAL, "--check", COUNT, *limits(), "--json", expect=1).json["goal"]
+    assert (goal["state"], [each["count"] for each in goal["iterations"]]) == ("no-progress", [1, 1, 1])
+    assert not checked.surefoot("wrap", "--dry-run", "--json").json["day"]["unfinished"]
+
+
+def test_open_goal_is_in_the_handoff_until_it_is_cancelled_from_beside_its_run(checked):
+    checked.commit({"notes.md": "TODO a\nTODO b\n"})
+    checked.agent(f'grep -q "TODO a" notes.md || {{ touch "$SIDE/begun"; await false; }}; {ONE_LESS}')
+    name = checked.surefoot("goal", GOAL, "--check", COUNT, *limits(1), "--json", expect=4).json["goal"]["id"]
+    assert f'{name} "{GOAL}" is not met after 1 of 1 iteration' in checked.surefoot("wrap", "--dry-run").out
+
+    running = checked.start("goal", name, "--max-iterations", "5", "--json")
+    wait_until((checked.side / "begun").exists)
+    checked.surefoot("cancel", name)
+    report = json.loads(running.communicate()[0])
+    assert (running.returncode, report["goal"]["state"], len(checked.calls)) == (1, "dropped", 2)
+    assert checked.read("notes.md") == "TODO b\n" and checked.status()["next"] is None
+    assert not checked.surefoot("wrap", "--dry-run", "--json").json["day"]["unfinished"]
+    assert checked.refusal("cancel", "goal-000000", expect=2)["code"] == "unknown-goal"

@@ -4,7 +4,7 @@ import click
 
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
-from surefoot.operations import tasks
+from surefoot.operations import pursuits, tasks
 from surefoot.operations.cancel import Stopped, cancel
 
 
@@ -16,7 +16,8 @@ from surefoot.operations.cancel import Stopped, cancel
 def command(out: Output, wanted: str | None, reason: str) -> None:
     """Stop work now, also from another terminal. What was made is kept, and does not land.
 
-    A task is given up. A plan waits for your answer, while the others go on. Without ID, the work in hand is meant.
+    A task, goal or hunt is given up. A plan waits for your answer, while the others go on. Without ID, the work in
+    hand is meant.
     """
     stopped = cancel(out.repository(), wanted, reason)
     out.result(stopped, lines(stopped))
@@ -25,7 +26,8 @@ def command(out: Output, wanted: str | None, reason: str) -> None:
 def lines(stopped: Stopped) -> Iterator[str]:
     for name in stopped.cancelled:
         onward = f"It waits for your answer; `surefoot skip {name}` leaves it out for good"
-        yield f"{name} is given up" if tasks.is_id(name) else f"{name} is cancelled. {onward}"
+        is_given_up = tasks.is_id(name) or pursuits.is_id(name)
+        yield f"{name} is given up" if is_given_up else f"{name} is cancelled. {onward}"
     if stopped.kept:
         yield f"  Its work: git diff {stopped.kept}"
     if stopped.stopped and not stopped.cancelled:

@@ -75,6 +75,8 @@ def _lines(goal: GoalReport) -> Iterator[str]:
     used = f"{len(goal.iterations) - 1} of {goal.max_iterations} iterations"
     time = f"{duration(goal.minutes * 60)} of {duration(goal.max_minutes * 60)}"
     yield f"  In all: {used}, {time}{_cost(goal)}"
+    if goal.state in ("open", "limit"):
+        yield f"  To give it up: surefoot cancel {goal.id}"
 
 
 def _row(row: Row) -> str:

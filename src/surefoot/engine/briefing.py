@@ -1,7 +1,5 @@
 """Gathering what an executor is told, from its plan and from what has happened to it."""
 
-from pathlib import Path
-
 from surefoot.agents.brief import Brief, Material
 from surefoot.authoring import library
 from surefoot.base import strict, trees
@@ -20,16 +18,13 @@ from surefoot.workspace import submodules
 _OF_PROCESS = ("stuck", "review", "qa", "no-verdict", "cancelled", "toolchain", "held", "packages", "blocked-by")
 
 
-def feedback_file(run: Run, plan: str) -> Path:
-    """The raw output of the plan's last failure, which the ledger may not hold."""
-    return run.iteration.logs / f"{plan}.feedback"
-
-
 def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) -> Brief:
     git, plan = run.repo.git, run.history.plans[unit.id]
     now, failure = plan.now, plan.now.last_failure
     patch = trees.patch(git, redo.work.base, redo.work.commit, redo.paths) if redo else ""
-    feedback = read_if_present(feedback_file(run, unit.id)) if failure and failure.kind in ("check", "flaky") else None
+    has_output = failure and failure.kind in ("check", "flaky")
+    feedback = read_if_present(run.iteration.feedback_file(unit.id)) if has_output else None
+    earlier = [] if unit.terms.pins_files and not plan.calls else trees.commits(git, start.base, start.commit)
     divided = len(unit.parts) > 1 and step.part >= now.part
     tasks = [task.name for task in unit.parts[step.part].tasks] if divided else []
     if len(unit.parts) > 1 and not divided:
@@ -57,9 +52,7 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
         "is_here": bool(run.history.snapshot),
         "checks_messages": bool(run.sealer.hooks) and not run.history.snapshot,
         "already_red": _already_red(run),
-        "earlier_commits": [
-            f"{c.oid[:10]} {one_line(c.subject)}" for c in trees.commits(git, start.base, start.commit)
-        ],
+        "earlier_commits": [f"{c.oid[:10]} {one_line(c.subject)}" for c in earlier],
         "interrupted": now.interrupted,
         "failure": failure.reason.rstrip(".") if failure and is_told else "",
         "removed": listing(plan.calls[-1].left_out, 10) if failure and plan.calls else "",

@@ -98,6 +98,10 @@ class Iteration:
         folder.mkdir(parents=True, exist_ok=True)
         return folder
 
+    def feedback_file(self, plan: str) -> Path:
+        """The raw output of the plan's last failure, which the ledger may not hold."""
+        return self.logs / f"{plan}.feedback"
+
     def shown_file(self, question: str) -> Path:
         """Holds the path of the worktree in which a person can try the work. The ledger may not."""
         return self.logs / f"{question}.shown"

@@ -10,7 +10,7 @@ from surefoot.base.errors import listing
 from surefoot.base.files import write_atomic
 from surefoot.base.text import excerpt
 from surefoot.base.work import Work
-from surefoot.engine import agenda, bench, briefing, dependencies, regression
+from surefoot.engine import agenda, bench, dependencies, regression
 from surefoot.engine.agenda import Agenda
 from surefoot.engine.bench import Bench
 from surefoot.engine.plan_history import PlanHistory
@@ -67,7 +67,7 @@ def record(run: Run, judged: Judged) -> None:
 
 
 def turned_down(run: Run, judged: Judged, rejected: Rejected) -> Judged:
-    write_atomic(briefing.feedback_file(run, judged.plan), rejected.output.encode())
+    write_atomic(run.iteration.feedback_file(judged.plan), rejected.output.encode())
     tree = "" if judged.work.is_empty else run.code_tree(judged.work.commit)
     return Judged(judged.plan, judged.part, judged.work, judged.standard, replace(rejected.failure, tree=tree))
 

@@ -16,7 +16,9 @@ from surefoot.engine.iteration import Iteration, load_all
 from surefoot.engine.queue import entries
 from surefoot.engine.queue import iterations as queue_iterations
 from surefoot.evidence.events import Cancelled
-from surefoot.operations import answer, intent, tasks
+from surefoot.operations import answer, intent, pursuits, tasks
+from surefoot.operations.debug.record import Record
+from surefoot.operations.goal.record import Goal
 from surefoot.planning.project import Project
 from surefoot.queue import task_edits
 from surefoot.queue.project import Queue
@@ -26,7 +28,7 @@ _PATIENCE = 60
 
 class Stopped(NamedTuple):
     cancelled: list[str]
-    """Tasks and plans."""
+    """Tasks, plans, goals and hunts."""
     stopped: str | None = None
     """The command that was ended."""
     kept: str | None = None
@@ -34,11 +36,13 @@ class Stopped(NamedTuple):
 
 
 def cancel(repo: Repository, wanted: str | None, reason: str) -> Stopped:
-    """A task is given up. A plan waits for a person's word. Without either, the work in hand is meant."""
+    """A task, goal or hunt is given up. A plan waits for a person's word. Without any, the work in hand is meant."""
     answer.require_person()
     iterations = load_all(repo)
     if wanted and tasks.is_id(wanted):
         return give_up(repo, tasks.named(iterations, wanted), reason)
+    if wanted and pursuits.is_id(wanted):
+        return end_pursuit(repo, iterations, pursuits.named(iterations, wanted), reason)
     if wanted and (queue := Queue(repo.disk)).exists and any(each.slug == wanted for each in queue.active):
         if not (iteration := queue_iterations.find(repo, queue)):
             raise Refused("not-begun", f"no work on {wanted} has begun", f"`surefoot skip {wanted}` defers it")
@@ -56,7 +60,7 @@ def cancel(repo: Repository, wanted: str | None, reason: str) -> Stopped:
         return Stopped([plan.id])
     in_hand = intent.in_hand(repo)
     iteration = next((each for each in iterations if each.uid == in_hand), None)
-    if iteration and iteration.history.route == routes.QUICK and not standing.of_task(iteration, live=False).landed:
+    if iteration and _is_a_persons_task(iteration) and not standing.of_task(iteration, live=False).landed:
         return give_up(repo, iteration, reason)
     stopped, taken = stop_run(repo), in_host.take_back(repo, everything=True)
     if not (stopped or taken):
@@ -64,6 +68,26 @@ def cancel(repo: Repository, wanted: str | None, reason: str) -> Stopped:
     if in_hand:
         intent.end(repo, in_hand)
     return Stopped([], stopped or "surefoot next")
+
+
+def _is_a_persons_task(iteration: Iteration) -> bool:
+    """A goal or a hunt would take the loss of its task for a failure, and pay for the next."""
+    return iteration.history.route == routes.QUICK and not pursuits.giver_of(iteration)
+
+
+def end_pursuit(repo: Repository, iterations: Sequence[Iteration], pursuit: Iteration, reason: str) -> Stopped:
+    """With its unfinished task. What has landed stays."""
+    name, in_hand = pursuits.name_of(pursuit), intent.in_hand(repo)
+    if Goal(pursuit).is_met or Record.of(pursuit).solved:
+        remedy = "`surefoot undo --list` shows its tasks, which can be taken back"
+        raise Refused("has-landed", f"{name} has reached its end", remedy)
+    ended = [pursuit, *pursuits.unfinished_tasks(iterations, pursuit)]
+    for each in (each for each in ended if not each.history.dropped):
+        withdraw(repo, each, [""], reason or f"{name} was given up")
+    stopped = stop_run(repo, grace=5) if in_hand in [each.uid for each in ended] else None
+    for each in ended:
+        intent.end(repo, each.uid)
+    return Stopped([name], stopped)
 
 
 def give_up(repo: Repository, iteration: Iteration, reason: str) -> Stopped:

@@ -22,7 +22,8 @@ from surefoot.engine.standing import PhaseStanding
 from surefoot.evidence import reversal
 from surefoot.evidence.events import Commit, Landed, Reverted
 from surefoot.operations import complete, editing, facts, tasks
-from surefoot.planning import graph, learning, progress
+from surefoot.operations.debug.record import Record, hunts
+from surefoot.planning import graph, learning, progress, solved_bugs
 from surefoot.planning.phases import Phase
 from surefoot.planning.plan import Plan
 from surefoot.planning.project import Draft
@@ -68,6 +69,7 @@ def revert_task(repo: Repository, iteration: Iteration, *, dry_run: bool) -> Und
         _require_here(repo, name, landed)
         draft.disk.remove(standing.task_folder(iteration))
         _unlearn(draft, landed)
+        _unsolve(draft, name)
         facts.record(draft, iteration, Reverted([each.plan for each in landed]))
         commits = {commit.id for each in landed for commit in each.commits}
         return _commit(draft, [name], commits, "quick", dry_run=dry_run, task=iteration.history.subject)
@@ -178,6 +180,15 @@ def _unlearn(draft: Draft, landings: Iterable[Landed]) -> None:
     for path in (path for each in landings for path in each.learnings):
         if posixpath.dirname(path) == learning.FOLDER and path.endswith(".md"):
             draft.disk.remove(path)
+
+
+def _unsolve(draft: Draft, task: str) -> None:
+    """A fix that was taken back is no lead for later hunts."""
+    for hunt in hunts(load_all(draft.repo)):
+        if (solved := Record.of(hunt).solved) and solved.task == task:
+            facts.record(draft, hunt, Reverted([]))
+            if posixpath.dirname(solved.entry) == solved_bugs.RESOLVED:
+                draft.disk.remove(solved.entry)
 
 
 def _of_queue(draft: Draft) -> list[str]:

@@ -8,9 +8,10 @@ from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Asked, Option, Usage
 from surefoot.evidence.events.hunts import Cause, Hypothesis
 from surefoot.operations.debug import trials
-from surefoot.operations.debug.record import ROUNDS, Record, name_of
+from surefoot.operations.debug.record import ROUNDS, Record
+from surefoot.operations.pursuits import name_of
 
-Status = Literal["open", "waiting", "diagnosed", "solved", "given-up"]
+Status = Literal["open", "waiting", "diagnosed", "solved", "undone", "given-up"]
 
 
 class ReproductionReport(NamedTuple):
@@ -55,13 +56,13 @@ def of(iteration: Iteration) -> HuntReport:
         reproduction=_reproduction(iteration, record),
         failed_fixes=[f"{failed.task}: {failed.reason}" for _, failed in record.failed_fixes],
         task=(solved and solved.task) or None,
-        entry=solved.entry if solved else None,
+        entry=solved.entry if solved and not record.is_undone else None,
     )
 
 
 def _status(iteration: Iteration, record: Record) -> Status:
     if record.solved:
-        return "solved"
+        return "undone" if record.is_undone else "solved"
     if iteration.history.dropped:
         return "given-up"
     return "waiting" if iteration.history.questions else "diagnosed" if record.is_diagnosed else "open"

@@ -10,9 +10,10 @@ from surefoot.engine import routes, standing, terms
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.terms import Attachment, Terms
 from surefoot.evidence.diff import is_test
-from surefoot.operations import cancel, tasks
+from surefoot.operations import cancel, pursuits, tasks
 from surefoot.operations.debug import trials
-from surefoot.operations.debug.record import Record, name_of
+from surefoot.operations.debug.record import Record
+from surefoot.operations.pursuits import name_of
 from surefoot.operations.session import Session
 
 _SPEAKS_AGAINST_THE_DIAGNOSIS = ("check", "no-change", "blocked", "disputed")
@@ -27,7 +28,7 @@ _GUIDANCE = (
 
 def key(hunt: Iteration, record: Record) -> str:
     command = record.reproduction.command if record.reproduction else ""
-    return f"{name_of(hunt)}.{len(record.failed_fixes) + 1}.{digest(command)[:6]}"
+    return pursuits.key(hunt, len(record.failed_fixes) + 1, digest(command)[:6])
 
 
 def task_of(session: Session, hunt: Iteration, record: Record) -> Iteration | None:
@@ -79,18 +80,13 @@ def failure(task: Iteration) -> str:
 
 def retire(session: Session, hunt: Iteration, *, but: str = "") -> None:
     """Give up the hunt's unfinished tasks. Their work is kept."""
-    for task in unfinished(session.iterations, hunt):
+    for task in pursuits.unfinished_tasks(session.iterations, hunt):
         if terms.of(task).key != but:
             name, asked = standing.task_id(task), {question.id for question in task.history.questions}
             task.on_fact = None  # It would be shown as a person's doing.
             cancel.withdraw(session.repo, task, [""], f"{name_of(hunt)} goes on without it")
             session.questions = [each for each in session.questions if each.id not in asked]
             session.plans = [each for each in session.plans if each.id != name]
-
-
-def unfinished(iterations: list[Iteration], hunt: Iteration) -> list[Iteration]:
-    own = (each for each in tasks.own(iterations) if terms.of(each).key.startswith(f"{name_of(hunt)}."))
-    return [each for each in own if not standing.of_task(each, live=False).landed]
 
 
 def remains(session: Session, name: str) -> str:
@@ -103,6 +99,6 @@ def remains(session: Session, name: str) -> str:
     if work and not work.is_empty and git.commit_of(work.commit):
         where = "is in your copy" if plan.now.landed else "did not land"
         pieces.append(f"Its change, which {where}:\n{trees.patch(git, work.base, work.commit)}")
-    if output := read_if_present(task.logs / f"{name}.feedback"):
+    if output := read_if_present(task.feedback_file(name)):
         pieces.append(output.decode(errors="replace"))
     return "\n".join(excerpt(piece, _SHOWN) for piece in pieces)

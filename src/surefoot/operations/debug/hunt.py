@@ -15,7 +15,8 @@ from surefoot.evidence.events import Cancelled, Retargeted, Withdrawn
 from surefoot.evidence.events.hunts import FixFailed, Supplied, Tried
 from surefoot.operations import do, errands, overview, preflight
 from surefoot.operations.debug import account, finding, fixing, rounds, solving, soundness, trials
-from surefoot.operations.debug.record import Record, due, name_of
+from surefoot.operations.debug.record import Record, due
+from surefoot.operations.pursuits import name_of
 from surefoot.operations.session import Session
 from surefoot.planning import verify
 
@@ -92,9 +93,10 @@ class _Hunt:
                     self._fix(record)
                 case Escalate():
                     self._ask(record, step.why)
-            if session.is_waiting:
+            hunt.refresh()
+            if session.is_waiting and not hunt.history.dropped:
                 return
-        if hunt.history.dropped and not session.error:
+        if hunt.history.dropped:
             session.error = Refused("dropped", "the hunt was given up", "the same command starts it afresh")
 
     def _leave_the_fix(self) -> None:
@@ -152,6 +154,8 @@ class _Hunt:
             task = do.do(session, fixing.words(hunt), terms=terms).iteration
         if hunt.history.target != session.branch:  # The config gives tasks a branch of their own.
             hunt.record(Retargeted(session.branch))
+        if hunt.refresh() and hunt.history.dropped:
+            return
         has_landed = standing.of_task(task, live=False).landed
         if why := solving.solve(self._run(), record, task) if has_landed else fixing.failure(task):
             hunt.record(FixFailed(standing.task_id(task), why))

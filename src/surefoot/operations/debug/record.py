@@ -8,7 +8,7 @@ from surefoot.context.learnings import wording
 from surefoot.engine import routes
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.retry import Escalate
-from surefoot.evidence.events import Answered, Fact
+from surefoot.evidence.events import Answered, Fact, Reverted
 from surefoot.evidence.events.hunts import (
     Cause,
     FixFailed,
@@ -42,6 +42,8 @@ class Record:
     needs: str = ""
     is_stalled: bool = False
     solved: Solved | None = None
+    is_undone: bool = False
+    """It was solved, and `undo` has taken the fix back."""
     _proposed: list[Reproduction] = field(default_factory=list)
     _in_vain: list[tuple[str, Reproduction | None]] = field(default_factory=list)
 
@@ -90,6 +92,8 @@ class Record:
                 self.fix, self.is_stalled = "", False
             case Solved():
                 self.solved = fact
+            case Reverted():
+                self.is_undone = True
 
     def _heard(self) -> None:
         self.needs, self.is_stalled, self.last_round = "", False, self.rounds + ROUNDS
@@ -121,10 +125,6 @@ def due(record: Record) -> Literal["try", "fix", "investigate"] | Escalate:
     if record.rounds >= record.last_round:
         return Escalate(f"all {ROUNDS} rounds are used up")
     return "investigate"
-
-
-def name_of(iteration: Iteration) -> str:
-    return f"hunt-{iteration.uid[:6]}"
 
 
 def hunts(latest_first: Iterable[Iteration]) -> list[Iteration]:

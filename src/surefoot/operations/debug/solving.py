@@ -8,7 +8,8 @@ from surefoot.engine.run import Run
 from surefoot.evidence.events.hunts import Solved
 from surefoot.operations import tasks
 from surefoot.operations.debug import trials
-from surefoot.operations.debug.record import Record, name_of
+from surefoot.operations.debug.record import Record
+from surefoot.operations.pursuits import name_of
 from surefoot.planning import solved_bugs
 from surefoot.planning.solved_bugs import SolvedBug
 

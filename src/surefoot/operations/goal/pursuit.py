@@ -11,7 +11,7 @@ from surefoot.engine.iteration import Iteration
 from surefoot.evidence import code
 from surefoot.evidence.events import Cancelled, Withdrawn
 from surefoot.evidence.events.goals import Clocked, Measured, Pursued
-from surefoot.operations import do, errands, overview
+from surefoot.operations import do, errands, overview, pursuits
 from surefoot.operations.goal import assessing, measuring, progress, report, wording
 from surefoot.operations.goal.record import Goal
 from surefoot.operations.goal.report import GoalReport, State
@@ -28,15 +28,20 @@ class Wish(NamedTuple):
 
 
 def pursue(session: Session, wish: Wish, *, again: bool = False) -> GoalReport:
+    if pursuits.is_id(wish.condition, routes.GOAL):
+        wish = wish._replace(condition=pursuits.named(session.iterations, wish.condition).history.subject)
     goal, limits = _taken_up(session, _usable(wish), again=again)
     pursuit, state = _Pursuit(session, goal, limits), None
     try:
-        while state is None:
+        while state is None and not goal.is_given_up():
             state = pursuit.advance()
     except SurefootError as error:
         session.error = error
     except KeyboardInterrupt:
         session.error = Interrupted()
+    if goal.is_given_up():
+        state = "dropped"
+        session.error = Refused("dropped", "the goal was given up", "the same command starts it afresh")
     return report.of(goal, state or "open", pursuit.seconds)
 
 
@@ -116,7 +121,7 @@ class _Pursuit:
         if not goal.unfinished:
             measured = self._measure()
             if measured is None or not self._is_ruled_on(measured) or goal.iteration.history.dropped:
-                return "dropped" if goal.iteration.history.dropped else "open"
+                return "open"
             if goal.is_met:
                 return "met"
             if why := progress.stalled(goal.measurements):
@@ -160,8 +165,6 @@ class _Pursuit:
             session.questions.append(overview.question_of(iteration, question))
             return False
         iteration.record(answer)
-        if iteration.history.dropped:
-            session.error = Refused("dropped", "the goal was given up", "the same command starts it afresh")
         return True
 
     def _limit(self, number: int) -> Paused | None:

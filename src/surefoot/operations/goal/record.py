@@ -13,7 +13,8 @@ from surefoot.evidence.events import Answered, Landed, Returned, Usage
 from surefoot.evidence.events.goals import Measured, Pursued
 from surefoot.evidence.ledger import Event
 from surefoot.evidence.published import facts
-from surefoot.operations import tasks
+from surefoot.operations import pursuits, tasks
+from surefoot.operations.goal import progress
 
 ACCEPT = "accept"
 _AFTER_A_BREAK = {
@@ -44,7 +45,7 @@ class Goal:
         return next(reversed(self.measurements), None)
 
     def key(self, number: int) -> str:
-        return f"goal-{self.iteration.uid}-{number}"
+        return pursuits.key(self.iteration, number)
 
     @property
     def tasks(self) -> list[Iteration]:
@@ -70,6 +71,11 @@ class Goal:
         if (latest := self.latest) is None:
             return False
         return latest.met or bool((ruling := self.ruling(latest)) and ruling.choice == ACCEPT)
+
+    def is_given_up(self) -> bool:
+        """Also from another terminal."""
+        self.iteration.refresh()
+        return self.iteration.history.dropped
 
     @property
     def usage(self) -> Usage:
@@ -107,5 +113,9 @@ def seconds_at_work(in_order: Sequence[Event], longest_step: float) -> float:
     return total
 
 
-def is_unfinished(iteration: Iteration) -> bool:
-    return iteration.history.route == routes.GOAL and not (iteration.history.dropped or Goal(iteration).is_met)
+def is_open(iteration: Iteration) -> bool:
+    """Whether it can go on as it is, if need be with a higher limit."""
+    goal = Goal(iteration)
+    if iteration.history.route != routes.GOAL or iteration.history.dropped or goal.is_met:
+        return False
+    return not (goal.measurements and progress.stalled(goal.measurements))

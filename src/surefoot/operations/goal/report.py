@@ -8,6 +8,7 @@ from surefoot.engine import standing
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Grade
 from surefoot.evidence.events.goals import Measured
+from surefoot.operations import pursuits
 from surefoot.operations.goal import record, wording
 from surefoot.operations.goal.record import Goal
 
@@ -28,6 +29,7 @@ class Row(msgspec.Struct):
 
 
 class GoalReport(msgspec.Struct):
+    id: str
     condition: str
     check: str | None
     state: State
@@ -51,6 +53,7 @@ def of(goal: Goal, state: State, seconds: float) -> GoalReport:
     by_number = {each.after: each for each in goal.measurements}
     evidence, why = _grade(goal, latest) if latest and state == "met" else (None, None)
     return GoalReport(
+        id=pursuits.name_of(goal.iteration),
         condition=goal.condition,
         check=pursued.check or None,
         state=state,

@@ -8,6 +8,7 @@ from surefoot.base.work import Work
 from surefoot.engine.terms import Attachment, Terms
 from surefoot.evidence.events import Asked, Option
 from surefoot.evidence.events.goals import Measured
+from surefoot.operations import pursuits
 from surefoot.operations.goal import assessing, record
 from surefoot.operations.goal.record import Goal
 
@@ -44,7 +45,7 @@ def described(measured: Measured) -> str:
 
 
 def doubt(goal: Goal, measured: Measured) -> Asked:
-    label = f"goal-{goal.iteration.uid[:6]}"
+    label = pursuits.name_of(goal.iteration)
     text = (
         f"{code(measured.check)} passes, but iterations changed what it rests on: {listing(measured.edited, 10)}.\n"
         f"With the old versions it {measured.reason}. `surefoot log goal` shows both."

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
 
-from surefoot.base.text import one_line
+from surefoot.base.text import count, one_line
 from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Fact, Landed
+from surefoot.operations import pursuits
+from surefoot.operations.goal import record as goals
 from surefoot.operations.overview import Overview, Question, resume_command
 from surefoot.operations.status import Next
+from surefoot.operations.ticket.batch import Batch
 from surefoot.operations.ticket.record import records
 from surefoot.operations.wrap.leftovers import OpenPull, Unpushed
 
@@ -90,7 +93,7 @@ def unfinished(view: Overview) -> list[Unfinished]:
     commands = {each.command for each in found}
     branches = {each.branch for each in records(view.iterations).values()}
     for iteration, task in view.tasks:
-        is_open = iteration.ledger.local and task.status not in ("done", "skipped")
+        is_open = iteration.ledger.local and task.status not in ("done", "skipped") and not pursuits.giver_of(iteration)
         command = resume_command(view.repo, iteration, None) if is_open else None
         if command and command not in commands and iteration.history.target not in branches:
             found.append(Unfinished("task", task.id, iteration.history.subject, task.status, command))
@@ -110,8 +113,19 @@ def _others(view: Overview) -> Iterator[Unfinished]:
     for each in view.iterations:
         history = each.history
         if history.route != routes.TICKET and (each in view.beginnings or _is_open(each)):
-            state = "waiting for an answer" if history.questions else "unfinished"
-            yield Unfinished(history.route, "", history.subject, state, resume_command(view.repo, each, None))
+            kind = pursuits.KINDS.get(history.route)
+            name, command = pursuits.name_of(each) if kind else "", resume_command(view.repo, each, None)
+            yield Unfinished(kind or history.route, name, history.subject, _state(view, each), command)
+
+
+def _state(view: Overview, iteration: Iteration) -> str:
+    goal = goals.Goal(iteration, view.iterations)
+    tasks = pursuits.unfinished_tasks(view.iterations, iteration) if iteration.history.route in pursuits.KINDS else []
+    if any(each.history.questions for each in (iteration, *tasks)):
+        return "waiting for an answer"
+    if goal.pursued:
+        return f"not met after {len(goal.tasks)} of {count(goal.pursued.max_iterations, 'iteration')}"
+    return "unfinished"
 
 
 def _is_open(iteration: Iteration) -> bool:
@@ -120,7 +134,9 @@ def _is_open(iteration: Iteration) -> bool:
         return False
     if history.route == routes.QUEUE:
         return not history.closed and bool(history.rounds or history.questions or history.plans)
-    return history.route in routes.COMPOSED and bool(history.rounds)
+    if history.route == routes.BATCH and (batch := Batch(iteration)).is_under_way:
+        return len(batch.tickets) > 1  # One alone is listed as a ticket.
+    return goals.is_open(iteration) or (history.route in routes.COMPOSED and bool(history.rounds))
 
 
 def _phases(view: Overview) -> Iterator[Unfinished]:

@@ -50,7 +50,8 @@ def _shortened(lines: list[str]) -> list[str]:
 
 
 def _unfinished(work: Unfinished) -> str:
-    name = " ".join(filter(None, [work.kind.capitalize(), work.id, work.title and f'"{work.title}"']))
+    kind = "" if work.id.startswith(f"{work.kind}-") else work.kind.capitalize()
+    name = " ".join(filter(None, [kind, work.id, work.title and f'"{work.title}"']))
     return f"{name} is {work.state}. Go on with {code(one_line(work.command, 300))}"
 
 

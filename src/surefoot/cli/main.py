@@ -12,6 +12,7 @@ from surefoot.cli.output import Output
 
 _COMMANDS = (
     *("do", "new", "map", "discuss", "plan", "run", "review", "verify", "uat", "ship", "status", "answer"),
+    *("ui", "report"),
     *("ticket", "goal", "debug", "audit", "ask", "wrap"),
     *("diff", "accept", "discard", "steer", "cancel", "skip"),
     *("next", "submit", "pause", "resume", "risk", "clean", "log", "brief", "init", "demo"),

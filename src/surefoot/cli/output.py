@@ -46,6 +46,10 @@ class Output:
     def documents(self) -> Repository:
         return Repository.of_documents(self.directory.resolve(), self.workstream)
 
+    def as_it_is(self) -> Repository:
+        """For looking only: a change that was cut short is left as it stands."""
+        return Repository.around(self.directory.resolve(), self.workstream) or self.repository()
+
     def result(self, document: object, lines: Iterable[str]) -> None:
         shown = [json.dumps(plain(document), indent=2, ensure_ascii=False)] if self.as_json else map(printable, lines)
         print("".join(f"{line}\n" for line in shown), end="", flush=True)

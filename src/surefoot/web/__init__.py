@@ -1,0 +1,1 @@
+"""The views of a project, as the live page of `surefoot ui` and as the one file of `surefoot report`."""

@@ -1,0 +1,61 @@
+"""Every view in one file, which is fit to be passed on."""
+
+import base64
+import hashlib
+import os
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from markupsafe import Markup
+
+from surefoot.base import tokens
+from surefoot.base.repository import Repository, state_folder
+from surefoot.config import keys
+from surefoot.evidence.ledger import private_paths, scrubbed
+from surefoot.web.rendering import Renderer, static
+from surefoot.web.site import Site
+
+_SECRET_NAME = re.compile(r"(?i)(?:^|_)(?:token|secret|password|passwd|(?:api_?)?key|credentials?)(?:_|$)")
+_LOGIN = re.compile(r"(?<=://)[^/\s:@]*+:[^/\s@]++(?=@)")
+_SHORTEST_SECRET = 8
+
+
+def render(repo: Repository) -> tuple[str, int]:
+    """The file, and the number of its views."""
+    site, renderer, style = Site(repo), Renderer(is_live=False, shown=_discreet(repo)), static("page.css")
+    page = renderer.fill(
+        "report",
+        site=site,
+        views=[renderer.view(site, view) for view in site.views.values()],
+        style=Markup(style),
+        style_hash=Markup(base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()),
+        made=time.strftime("%Y-%m-%d %H:%M %Z"),
+        commit=repo.git.commit_of("HEAD") if repo.is_checkout else None,
+    )
+    return page, len(site.views)
+
+
+def _discreet(repo: Repository) -> Callable[[str], str]:
+    """What takes this machine's paths and the secrets in its environment out of a text."""
+    own = {state_folder(): "$STATE", repo.common_dir: ".git", Path(sys.prefix): "$PYTHON"}
+    own[Path(tempfile.gettempdir())] = "$TMPDIR"
+    paths = {path: name for path, name in own.items() if len(path.parts) > 2} | private_paths([repo.root])
+    named = (value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name))
+    lines = {line for value in named for line in value.splitlines() if len(line) >= _SHORTEST_SECRET}
+    secrets = sorted(lines.union(tokens.known()), key=len, reverse=True)
+
+    def shown(text: str) -> str:
+        for secret in secrets:
+            text = text.replace(secret, "****")
+        text = keys.without_secrets(text)
+        return str(scrubbed(_LOGIN.sub("****", text), paths)) if "/" in text or os.sep in text else text
+
+    return shown
+
+
+def may_replace(content: bytes) -> bool:
+    return not content or b'<meta name="generator" content="surefoot report">' in content[:500]

@@ -31,6 +31,9 @@ class Service:
         """`reply` may be a function, which gives None to have the request answered after all."""
         self._faults += [(request, reply, after_doing_it)] * times
 
+    def mend(self):
+        self._faults.clear()
+
     def count(self, request):
         return sum(bool(re.search(request, each)) for each in self.requests)
 

@@ -8,6 +8,8 @@ from surefoot.base.repository import Repository
 from surefoot.config.settings import Tracking
 from surefoot.forge.trackers.directory import Directory
 from tests.ship.conftest import gh, hub, project  # noqa: F401
+from tests.trackers.jira import Jira
+from tests.trackers.linear import Linear
 
 
 @pytest.fixture
@@ -32,3 +34,18 @@ def directory(project, monkeypatch, waits):  # noqa: F811
         return Directory(Repository.at(project.root), msgspec.convert(settings, Tracking), patient=patient)
 
     return make
+
+
+@pytest.fixture
+def serve(project):  # noqa: F811
+    """Starts the stand-in for `cloud`, `server` or `linear`, and gives the project its login."""
+    started = []
+
+    def start(name):
+        started.append(Linear() if name == "linear" else Jira(is_cloud=name == "cloud"))
+        project.env |= started[-1].env
+        return started[-1]
+
+    yield start
+    for service in started:
+        service.close()

@@ -7,14 +7,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from surefoot.base import tokens
 from surefoot.base.errors import Refused
 
 # Git sets these for hooks and aliases. Inherited, they would aim every command at the caller's checkout.
 _LOCATING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
-def inherited_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _LOCATING}
+def inherited_environment(*, for_git: bool = False) -> dict[str, str]:
+    withheld = {*_LOCATING, *tokens.for_no_program(), *(() if for_git else tokens.for_git_alone())}
+    return {name: value for name, value in os.environ.items() if name not in withheld}
 
 
 def as_text(output: bytes) -> str:
@@ -42,7 +44,7 @@ class Git(NamedTuple):
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=stderr,
-                env={**inherited_environment(), "LANGUAGE": "en", **index, **(env or {})},
+                env={**inherited_environment(for_git=True), "LANGUAGE": "en", **index, **(env or {})},
                 # Its own session keeps Ctrl-C from killing git halfway through a write.
                 start_new_session=True,
             )

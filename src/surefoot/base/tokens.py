@@ -1,6 +1,5 @@
 """The tokens of trackers: which variables hold them, who is not given them, and blanking them in text."""
 
-import base64
 import os
 import re
 
@@ -39,12 +38,15 @@ def value(name: str) -> str:
 
 
 def jira_basic() -> str:
+    import base64
+
     return base64.b64encode(os.fsencode(f"{value(JIRA_EMAIL)}:{value(JIRA_CLOUD)}")).decode()
 
 
 def known() -> list[str]:
-    """The longest first, since one may hold another."""
+    """Also as Markdown and addresses spell them. The longest first, since one may hold another."""
     found = {token for name in (*_OWN, *GITHUB) if len(token := value(name)) >= _SHORTEST}
+    found |= {spelt for token in found for spelt in (token.replace("_", r"\_"), token.replace("=", "%3D"))}
     return sorted(found | ({jira_basic()} if value(JIRA_CLOUD) else set()), key=len, reverse=True)
 
 

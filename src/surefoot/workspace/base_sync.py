@@ -75,7 +75,7 @@ def _fetch(repo: Repository, base: str, remote: str) -> str | None:
     # The empty --refmap keeps a configured refspec, such as a mirror's, from writing to a local branch.
     only = (*landing.FETCH_ONLY, "--no-prune", "--refmap=")
     argv = ["git", "fetch", *only, "--", remote, f"+refs/heads/{base}:{tracking_ref(base, remote)}"]
-    env = {**inherited_environment(), "LANGUAGE": "en", **NO_PROMPTS}
+    env = {**inherited_environment(for_git=True), "LANGUAGE": "en", **NO_PROMPTS}
     with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
         log = Path(folder, "fetch.txt")
         limits = process.Limits(FETCH_SECONDS, cancelled=lambda: False)

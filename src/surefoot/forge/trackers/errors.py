@@ -45,8 +45,8 @@ class Declined(TrackerError, Refused):
 class Unavailable(TrackerError, Refused):
     """There was no answer that could be read, and nothing was changed."""
 
-    def __init__(self, tracker: str, why: str) -> None:
-        super().__init__("tracker-unreachable", f"{tracker} gave no usable answer: {why}", "run the same command later")
+    def __init__(self, tracker: str, why: str, help: str = "run the same command later") -> None:
+        super().__init__("tracker-unreachable", f"{tracker} gave no usable answer: {why}", help)
 
 
 class Unconfirmed(TrackerError, Refused):

@@ -68,6 +68,11 @@ class _Issue(Struct):
         return f"{self.repository}#{self.number}"
 
     @property
+    def as_pull(self) -> LinkedPull:
+        is_merged = self.pull_request and self.pull_request.merged_at
+        return LinkedPull(self.html_url, "merged" if is_merged else "open" if self.state == "open" else "closed")
+
+    @property
     def label_names(self) -> tuple[str, ...]:
         return tuple(label if isinstance(label, str) else label.name for label in self.labels)
 
@@ -131,7 +136,7 @@ class GitHub:
         return self._stub(self._issue(id))
 
     def query(self, text: str, most: int) -> Found:
-        issues = self._listed(text) if re.match("https?://", text) else self._search(text)
+        issues = self._listed(text) if re.match("(?i)https?://", text) else self._search(text)
         return reading.first(map(self._stub, issues), most)
 
     def similar(self, title: str, most: int = 5) -> tuple[Stub, ...]:
@@ -172,6 +177,9 @@ class GitHub:
     def create(self, title: str, text: str, labels: Sequence[str] = ()) -> Stub:
         fields = {"title": title, "body": text, "labels": list(labels)}
         return self._stub(self._ask("POST", self._own, f"/repos/{self._own}/issues", _Issue, fields)[0])
+
+    def pull(self, id: str) -> LinkedPull:
+        return self._issue(id).as_pull
 
     @property
     def _own(self) -> str:
@@ -230,10 +238,7 @@ class GitHub:
             if event.event == "cross-referenced" and event.source and (pull := event.source.issue):
                 claims = " ".join([pull.title, *re.findall(_CLAIM, pull.body or "")])
                 if pull.pull_request and issue.id in _mentioned(claims, pull.repository):
-                    is_merged, is_open = pull.pull_request.merged_at, pull.state == "open"
-                    found[pull.id] = LinkedPull(
-                        pull.html_url, "merged" if is_merged else "open" if is_open else "closed"
-                    )
+                    found[pull.id] = pull.as_pull
         return tuple(found.values())
 
     def _listed(self, url: str) -> Iterator[_Issue]:

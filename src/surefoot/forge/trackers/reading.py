@@ -33,11 +33,16 @@ class Garbled(Exception):
 def decoded(body: bytes, shape: type[_Shape]) -> _Shape:
     """With no token in any text, and nothing that a terminal would act on."""
     try:
-        return msgspec.convert(_cleaned(json.loads(body or b"null")), shape)
-    except msgspec.ValidationError as error:
-        raise Garbled(one_line(str(error))) from None
+        return converted(_cleaned(json.loads(body or b"null")), shape)
     except (ValueError, RecursionError):
         raise Garbled("it sent a web page" if body.lstrip().startswith(b"<") else "its JSON is broken") from None
+
+
+def converted(value: object, shape: type[_Shape]) -> _Shape:
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        raise Garbled(one_line(str(error))) from None
 
 
 def _cleaned(value: object) -> object:

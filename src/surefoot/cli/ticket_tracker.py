@@ -60,9 +60,10 @@ def sync_lines(done: "Synced") -> Iterator[str]:
 @click.option("--body", metavar="TEXT", help="The description, in Markdown.")
 @click.option("--body-file", metavar="FILE", help="The description from a file, or with - from stdin.")
 @click.option("--confirm", metavar="CODE", help="Your yes, where there is no terminal: the code that was shown.")
+@click.option("--yes", "-y", is_flag=True, hidden=True)
 @common_options
 @click.pass_obj
-def create(out: Output, title: str, body: str | None, body_file: str | None, confirm: str | None) -> int:
+def create(out: Output, title: str, body: str | None, body_file: str | None, confirm: str | None, yes: bool) -> int:
     """Create a ticket, once you have seen it beside the open ones like it and said yes.
 
     \b
@@ -73,6 +74,9 @@ def create(out: Output, title: str, body: str | None, body_file: str | None, con
 
     if body is not None and body_file is not None:
         raise click.UsageError("give --body or --body-file, not both")
+    if yes:
+        remedy = "leave it out: you are shown the ticket and asked, or given a code for --confirm"
+        raise BadInput("usage", "--yes takes routine defaults, and a new ticket is none", remedy)
 
     def agrees(proposal: "Proposal") -> bool:
         if confirm is not None or out.as_json or not has_person():

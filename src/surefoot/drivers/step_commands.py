@@ -20,7 +20,8 @@ def run(directory: Path, script: str, capture: bool) -> subprocess.CompletedProc
     commands = [*step.commands, *permissions.LOOKING, *permissions.READING, "git status", "test", "true"]
     if objection := Permit(step.directory, commands).objection(script):
         remedy = f"you may still run it, through your host's own permissions: ({entering} && COMMAND)"
-        raise Refused("not-granted", f"{objection}; `exec` takes {listing(step.commands, 30)}", remedy)
+        granted = listing(list(dict.fromkeys(step.commands)), 30)
+        raise Refused("not-granted", f"{objection}; besides readers such as grep, `exec` takes {granted}", remedy)
     return subprocess.run(
         shell.argv(f"{entering} && cd {shlex.quote(str(directory))} || exit\n{script}"),
         stdout=subprocess.PIPE if capture else None,

@@ -1,5 +1,6 @@
 """Having auditors look at the present code, unless they have already."""
 
+import shutil
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -69,7 +70,12 @@ def open_findings(session: Session, record: Record, wanted: Commission) -> list[
 def _errand(session: Session, wanted: Commission, earlier: Sequence[Defect]) -> Errand:
     role, git = wanted.role, session.repo.git
     checks = _checks(session) if role.checks else []
-    facts = {"is_narrowed": wanted.extent.files is not None, "has_earlier": bool(earlier), "checks": checks}
+    facts = {
+        "is_narrowed": wanted.extent.files is not None,
+        "has_earlier": bool(earlier),
+        "checks": checks,
+        "programs": [name for name in dict.fromkeys(each.split()[0] for each in role.allow) if shutil.which(name)],
+    }
     told = Material("Earlier findings", "\n".join(map(str, earlier)), "essential", "earlier auditors")
     return Errand(
         role,

@@ -336,7 +336,7 @@ class Linear:
             return self._wire.logged_out(said)
         if error.message.startswith("Entity not found") and not is_within:
             return errors.NotFound(NAME, what)
-        if error.message.startswith('Variable "$filter"'):
+        if re.match(r"Variable .\$filter", error.message):
             return errors.BadReference(f"Linear cannot run the query: {said}", filters.QUERY_HELP)
         if reply.status >= 400 or kinds.intersection(_REFUSALS):
             return errors.Declined(NAME, said)

@@ -49,7 +49,7 @@ def _span(node: Node) -> str:
     address = re.sub(r"[][|]", lambda found: f"%{ord(found[0]):02X}", node.link)
     if node.text == node.link:
         return f"[{address}]"
-    text = _SPECIAL.sub(r"\\\g<0>", node.text.replace("\\", _BACKSLASH))
+    text = _BACKSLASH.join(_SPECIAL.sub(r"\\\g<0>", part) for part in node.text.split("\\"))
     text = "{{" + text + "}}" if node.has("code") else text
     for delimiter in (_DELIMITERS[mark.type] for mark in node.marks if mark.type in _DELIMITERS):
         text = text.replace(core, delimiter + core + delimiter, 1) if (core := text.strip()) else text

@@ -44,6 +44,13 @@ def test_goal_that_holds_costs_nothing_and_bad_input_starts_nothing(checked):
     assert (goal["state"], goal["evidence"], len(goal["iterations"]), checked.calls) == ("met", "checked", 1, [])
 
 
+def test_check_that_lacks_its_program_costs_nothing_unless_that_is_the_goal(checked):
+    checked.agent("echo true > tool; chmod +x tool")
+    words = "goal", "the tool runs", "--check", "./tool", *limits()
+    assert checked.refusal(*words)["code"] == "check-cannot-run" and not checked.calls
+    assert "tool" in checked.surefoot(*words, "--json", expect=3).json["questions"][0]["text"]
+
+
 def test_flaky_check_is_not_met_and_agents_that_change_nothing_end_the_goal(checked):
     checked.agent("true")
     flaky = "if test -e $TMPDIR/ran; then rm $TMPDIR/ran; false; else touch $TMPDIR/ran; fi"

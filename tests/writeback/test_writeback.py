@@ -94,9 +94,8 @@ def test_tracker_that_takes_no_writes_fails_no_run_and_sync_makes_up_for_it(proj
     ran = project.surefoot("ticket", "1", "--no-wait", "--no-triager")
     assert "Still owed to the tracker" in ran.out and len(hub.pulls) == 1 and not ticket["labels"]
     project.sync()
-    assert ticket["labels"] == ["review"] and [hub.pulls[0]["html_url"] in each for each in hub.issues.said(1)] == [
-        True
-    ]
+    [said] = hub.issues.said(1)
+    assert ticket["labels"] == ["review"] and hub.pulls[0]["html_url"] in said
 
 
 def create(project, *words, expect=0):

@@ -28,6 +28,7 @@ _LOGGED = 200_000
 _STOPPED_EARLY = re.compile(r"stopping after \d+ failures|Interrupted: ")
 _PROBLEM = re.compile(r"(?i)error|fail|warning|would reformat|\S\.\w+[:(]\d+")
 _TALLY = re.compile(r"(?i)\b\d+ (?:errors?|problems?|warnings?|failed|failing|failures?)\b")
+NO_PROGRAM = "could not run: a program that it needs is missing"
 
 
 class Check(msgspec.Struct, frozen=True):
@@ -204,7 +205,7 @@ def _verdict(check: Check, ended: process.Exit, report: Report | None, output: s
         # Even at exit code 0: a pipe or an `|| true` may have swallowed the runner's own.
         return "failed", f"failed in {count(len(report.red), 'test')}: {listing(report.red, 3)}"
     if ended.code in (126, 127) or (ended.code and re.search(r"^\S*python[\d.]*: No module named", output, re.M)):
-        return "unknown", "could not run: a program that it needs is missing"
+        return "unknown", NO_PROGRAM
     only_collects = re.search(r"--collect-only|--co\b|--no-run|--list", check.command)
     if report and not report.ran and not only_collects and ended.code in (0, 1, 5):
         return "unknown", "ran no tests"

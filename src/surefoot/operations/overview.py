@@ -74,7 +74,8 @@ def resume_command(repo: Repository, iteration: Iteration, phase: Phase | None) 
     flags = json.loads(read_if_present(iteration.agent_flags_file) or b"[]")
     if flags is None:
         return "surefoot next" if is_at_hand else shlex.join(["surefoot", "next", *words])
-    return shlex.join(["surefoot", *words, *flags])
+    end = words.index("--") if "--" in words else len(words)
+    return shlex.join(["surefoot", *words[:end], *flags, *words[end:]])
 
 
 class Overview(NamedTuple):

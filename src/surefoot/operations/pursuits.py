@@ -1,14 +1,16 @@
 """Goals and hunts: work that gives one quick task after another until it has reached its end."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from surefoot.base.errors import BadInput
+from surefoot.base.text import one_line
 from surefoot.engine import routes, standing, terms
 from surefoot.engine.iteration import Iteration
 from surefoot.operations import tasks
 
 KINDS = {routes.GOAL: "goal", routes.DEBUG: "hunt"}
+_LONGEST = 100
 _LISTED_BY = {
     "goal": "`surefoot wrap --dry-run` shows the open goals",
     "hunt": "`surefoot debug --list` shows the hunts",
@@ -28,6 +30,15 @@ def named(iterations: Iterable[Iteration], word: str) -> Iteration:
         return found
     kind = word.partition("-")[0]
     raise BadInput(f"unknown-{kind}", f"there is no {kind} {word}", _LISTED_BY[kind])
+
+
+def wieldy(words: Sequence[str], pursuit: Iteration) -> list[str]:
+    """The command that goes on, with the id in place of a text that would not survive being shown and copied."""
+    subject = pursuit.history.subject
+    place = next((number for number, word in enumerate(words) if number and word.strip() == subject), None)
+    if place is None or one_line(subject, _LONGEST) == subject:
+        return list(words)
+    return [*words[:place], name_of(pursuit), *words[place + 1 :]]
 
 
 def key(pursuit: Iteration, *parts: object) -> str:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from surefoot.base import shell
 from surefoot.base.errors import BadInput, Interrupted, Paused, Refused, SurefootError
-from surefoot.base.text import count
+from surefoot.base.text import count, one_line
 from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration
-from surefoot.evidence import code
+from surefoot.evidence import checks, code
 from surefoot.evidence.events import Cancelled, Withdrawn
 from surefoot.evidence.events.goals import Clocked, Measured, Pursued
 from surefoot.operations import do, errands, overview, pursuits
@@ -69,8 +69,9 @@ def _taken_up(session: Session, wish: Wish, *, again: bool) -> tuple[Goal, Pursu
             _give_up(session, earlier)
     elif not any(each.history.out for each in goal.tasks):
         session.resume(goal.iteration, "this goal")
+    words = pursuits.wieldy(session.options.words, goal.iteration)
     # Each iteration builds on the one before, so none gets a branch of its own.
-    session.options = dataclasses.replace(session.options, may_branch=False)
+    session.options = dataclasses.replace(session.options, may_branch=False, words=words)
     is_at_work = any(each.history.out for each in (goal.iteration, *goal.tasks))
     if limits != goal.pursued or not is_at_work:
         goal.iteration.record(limits)
@@ -119,11 +120,15 @@ class _Pursuit:
         """One iteration, or what ends the goal before it. None if there is more to do."""
         goal = self._goal
         if not goal.unfinished:
+            is_new_check = all(each.check != self._limits.check for each in goal.measurements)
             measured = self._measure()
             if measured is None or not self._is_ruled_on(measured) or goal.iteration.history.dropped:
                 return "open"
             if goal.is_met:
                 return "met"
+            if is_new_check and measured.reason == checks.NO_PROGRAM:
+                remedy = "mend --check or the project's `setup`; if the goal is to make it run, repeat this command"
+                raise Refused("check-cannot-run", f"`{one_line(measured.check, 100)}` {measured.reason}", remedy)
             if why := progress.stalled(goal.measurements):
                 remedy = "change the code yourself, or give a --check that shows progress; --again starts afresh"
                 return self._end("no-progress", Refused("no-progress", self._unmet(f"nothing improves: {why}"), remedy))

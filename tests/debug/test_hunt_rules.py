@@ -9,7 +9,7 @@ from surefoot.evidence.checks import Check, Result
 from surefoot.evidence.events import Answered, Receipt
 from surefoot.evidence.events.hunts import Cause, FixFailed, Hypothesis, Investigated, Reproduction, Tried
 from surefoot.evidence.reports import Report
-from surefoot.operations.debug import leads, rounds, soundness
+from surefoot.operations.debug import leads, pinning, rounds, soundness
 from surefoot.operations.debug.record import ROUNDS, Record, due
 from surefoot.planning import solved_bugs
 from surefoot.planning.solved_bugs import SolvedBug
@@ -170,3 +170,25 @@ def test_knowledge_base_has_gsds_forms_and_ours_whose_text_stays_text(tmp_path):
     assert leads.related(bugs, "exporting a large sheet is stuck", "") == [export]
     assert leads.related(bugs, "the page is wrong", "info: export large\nKeyError: no session cookie") == [cart]
     assert leads.related(bugs, "the login button has the wrong colour", "") == []
+
+
+@pytest.mark.parametrize(
+    ("path", "is_script", "cause", "is_pinned"),
+    [
+        ("tests/test_cart.py", False, "cart.py", True),
+        ("tests/test_cart.py", False, "./tests/test_cart.py", False),
+        ("tests/test_carts.py", False, "cart.py", False),
+        ("repro.sh", True, "cart.py", True),
+        ("repro.sh", True, "repro.sh", False),
+        ("shop.py", True, "cart.py", False),
+        ("cart.py", False, "other.py", False),
+    ],
+)
+def test_scripts_and_failing_tests_are_pinned_unless_the_bug_is_in_them(path, is_script, cause, is_pinned):
+    record = Record(
+        cause=Cause("It is so.", "high", cause),
+        fix="Pass the total from shop.py, and add a case to test_cart.py.",
+        reproduction=Reproduction("sh repro.sh"),
+        trial=Tried("tree", tests=["tests.test_cart::test_total"]),
+    )
+    assert pinning.is_pinned(path, record, is_script=is_script) == is_pinned

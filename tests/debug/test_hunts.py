@@ -1,6 +1,7 @@
 """`surefoot debug` on a project whose `mean` divides by one too many."""
 
 import os
+import shlex
 import signal
 
 import pytest
@@ -70,7 +71,7 @@ def test_hunt_is_solved_by_one_reproduction_failing_and_then_passing(crew, proje
     ]
     assert receipts[-1]["tree"] == made["passed_on"] != made["failed_on"]
     assert "ValueError at token-7731" in crew.brief("debugger") and "Divide by the length." in crew.brief("task")
-    assert "yours to change" not in crew.brief("task")
+    assert "yours to change" not in crew.brief("task") and "They land as they are" in crew.brief("task")
     assert "token-7731" not in project.git("log", "-p") and not project.git("status", "--porcelain")
     assert "hypothesis: The sum is rounded." in project.git("show", f"HEAD:{hunt['entry']}")
     project.surefoot("check")
@@ -142,6 +143,19 @@ def test_own_reproduction_is_tried_before_any_agent_is_paid(crew, project):
     assert not crew.played
     hunt = project.surefoot("debug", SYMPTOM, "--repro", OWN, "--json").json["hunt"]
     assert (hunt["status"], hunt["reproduction"]["command"]) == ("solved", OWN) and not project.has("test_mean.py")
+
+
+def test_fix_that_blunts_the_persons_own_reproduction_solves_nothing(crew, project):
+    project.commit({"test_mean.py": TEST, "repro.sh": "python -B -m unittest\n"})
+    blunts = executor(test_mean=TEST.replace("]), 3", "]), 2"))
+    blunts["code"] |= {"repro.sh": "true\n", "stats.py": BUGGY + "# looked at\n"}
+    crew.script(debugger=[FOUND], task=[blunts])
+    before, symptom = project.head, f"-1 is wrong:\n{SYMPTOM}"
+    ran = project.surefoot("debug", "--repro", "sh repro.sh", "--json", *project.agent_flags, "--", symptom, expect=3)
+    hunt = ran.json["hunt"]
+    assert (hunt["status"], len(hunt["failed_fixes"]), project.head) == ("waiting", 1, before)
+    assert "yours to change, but for `repro.sh`, `test_mean.py`" in crew.brief("task")
+    assert shlex.split(ran.json["next"]) == ["surefoot", "debug", *project.agent_flags, "--", hunt["id"]]
 
 
 def test_killed_hunt_goes_on_without_paying_twice_and_can_be_given_up(crew, project):

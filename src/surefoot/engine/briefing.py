@@ -24,7 +24,6 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
     patch = trees.patch(git, redo.work.base, redo.work.commit, redo.paths) if redo else ""
     has_output = failure and failure.kind in ("check", "flaky")
     feedback = read_if_present(run.iteration.feedback_file(unit.id)) if has_output else None
-    earlier = [] if unit.terms.pins_files and not plan.calls else trees.commits(git, start.base, start.commit)
     divided = len(unit.parts) > 1 and step.part >= now.part
     tasks = [task.name for task in unit.parts[step.part].tasks] if divided else []
     if len(unit.parts) > 1 and not divided:
@@ -52,7 +51,11 @@ def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) 
         "is_here": bool(run.history.snapshot),
         "checks_messages": bool(run.sealer.hooks) and not run.history.snapshot,
         "already_red": _already_red(run),
-        "earlier_commits": [f"{c.oid[:10]} {one_line(c.subject)}" for c in earlier],
+        "earlier_commits": [
+            f"{c.oid[:10]} {one_line(c.subject)}" for c in trees.commits(git, start.base, start.commit)
+        ],
+        "pinned": [each.name for each in unit.terms.files if unit.terms.pins_files],
+        "is_first": not plan.calls,
         "interrupted": now.interrupted,
         "failure": failure.reason.rstrip(".") if failure and is_told else "",
         "removed": listing(plan.calls[-1].left_out, 10) if failure and plan.calls else "",

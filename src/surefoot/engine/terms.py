@@ -113,7 +113,7 @@ def material(iteration: Iteration) -> list[Material]:
     texts = [Material(each.name, _read(iteration, each).decode(), "essential", each.source) for each in terms.texts]
     lists = {
         "The only paths that this task may change": terms.only,
-        "Files that were given with this task, and land as they are": [f.name for f in terms.files if terms.pins_files],
+        "Files that land as they are, whatever is done to them": [f.name for f in terms.files if terms.pins_files],
         "Commands that must pass when the whole task is done": terms.checks if iteration.history.is_promoted else [],
     }
     return [*texts, *(Material(title, "\n".join(lines), "essential") for title, lines in lists.items())]

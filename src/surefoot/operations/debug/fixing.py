@@ -1,17 +1,13 @@
 """A hunt's fix. It is a quick task, so it is checked and reviewed like any change."""
 
-from collections.abc import Iterator
-
-from surefoot.base import shell, trees
+from surefoot.base import trees
 from surefoot.base.files import read_if_present
-from surefoot.base.git import Git
 from surefoot.base.text import digest, excerpt, one_line
 from surefoot.engine import routes, standing, terms
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.terms import Attachment, Terms
-from surefoot.evidence.diff import is_test
 from surefoot.operations import cancel, pursuits, tasks
-from surefoot.operations.debug import trials
+from surefoot.operations.debug import pinning, trials
 from surefoot.operations.debug.record import Record
 from surefoot.operations.pursuits import name_of
 from surefoot.operations.session import Session
@@ -20,9 +16,9 @@ _SPEAKS_AGAINST_THE_DIAGNOSIS = ("check", "no-change", "blocked", "disputed")
 _SHOWN = 8000
 _GUIDANCE = (
     "A debugger has diagnosed this bug, and Surefoot has seen its reproduction fail. Mend the cause, for every input "
-    "and not only the reproduction's, and change nothing else. The reproduction must then pass as it is. If the "
-    "diagnosis or the reproduction is wrong, do not work round it: return `blocked` with what you saw, which goes to "
-    "the next debugger."
+    "and not only the reproduction's, and change nothing else. The reproduction must then pass as it is. Where it is "
+    "a test, it counts as this task's test, and no other is needed. If the diagnosis or the reproduction is wrong, do "
+    "not work round it: return `blocked` with what you saw, which goes to the next debugger."
 )
 
 
@@ -55,18 +51,10 @@ def terms_for(session: Session, hunt: Iteration, record: Record, *, is_gone: boo
         checks=[command],
         attachments=attachments,
         guidance=_GUIDANCE + notes,
-        files=dict(_tests_named(git, session.repo.tip(session.branch), command), **trials.files(hunt, record) or {}),
+        files={**pinning.files(git, session.repo.tip(session.branch), record), **(trials.files(hunt, record) or {})},
         pins_files=True,
         tries_files=is_gone,
     )
-
-
-def _tests_named(git: Git, commit: str, command: str) -> Iterator[tuple[str, bytes]]:
-    """A reproduction may be a test that the project has already."""
-    named = (shell.unquoted(word).partition("::")[0] for words in shell.commands(command) for word in words)
-    tests = {path.removeprefix("./") for path in named if is_test(path)}
-    held = {path: each.oid for path, each in trees.entries(git, commit).items() if path in tests} if tests else {}
-    yield from ((path, data or b"") for path, data in zip(held, trees.read(git, list(held.values())), strict=True))
 
 
 def failure(task: Iteration) -> str:

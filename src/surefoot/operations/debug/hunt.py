@@ -1,5 +1,6 @@
 """One call of `debug`: investigate, try the reproduction, fix, and round again until it is solved or stuck."""
 
+import dataclasses
 from typing import NamedTuple
 
 import msgspec
@@ -13,7 +14,7 @@ from surefoot.engine.retry import Escalate
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Cancelled, Retargeted, Withdrawn
 from surefoot.evidence.events.hunts import FixFailed, Supplied, Tried
-from surefoot.operations import do, errands, overview, preflight
+from surefoot.operations import do, errands, overview, preflight, pursuits
 from surefoot.operations.debug import account, finding, fixing, rounds, solving, soundness, trials
 from surefoot.operations.debug.record import Record, due
 from surefoot.operations.pursuits import name_of
@@ -56,6 +57,7 @@ def _begun(session: Session, iteration: Iteration | None, request: Request) -> I
     else:
         session.outfit.prepare(renders_progress=False)
     iteration = iteration or session.open(routes.DEBUG, request.words)
+    session.options = dataclasses.replace(session.options, words=pursuits.wieldy(session.options.words, iteration))
     session.take_up(iteration)
     return iteration
 
@@ -96,7 +98,7 @@ class _Hunt:
             hunt.refresh()
             if session.is_waiting and not hunt.history.dropped:
                 return
-        if hunt.history.dropped:
+        if hunt.history.dropped and (not session.error or session.error.code == "dropped"):
             session.error = Refused("dropped", "the hunt was given up", "the same command starts it afresh")
 
     def _leave_the_fix(self) -> None:

@@ -124,8 +124,14 @@ class Hub(Service):
         return 201, self._shown(self.pulls[-1]), {}
 
     def _update(self, number, fields):
-        self.pull(number).update(fields)
+        self.pull(number).update(fields | ({"base": {"ref": fields["base"]}} if "base" in fields else {}))
         return 200, self._shown(self.pull(number)), {}
+
+    def _conversation(self, number, query):
+        """A pull request's is found among the issues."""
+        if pull := next((pull for pull in self.pulls if pull["number"] == int(number)), None):
+            return page(pull.get("conversation", []), query)
+        return self.issues.answer("GET", f"/repos/ada/app/issues/{number}/comments", query)
 
     def _merge(self, number, fields):
         pull = self._shown(self.pull(number))
@@ -171,6 +177,8 @@ _ROUTES = {
     r"GET /pulls/(\d+)": Hub._update,
     r"PATCH /pulls/(\d+)": Hub._update,
     r"GET /pulls/\d+/reviews": lambda hub, query: page(hub.reviews, query),
+    r"GET /pulls/(\d+)/comments": lambda hub, number, query: page(hub.pull(number).get("on_lines", []), query),
+    r"GET /issues/(\d+)/comments": Hub._conversation,
     r"PUT /pulls/(\d+)/merge": Hub._merge,
     "GET /actions/runs": Hub._workflows,
     r"GET /actions/jobs/(\d+)/logs": Hub._log,

@@ -45,18 +45,17 @@ def _is_hooked(stack: Stack) -> bool:
 
 def _land(run: Run, stack: Stack) -> None:
     """All of the stack in one ref update, so the branch is never at a commit that the last checks did not see."""
-    units = [run.units[each.plan] for each in stack]
     if run.history.snapshot:
-        has_landed = here.apply(run, account.fact(run, stack[0], stack[0].work))
-    else:
-        for unit in units:
-            _refuse_if_outdated(run, unit)
-        has_landed = _publish(run, stack, units)
-    for unit in units if has_landed else ():
-        work.forget(run.repo.git, run.owner(unit.id))
+        if here.apply(run, account.fact(run, stack[0], stack[0].work)):
+            work.forget(run.repo.git, run.owner(stack[0].plan))
+        return
+    units = [run.units[each.plan] for each in stack]
+    for unit in units:
+        _refuse_if_outdated(run, unit)
+    _publish(run, stack, units)
 
 
-def _publish(run: Run, stack: Stack, units: list[Unit]) -> bool:
+def _publish(run: Run, stack: Stack, units: list[Unit]) -> None:
     facts: list[Landed] = []
     for judged in stack:
         facts.append(account.fact(run, judged, run.sealer.seal(judged.work, facts[-1].work.commit if facts else None)))
@@ -80,7 +79,6 @@ def _publish(run: Run, stack: Stack, units: list[Unit]) -> bool:
         has_landed = publish.publish(run, sealed, facts, message, created, edited, is_hooked=_is_hooked(stack))
     if has_landed and (new_config or edited_config):
         run.configured = settings
-    return has_landed
 
 
 def _message(run: Run, units: list[Unit], facts: list[Landed]) -> str:

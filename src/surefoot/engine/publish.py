@@ -27,6 +27,7 @@ from surefoot.planning.progress import Updates
 from surefoot.planning.project import Draft
 from surefoot.workspace import landing
 from surefoot.workspace.landing import Landing, LocalEdit
+from surefoot.workspace.work import forget
 
 _Documents = tuple[dict[str, trees.Entry | None], list[LocalEdit]]
 """What goes into the commit, and what changes on disk alone."""
@@ -171,16 +172,21 @@ def _publish(
     if encoded:
         intent.iteration, intent.event, intent.more_events = run.iteration.uid, encoded[0], encoded[1:]
     with unless_cancelled(run, facts) as may_land:
-        landed = may_land and landing.land(run.repo, intent, lambda done: _record(run.iteration, done))
+        landed = may_land and landing.land(run.repo, intent, lambda done: _record(run.repo, run.iteration, done))
     if landed and run.commit_docs:
         published.update(each.id for each in events)
     return landed
 
 
-def _record(iteration: Iteration, intent: Landing) -> None:
+def _record(repo: Repository, iteration: Iteration, intent: Landing) -> None:
+    encoded = (intent.event, *intent.more_events) if intent.iteration else ()
+    events = [msgspec.json.decode(event, type=ledger.Event) for event in encoded]
     with iteration.lock:
-        for event in (intent.event, *intent.more_events) if intent.iteration else ():
-            iteration.commit(msgspec.json.decode(event, type=ledger.Event))
+        for event in events:
+            iteration.commit(event)
+    for event in events:
+        if isinstance(fact := event.fact, Landed):
+            forget(repo.git, f"{iteration.uid}/{fact.plan}")
 
 
 def _documents(run: Run, commit: str, created: Mapping[str, str], edited: Updates) -> _Documents:
@@ -206,7 +212,7 @@ def recover(repo: Repository) -> None:
 
     def record(intent: Landing) -> None:
         if intent.iteration:
-            _record(Iteration(repo, intent.iteration), intent)
+            _record(repo, Iteration(repo, intent.iteration), intent)
 
     landing.recover(repo, record)
 

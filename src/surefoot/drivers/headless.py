@@ -7,6 +7,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import Protocol
 
 from surefoot.base.errors import Interrupted, Paused, RateLimited, SurefootError
+from surefoot.drivers.circling import Circling
 from surefoot.engine.decide import current_stage, decide
 from surefoot.engine.perform import perform
 from surefoot.engine.run import Run
@@ -15,6 +16,7 @@ from surefoot.evidence.events import Answered, Asked
 from surefoot.workspace.watch import TRESPASS
 
 _TICK = 0.2
+_Paid = Build | Consult | Inspect | Write
 
 
 class Person(Protocol):
@@ -35,6 +37,7 @@ class Driver:
         """Nothing new starts, but what is running may finish: it is being paid for."""
         self._pause: Paused | None = None
         """No agent starts, but finished work is still checked and landed."""
+        self._circling = Circling()
 
     def drive(self) -> SurefootError | None:
         """Go on until nothing more can be done. Returns what stopped the run, if anything did."""
@@ -65,7 +68,11 @@ class Driver:
             )
         if not (self._error or self._run.stopping.is_set()):
             may_spend = self._run.cast and not (self._pause or self._run.budget.exhausted())
-            for step in self._wanted(may_spend=bool(may_spend)):
+            wanted = self._wanted(may_spend=bool(may_spend))
+            if not wanted and all(isinstance(step, _Paid) for step in self._running.values()):
+                self._circling.forgive()  # Waiting for agents, or for a person, is not going in circles.
+            self._error = self._circling.objection(wanted, self._run.history.target)
+            for step in () if self._error else wanted:
                 self._running[threads.submit(perform, self._run, step)] = step
         self._person.show(list(self._running.values()))
         return bool(self._running)
@@ -89,7 +96,7 @@ class Driver:
             return  # Whatever cut the step short has its own error.
         except SurefootError as error:
             # A pause holds back only agents. Any other step would be wanted again at once.
-            if isinstance(error, Paused) and isinstance(step, Build | Consult | Inspect | Write):
+            if isinstance(error, Paused) and isinstance(step, _Paid):
                 self._pause = self._pause or error
             else:
                 self._error = error if error.code == TRESPASS else self._error or error

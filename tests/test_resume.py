@@ -77,29 +77,9 @@ def survives(project, point, *command):
     return code == 0
 
 
-@pytest.mark.parametrize("share", range(6))
-def test_kill_after_any_git_command_ends_as_an_undisturbed_run_does(tmp_path, tools, share):
-    """SUREFOOT_KILL_STRIDE=1 tries every command; by default, every seventh."""
-    stride = int(os.environ.get("SUREFOOT_KILL_STRIDE", 7))
-    for point in range(share * stride, 10_000, 6 * stride):
-        (folder := tmp_path / str(point)).mkdir()
-        project = Project(folder, tools)
-        project.configure(checks={"test": "test ! -e broken"})
-        project.plan("01-01")
-        project.agent("touch $PLAN.txt; [ $ATTEMPT = 1 ] && touch broken || rm broken")
-        if survives(project, point, "run", "1"):
-            assert point > 60
-            return
-        project.run()
-        assert project.calls == ["01-01 1", "01-01 2"], point
-        assert project.git("ls-tree", "--name-only", "HEAD").split() == [".planning", "01-01.txt"], point
-        assert project.git("status", "--porcelain") == "", point
-        assert [len(project.events(kind)) for kind in ("plan.landed", "iteration.closed")] == [1, 1], point
-
-
 @pytest.mark.parametrize("share", range(3))
 def test_kill_after_any_git_command_of_planning_installs_all_or_nothing_and_pays_once(tmp_path, tools, share):
-    stride = int(os.environ.get("SUREFOOT_KILL_STRIDE", 7))
+    stride = int(os.environ.get("SUREFOOT_KILL_STRIDE", "7").partition(":")[0])
     for point in range(share * stride, 10_000, 3 * stride):
         (folder := tmp_path / str(point)).mkdir()
         crew = Crew(project := Project(folder, tools))

@@ -28,7 +28,7 @@ class Issues(dict):
         number = number or self.next_number()
         key = number if repository == OWN else f"{repository}#{number}"
         self[key] = {"number": number, "repository": repository, "title": title, "body": body, "state": "open"}
-        self[key] |= {"labels": list(labels), "blocked_by": list(blocked_by), "comments": []} | more
+        self[key] |= {"labels": list(labels), "blocked_by": list(blocked_by), "comments": [], "events": []} | more
         for text in comments:
             self.comment(key, text, "grace")
         return key
@@ -37,6 +37,10 @@ class Issues(dict):
         made = {"id": next(self._ids), "body": text, "user": {"login": author}, "created_at": _AT}
         self[key]["comments"].append(made | {"author_association": association})
         return self[key]["comments"][-1]
+
+    def note_change(self, key, at, *, of_state):
+        event = {"event": "reopened"} if of_state else {"event": "labeled", "label": {"name": "bug"}}
+        self[key]["events"].append(event | {"created_at": at.isoformat()})
 
     def said(self, key):
         return [comment["body"] for comment in self[key]["comments"]]
@@ -87,7 +91,7 @@ class Issues(dict):
         return _NOT_FOUND
 
     def _shown(self, issue):
-        shown = {name: value for name, value in issue.items() if name not in ("blocked_by", "repository")}
+        shown = {name: value for name, value in issue.items() if name not in ("blocked_by", "repository", "events")}
         shown |= {"labels": [{"name": name} for name in issue["labels"]], "comments": len(issue["comments"])}
         shown |= {"html_url": f"http://{HOST}/{issue['repository']}/issues/{issue['number']}"}
         summary = {"issue_dependencies_summary": {"total_blocked_by": len(issue["blocked_by"])}}
@@ -97,7 +101,7 @@ class Issues(dict):
         named = rf"{_NAMED}{issue['number']}\b"
         pulls = [pull for pull in self._pulls if re.search(named, f"{pull['title']} {pull['body']}")]
         crossed = [{"event": "cross-referenced", "source": {"type": "issue", "issue": _as_issue(p)}} for p in pulls]
-        return [comment | {"event": "commented"} for comment in issue["comments"]] + crossed
+        return [comment | {"event": "commented"} for comment in issue["comments"]] + crossed + issue["events"]
 
     def _create(self, repository, fields):
         if not 0 < len(fields.get("title", "")) <= 256:

@@ -3,6 +3,7 @@
 import base64
 import itertools
 import re
+from datetime import datetime, timedelta, timezone
 from urllib.parse import parse_qsl
 
 from tests.support.loopback import Service
@@ -52,6 +53,11 @@ def _status(name):
     return {"name": name, "statusCategory": {"key": _CATEGORIES.get(name, "done")}}
 
 
+def _page(items, name, query):
+    start = int(query.get("startAt", 0))
+    return 200, {"startAt": start, "total": len(items), name: items[start : start + PAGE]}, {}
+
+
 def _words(value):
     return value if isinstance(value, str) else value.get("text") or "".join(map(_words, value.get("content", [])))
 
@@ -71,7 +77,7 @@ class Jira(Service):
         """`links` are addresses, and `fields` Jira's own."""
         key = f"{project}-{len(self.issues) + 1}"
         own = {"summary": title, "description": self._rich(text), "labels": list(labels), "issuelinks": []}
-        self.issues[key] = {"state": state, "comments": [], "links": list(links), "fields": own | fields}
+        self.issues[key] = {"state": state, "comments": [], "changes": [], "links": list(links), "fields": own | fields}
         for each in comments:
             self.comment(key, each, displayName="grace")
         return key
@@ -85,6 +91,12 @@ class Jira(Service):
         """`source` blocks, depends on or relates to `target`."""
         self.issues[source]["fields"]["issuelinks"].append((kind, "outwardIssue", target))
         self.issues[target]["fields"]["issuelinks"].append((kind, "inwardIssue", source))
+
+    def note_change(self, key, at, *, of_state):
+        """In the zone of a user five hours behind UTC."""
+        created = at.astimezone(timezone(timedelta(hours=-5))).strftime("%Y-%m-%dT%H:%M:%S.000%z")
+        item = {"field": "status" if of_state else "labels"}
+        self.issues[key]["changes"].append({"created": created, "items": [item]})
 
     def said(self, key):
         return [_words(each["body"]) for each in self.issues[key]["comments"]]
@@ -126,24 +138,23 @@ class Jira(Service):
         ways = {str(n): name for n, name in enumerate(_WORKFLOW.get(issue["state"], []), 11)}
         match method, part:
             case "GET", "":
-                return 200, self._shown(key, given["fields"].split(",")), {}
+                more = {"changelog": {"histories": issue["changes"]}} if given.get("expand") == "changelog" else {}
+                return 200, self._shown(key, given["fields"].split(",")) | more, {}
             case "GET", "comment":
-                start, comments = int(given.get("startAt", 0)), issue["comments"]
-                return 200, {"startAt": start, "total": len(comments), "comments": comments[start : start + PAGE]}, {}
+                return _page(issue["comments"], "comments", given)
             case "POST", "comment" if self._is_rich(given["body"]):
                 return 201, self.comment(key, given["body"], displayName="ada"), {}
             case "GET", "remotelink":
-                return (
-                    200,
-                    [{"id": n, "object": {"url": url, "title": "It"}} for n, url in enumerate(issue["links"])],
-                    {},
-                )
+                return 200, [{"object": {"url": url, "title": "It"}} for url in issue["links"]], {}
+            case "GET", "changelog" if self.is_cloud:
+                return _page(issue["changes"], "values", given)
             case "GET", "transitions":
                 return 200, {"transitions": [self._transition(*way, given) for way in ways.items()]}, {}
             case "POST", "transitions" if name := ways.get(given["transition"]["id"]):
                 if name == "Done" and not self.is_cloud and "resolution" not in given.get("fields", {}):
                     return complaint(400, resolution="Resolution is required.")
                 issue["state"], issue["fields"] = name, issue["fields"] | given.get("fields", {})
+                self.note_change(key, datetime.now(), of_state=True)
                 return 204, "", {}
         return complaint(400, "INVALID_INPUT")
 

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 
 import graphql
@@ -77,7 +78,9 @@ class Linear(Service):
         issue = {"id": f"uuid-{key}", "identifier": key, "url": f"{self.site}/issue/{key}/its-title", "title": title}
         issue |= {"description": text or None, "state": _STATES[state], "team": self.teams[project], "priority": 0}
         issue |= {"labels": [{"id": name, "name": name} for name in labels], "comments": [], "inverseRelations": []}
-        self.issues[key] = issue | {"attachments": [{"url": url, "metadata": {}} for url in links]} | fields
+        self.issues[key] = (
+            issue | {"history": [], "attachments": [{"url": url, "metadata": {}} for url in links]} | fields
+        )
         for each in comments:
             self.comment(key, each, user={"name": "grace"})
         return key
@@ -92,6 +95,10 @@ class Linear(Service):
     def link(self, source, kind, target):
         relation = {"type": kind.lower(), "issue": self.issues[source], "relatedIssue": self.issues[target]}
         self.issues[target]["inverseRelations"].append(relation)
+
+    def note_change(self, key, at, *, of_state):
+        change = {"createdAt": at.astimezone(UTC).isoformat(), "toStateId": "state-0" if of_state else None}
+        self.issues[key]["history"].insert(0, change)
 
     def said(self, key):
         return [each["body"] for each in reversed(self.issues[key]["comments"])]
@@ -123,6 +130,7 @@ class Linear(Service):
 
     def _update(self, id, input):
         self._issue(id)["state"] = _one(_STATES.values(), "WorkflowState", id=input["stateId"])
+        self.note_change(self._issue(id)["identifier"], datetime.now(), of_state=True)
         return {"success": True}
 
     def _create(self, input):

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from email.utils import formatdate
 from typing import Any
 
@@ -27,7 +28,10 @@ class Site:
         return self.prefix + str(self.tickets.add(*words, **more))
 
     def said(self, id):
-        return self.tickets.said(int(id.removeprefix(self.prefix)) if self.prefix else id)
+        return self.tickets.said(self.key(id))
+
+    def key(self, id):
+        return int(id.removeprefix(self.prefix)) if self.prefix else id
 
 
 @pytest.fixture(params=["github", "cloud", "server", "linear"])
@@ -69,6 +73,15 @@ def test_what_is_written_can_be_found_again(site):
     assert [(each.stub, each.text) for each in tracker.newest(1)] == [(made, text)]
     assert (tracker.comments(made.id), said.text, said.by_outsider) == ((said,), text, False)
     assert [each.title for each in tracker.similar("A slow parser")] == ["The parser is slow", made.title]
+
+
+def test_the_last_change_of_state_is_found_among_other_changes(site):
+    id, tracker = site.add("It"), site.connect()
+    assert tracker.moved_at(id) is None
+    for minute in range(160):
+        at = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(minutes=minute)
+        site.tickets.note_change(site.key(id), at, of_state=minute in (3, 110))
+    assert tracker.moved_at(id) == "2025-01-01T01:50:00.000+00:00"
 
 
 def test_a_missing_ticket_and_a_wrong_token_are_told_apart(site, project, waits):

@@ -56,6 +56,8 @@ def test_a_move_swaps_its_own_labels_and_leaves_the_others(hub, directory):
     for name, labels in [("doing", ["doing"]), ("needs review/QA", ["needs review/QA"]), ("closed", []), ("open", [])]:
         tracker.move("ada/app#1", states[name])
         assert (tracker.stub("ada/app#1").state, issue["labels"]) == (states[name], ["bug", *labels])
+    issue["events"] = [{"event": "unlabeled", "label": {"name": "Doing"}, "created_at": "2025-02-01T00:00:00Z"}]
+    assert tracker.moved_at("ada/app#1") == "2025-02-01T00:00:00.000+00:00"
 
 
 def test_lists_are_read_from_their_addresses(hub, directory):

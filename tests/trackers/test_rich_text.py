@@ -45,14 +45,13 @@ Quoted
 ||a||b||
 |1|2|"""
 
-PIECES = ["# ", "- ", "3. ", "> ", "\n", "\n\n", "  ", "**", "*", "~~", "`", "```", "---", "|a|\n|-|\n", "x", "<b>"]
+PIECES = ["# ", "- ", "3. ", "> ", "\n", "\n\n", "  ", "**", "*", "~~", "`", "```", "---", "|a|\n|-|\n", "Z", "<b>"]
 PIECES += ["[", "](https://example.invalid)", "]()", "![", "https://example.invalid", "\\"]
 
 
 def node(type, *content, **attrs):
-    return {"type": type, "content": [{"type": "text", "text": c} if isinstance(c, str) else c for c in content]} | {
-        "attrs": attrs
-    }
+    content = [{"type": "text", "text": each} if isinstance(each, str) else each for each in content]
+    return {"type": type, "content": content, "attrs": attrs}
 
 
 def test_markdown_comes_back_from_a_document_as_it_was():
@@ -64,7 +63,7 @@ def test_markdown_comes_back_from_a_document_as_it_was():
 def test_any_markdown_makes_a_document_that_jira_takes(text):
     document = adf.from_markdown(text)
     assert is_document(msgspec.to_builtins(document))
-    assert wiki.from_document(document).count("x") == adf.to_markdown(document).count("x") or "```" in text
+    assert wiki.from_document(document).count("Z") == adf.to_markdown(document).count("Z") or "```" in text
 
 
 def test_what_markdown_lacks_keeps_its_words():

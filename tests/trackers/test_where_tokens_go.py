@@ -66,9 +66,7 @@ def test_it_goes_nowhere_else(environ, configured, env, message):
 
 
 @pytest.mark.parametrize("name", ["cloud", "linear"])
-def test_neither_a_config_nor_an_address_nor_a_redirect_nor_a_proxy_draws_the_token_away(
-    name, serve, project, directory
-):
+def test_no_config_address_redirect_or_proxy_draws_the_token_away(name, serve, project, directory):
     other, own = serve(name), serve(name)
     project.env["HTTP_PROXY"] = other.url
     key = own.add("It", links=[f"{other.url}/ada/app/pull/1"])

@@ -112,7 +112,8 @@ class Directory:
 
     def _github(self, patience: Patience) -> github.GitHub:
         if (gh := api.program()) is None:
-            raise NotSetUp("gh is not on PATH", "install GitHub's command-line tool, and run `gh auth login`")
+            remedy = "install GitHub's command-line tool and run `gh auth login`; for Jira or Linear, `tracker.kind`"
+            raise NotSetUp("gh is not on PATH", remedy)
         return github.GitHub(gh, self._github_host, self._github_repository, self._settings.states, patience)
 
     def _refreshed(self, pull: LinkedPull) -> LinkedPull:

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import cached_property
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, quote, unquote, urlencode, urlsplit
@@ -96,6 +97,8 @@ class _Source(Struct):
 class _Event(Struct):
     event: str = ""
     source: _Source | None = None
+    label: _Label | None = None
+    created_at: datetime | None = None
 
 
 class _Search(Struct):
@@ -156,6 +159,15 @@ class GitHub:
 
     def states(self, id: str) -> tuple[State, ...]:
         return (OPEN, *(State(label, "started") for label in self._labels), CLOSED, NOT_PLANNED)
+
+    def moved_at(self, id: str) -> str | None:
+        labels = {name.casefold() for name in self._labels}
+        return reading.latest(
+            each.created_at
+            for each in self._all(id, f"{_path(id)}/timeline", list[_Event])
+            if each.created_at
+            and (each.event in ("closed", "reopened") or (each.label and each.label.name.casefold() in labels))
+        )
 
     def move(self, id: str, state: State) -> None:
         """Labels are added and removed one by one, so that none that a person sets meanwhile is lost."""

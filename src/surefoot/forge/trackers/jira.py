@@ -2,7 +2,8 @@
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
 from typing import Any, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
@@ -127,6 +128,28 @@ class _Transitions(Struct):
     transitions: list[_Transition]
 
 
+class _Item(Struct):
+    field: str
+
+
+class _Change(Struct):
+    created: datetime
+    items: list[_Item]
+
+
+class _Changes(Struct):
+    values: list[_Change]
+    total: int
+
+
+class _Changelog(Struct):
+    histories: list[_Change]
+
+
+class _Expanded(Struct):
+    changelog: _Changelog
+
+
 class _Target(Struct):
     url: str = ""
 
@@ -201,6 +224,10 @@ class Jira:
     def states(self, id: str) -> tuple[State, ...]:
         return tuple(dict.fromkeys(each.to.state() for each in self._transitions(id)))
 
+    def moved_at(self, id: str) -> str | None:
+        moves = (each for each in self._changes(id) if any(item.field.lower() == "status" for item in each.items))
+        return reading.latest(each.created for each in moves)
+
     def move(self, id: str, state: State) -> None:
         way = next((each for each in self._transitions(id) if each.to.name == state.name), None)
         if way is None:
@@ -232,6 +259,17 @@ class Jira:
 
     def _transitions(self, id: str) -> list[_Transition]:
         return self._ask("GET", id, f"{_path(id)}/transitions?expand=transitions.fields", _Transitions).transitions
+
+    def _changes(self, id: str) -> Iterable[_Change]:
+        """A server has no pages of them, and gives all with the ticket."""
+
+        def page(start: int | None) -> tuple[list[_Change], int | None]:
+            found = self._ask("GET", id, f"{_path(id)}/changelog?maxResults=100&startAt={start or 0}", _Changes)
+            return found.values, _following(start, len(found.values), found.total)
+
+        if self._site.is_cloud:
+            return reading.paged(NAME, page)
+        return self._ask("GET", id, f"{_path(id)}?fields=status&expand=changelog", _Expanded).changelog.histories
 
     def _remote_links(self, id: str) -> list[LinkedPull]:
         try:
@@ -287,7 +325,8 @@ class Jira:
         said = one_line(tokens.blanked("; ".join([*complaint.error_messages, *details])) or complaint.message, 400)
         if reply.status == 404 and not complaint.error_messages:
             api = "Jira Cloud" if self._site.is_cloud else "Jira Server"
-            remedy = f"check the address; Jira Server and Data Center take {tokens.JIRA_SERVER}"
+            remedy = "the address of Jira is all that stands before /browse/ in a ticket's"
+            remedy += f"; for Jira Server or Data Center, set {tokens.JIRA_SERVER}" * self._site.is_cloud
             return errors.NotSetUp(f"{self._site.login.url} does not answer as {api} does (HTTP 404)", remedy)
         if reply.status == 404:
             return errors.NotFound(NAME, what)

@@ -3,6 +3,7 @@
 import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar
 from urllib.parse import urlsplit
 
@@ -28,7 +29,9 @@ _LISTS = {
     "labels": "id name",
     "inverseRelations": f"type issue {{ {_STUB} }}",
     "attachments": "url metadata",
+    "history": "createdAt toStateId",
 }
+_WITH_A_TICKET = ("comments", "labels", "inverseRelations", "attachments")
 _CATEGORIES: dict[str, Category] = {
     "triage": "backlog",
     "backlog": "backlog",
@@ -119,6 +122,11 @@ class _Attachment(Struct):
     metadata: dict[str, Any]
 
 
+class _Change(Struct, rename="camel"):
+    created_at: datetime
+    to_state_id: str | None
+
+
 class _Issue(_Brief, kw_only=True):
     priority: float
     estimate: float | None
@@ -162,7 +170,7 @@ class Linear:
         self._refresh, self._workspaces = refresh, workspaces
 
     def get(self, id: str) -> Ticket:
-        lists = " ".join(_list(name, fields) for name, fields in _LISTS.items())
+        lists = " ".join(_list(name, _LISTS[name]) for name in _WITH_A_TICKET)
         issue = self._issue(id, f"{_STUB} description priority estimate assignee {{ name }} {lists}", _Issue)
         self._require_workspace(self._workspaces.get(id), issue.url)
         stub, comments = issue.stub, _in_order(self._rest(id, "comments", _Page[_Comment], issue.comments))
@@ -221,6 +229,9 @@ class Linear:
 
     def states(self, id: str) -> tuple[State, ...]:
         return tuple(each.state for each in self._states(id))
+
+    def moved_at(self, id: str) -> str | None:
+        return reading.latest(each.created_at for each in self._rest(id, "history", _Page[_Change]) if each.to_state_id)
 
     def move(self, id: str, state: State) -> None:
         target = next((each for each in self._states(id) if each.state == state), None)

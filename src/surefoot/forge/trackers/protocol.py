@@ -121,6 +121,9 @@ class Tracker(Protocol):
     def states(self, id: str) -> tuple[State, ...]:
         """Those that the ticket can be moved to now. GitHub's are open, closed and the labels in `tracker.states`."""
 
+    def moved_at(self, id: str) -> str | None:
+        """When anybody last changed its state, in ISO 8601 and UTC. None if nobody has."""
+
     def move(self, id: str, state: State) -> None:
         """To one of `states`, whether that is forward or not."""
 

@@ -4,6 +4,7 @@ import itertools
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
 from typing import TypeVar
 
 import msgspec
@@ -75,6 +76,10 @@ def first(stubs: Iterable[Stub], most: int) -> Found:
             return Found(tuple(found.values()), has_more=True)
         found[stub.id] = stub
     return Found(tuple(found.values()), has_more=False)
+
+
+def latest(moments: Iterable[datetime]) -> str | None:
+    return max((each.astimezone(UTC).isoformat(timespec="milliseconds") for each in moments), default=None)
 
 
 def priority(name: str) -> int | None:

@@ -46,7 +46,7 @@ def host(url: str) -> str:
         return ""
 
 
-def is_loopback(url: str) -> bool:
+def _is_loopback(url: str) -> bool:
     try:
         return host(url) == "localhost" or ipaddress.ip_address(host(url)).is_loopback
     except ValueError:
@@ -117,7 +117,7 @@ def _usable(url: str, source: str) -> str:
         raise NotSetUp(f"{source} is not a web address", "write it in full, beginning with https://")
     if "@" in parts.netloc:
         raise NotSetUp(f"{source} holds a user or a password", "take that out: the token comes from its own variable")
-    if parts.scheme == "http" and not is_loopback(url):
+    if parts.scheme == "http" and not _is_loopback(url):
         raise NotSetUp(f"{source} begins with http://, which would expose the token", "write it with https://")
     place = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
     return f"{parts.scheme}://{place}{'' if is_atlassians(url) else parts.path.rstrip('/')}"

@@ -54,7 +54,7 @@ class Wire:
         try:
             # A proxy could read what is sent to loopback without TLS.
             with (
-                httpx2.Client(timeout=seconds, trust_env=not sites.is_loopback(url), follow_redirects=False) as client,
+                httpx2.Client(timeout=seconds, trust_env=url.startswith("https:"), follow_redirects=False) as client,
                 client.stream(method, url, headers=headers, json=fields) as response,
             ):
                 for chunk in response.iter_bytes():

@@ -144,6 +144,7 @@ def _frame(role: Role, rules: HouseRules, handed_out: bool) -> dict[str, object]
         "handed_out": handed_out,
         "outbox": OUTBOX,
         "result_file": RESULT,
+        "environment_file": ENVIRONMENT,
     } | (_from_file(role) if isinstance(role, Specialist) else {})
 
 

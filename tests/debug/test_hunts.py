@@ -158,6 +158,18 @@ def test_fix_that_blunts_the_persons_own_reproduction_solves_nothing(crew, proje
     assert shlex.split(ran.json["next"]) == ["surefoot", "debug", *project.agent_flags, "--", hunt["id"]]
 
 
+def test_hunt_that_is_killed_at_each_landing_is_solved_once(crew, project):
+    dies = 'mkdir "$TMPDIR/at-$(git rev-list --count main)" 2>/dev/null && kill -9 $(cat "$TMPDIR/pid")'
+    project.hook("reference-transaction", f"[ $1 = committed ] && grep -q refs/heads/main && {dies}; exit 0")
+    for _ in ("the fix", "the entry"):
+        run = project.start("debug", SYMPTOM)
+        (project.side / "pid").write_text(str(run.pid))
+        run.communicate()
+        assert run.returncode == -signal.SIGKILL
+    assert "is solved" in project.surefoot("debug", SYMPTOM).out and project.status()["next"] is None
+    assert roles(crew) == ["debugger", "executor"] and len(project.git("ls-files", ".planning/debug").split()) == 1
+
+
 def test_killed_hunt_goes_on_without_paying_twice_and_can_be_given_up(crew, project):
     hangs = executor() | {"shell": 'touch "$SIDE/fixing"; sleep 100'}
     crew.script(debugger=[FOUND], task=[hangs])

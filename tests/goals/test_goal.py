@@ -135,7 +135,7 @@ def test_open_goal_is_in_the_handoff_until_it_is_cancelled_from_beside_its_run(c
     checked.commit({"notes.md": "TODO a\nTODO b\n"})
     checked.agent(f'grep -q "TODO a" notes.md || {{ touch "$SIDE/begun"; await false; }}; {ONE_LESS}')
     name = checked.surefoot("goal", GOAL, "--check", COUNT, *limits(1), "--json", expect=4).json["goal"]["id"]
-    assert f'{name} "{GOAL}" is not met after 1 of 1 iteration' in checked.surefoot("wrap", "--dry-run").out
+    assert f'{name} "{GOAL}" is not met, and needs a higher' in checked.surefoot("wrap", "--dry-run").out
 
     running = checked.start("goal", name, "--max-iterations", "5", "--json")
     wait_until((checked.side / "begun").exists)

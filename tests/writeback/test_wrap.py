@@ -1,6 +1,11 @@
 import json
 from datetime import datetime
 
+from surefoot.engine import routes
+from surefoot.engine.iteration import Iteration
+from surefoot.evidence.events import Opened
+from surefoot.evidence.events.tickets import Ordered, Passed
+from surefoot.evidence.ledger import new_uid
 from surefoot.operations.wrap import day
 from tests.support.project import wait_until
 
@@ -93,6 +98,16 @@ def test_wrap_leaves_a_run_at_work_and_says_how_to_stop_it(project):
         output = run.communicate()
     assert "is still running" in said and "surefoot pause" in said and "Make the file" in project.read(HANDOFF)
     assert run.returncode == 0 and project.has("made.txt"), output
+
+
+def test_batch_is_listed_until_every_ticket_has_had_its_turn(project):
+    project.configure(**QUIET)
+    batch = Iteration(project.repo, new_uid())
+    batch.record(Opened(routes.BATCH, "APP-1 APP-2", "main"))
+    batch.record(Ordered([["APP-1", "APP-2"]]))
+    assert 'Batch "APP-1 APP-2" is unfinished' in project.surefoot("wrap", "--dry-run").out
+    batch.record(Passed())
+    assert "Unfinished" not in project.surefoot("wrap", "--dry-run").out
 
 
 def test_repository_without_commits_gets_a_handoff(project):

@@ -168,7 +168,10 @@ def _place(root: Path, files: Mapping[str, bytes]) -> None:
     for path, data in files.items():
         if file := _inside(root, path):
             file.parent.mkdir(parents=True, exist_ok=True)
+            is_new_script = data.startswith(b"#!") and not file.exists()
             write_atomic(file, data)
+            if is_new_script:
+                file.chmod(0o755)
 
 
 def _vet(run: Run, name: str, errand: Errand) -> None:

@@ -14,7 +14,7 @@ from surefoot.engine.retry import Escalate
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Cancelled, Retargeted, Withdrawn
 from surefoot.evidence.events.hunts import FixFailed, Supplied, Tried
-from surefoot.operations import do, errands, overview, preflight, pursuits
+from surefoot.operations import do, errands, intent, overview, preflight, pursuits
 from surefoot.operations.debug import account, finding, fixing, rounds, solving, soundness, trials
 from surefoot.operations.debug.record import Record, due
 from surefoot.operations.pursuits import name_of
@@ -39,6 +39,7 @@ def debug(session: Session, request: Request) -> Iteration:
     iteration = finding.meant(session.repo, session.iterations, request.words)
     if iteration and Record.of(iteration).solved:
         session.display.notice(f"{name_of(iteration)} is solved already")
+        intent.end(session.repo, iteration.uid)  # A crash may have come just after its last commit.
         return iteration
     hunt = _Hunt(session, _begun(session, iteration, request))
     hunt.supply(command, request.log)

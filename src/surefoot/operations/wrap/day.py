@@ -123,6 +123,8 @@ def _state(view: Overview, iteration: Iteration) -> str:
     tasks = pursuits.unfinished_tasks(view.iterations, iteration) if iteration.history.route in pursuits.KINDS else []
     if any(each.history.questions for each in (iteration, *tasks)):
         return "waiting for an answer"
+    if goal.pursued and not tasks and len(goal.tasks) >= goal.pursued.max_iterations:
+        return "not met, and needs a higher --max-iterations"
     if goal.pursued:
         return f"not met after {len(goal.tasks)} of {count(goal.pursued.max_iterations, 'iteration')}"
     return "unfinished"

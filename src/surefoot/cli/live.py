@@ -36,6 +36,7 @@ class LiveTable(Lines):
         self._live: Live | None = None
         self._busy: dict[str | None, steps.Step] = {}
         self._spans: dict[str | None, tuple[float, float]] = {}
+        self._rows: dict[str, _Row] = {}
 
     def write(self, text: str) -> None:
         self._console.print(Text(printable(text)), soft_wrap=True)
@@ -80,8 +81,7 @@ class LiveTable(Lines):
         for name in ("job" if run.until else "plan", "state", "time", "cost"):
             table.add_column(name, no_wrap=True)
         table.add_column("", no_wrap=True, max_width=max(10, self._console.width - 60))
-        with run.iteration.lock:
-            rows = self._jobs(run) if run.until else self._plans(run)
+        rows = self._rows_now(run)
         # On a screen too small for all, those that are moving come first.
         shown = sorted(rows, key=lambda name: name not in self._busy)[: max(self._console.height - 4, 1)]
         for name, (state, usage, title) in ((name, row) for name, row in rows.items() if name in shown):
@@ -91,6 +91,15 @@ class LiveTable(Lines):
             cost = tokens if usage.cost_usd is None else f"${usage.cost_usd:.2f}"
             table.add_row(Text(name), state, duration(seconds) if first else "", cost, Text(title, "dim"))
         return table
+
+    def _rows_now(self, run: Run) -> dict[str, _Row]:
+        """Rich holds its lock here, and whoever holds the iteration's may be about to print. So this must not wait."""
+        if run.iteration.lock.acquire(blocking=False):
+            try:
+                self._rows = self._jobs(run) if run.until else self._plans(run)
+            finally:
+                run.iteration.lock.release()
+        return self._rows
 
     def _plans(self, run: Run) -> dict[str, _Row]:
         return {u.id: (self._state(run, u), run.history.plans[u.id].usage, u.title) for u in run.units.values()}

@@ -15,6 +15,9 @@ def command(out: Output, wanted: str | None, retarget: bool) -> int:
     """Land a result that `do --no-land` holds.
 
     If the branch has moved, the checks run again on the merged code. No agent is called.
+
+    \b
+      surefoot accept
     """
     words = ["accept", *filter(None, [wanted])]
     return carry_out(out, words, lambda session: held.accept(session, wanted), retarget=retarget)

@@ -1,12 +1,13 @@
 import click
 
+from surefoot.cli import completers
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output, how_to_answer, question_lines
 from surefoot.operations.answer import answer, is_named, open_questions
 
 
 @click.command("answer")
-@click.argument("words", nargs=-1, metavar="[QUESTION] [CHOICE] [NOTE]")
+@click.argument("words", nargs=-1, metavar="[QUESTION] [CHOICE] [NOTE]", shell_complete=completers.answers)
 @click.option("--reason", default="", metavar="TEXT", help="Why a check is replaced.")
 @common_options
 @click.pass_obj

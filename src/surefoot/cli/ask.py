@@ -7,6 +7,7 @@ from surefoot.agents import specialists
 from surefoot.agents.specialists import Specialist
 from surefoot.base.disk import Disk
 from surefoot.base.repository import Repository
+from surefoot.cli import completers
 from surefoot.cli.output import Output
 from surefoot.cli.running import Account, carry_out, run_options
 from surefoot.operations.ask import asking, shown
@@ -14,7 +15,7 @@ from surefoot.operations.session import Session
 
 
 @click.command("ask")
-@click.argument("kind", required=False)
+@click.argument("kind", required=False, shell_complete=completers.specialists)
 @click.argument("request", required=False)
 @click.option("--no-land", "held", is_flag=True, help="Hold what it writes for diff, and then accept or discard.")
 @click.option("--again", is_flag=True, help="Ask anew, even if an answer has been kept.")

@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from surefoot.agents import specialists
+from surefoot.cli import completers
 from surefoot.cli.output import Output
 from surefoot.cli.running import Account, carry_out, run_options
 from surefoot.cli.specialists import show
@@ -14,9 +15,16 @@ from surefoot.operations.session import Session
 
 
 @click.command("audit")
-@click.argument("kinds", nargs=-1, metavar="[KIND]...")
-@click.option("--path", "paths", metavar="PATH", multiple=True, help="Only this file or folder. May be repeated.")
-@click.option("--phase", metavar="N", help="Only the files of this phase.")
+@click.argument("kinds", nargs=-1, metavar="[KIND]...", shell_complete=completers.audits)
+@click.option(
+    "--path",
+    "paths",
+    metavar="PATH",
+    multiple=True,
+    shell_complete=completers.files,
+    help="Only this file or folder. May be repeated.",
+)
+@click.option("--phase", metavar="N", shell_complete=completers.phases, help="Only the files of this phase.")
 @click.option("--range", "span", metavar="RANGE", help="Only what these commits changed, such as main..HEAD.")
 @click.option("--fix", is_flag=True, help="Have the critical and major findings planned, fixed and audited again.")
 @click.option("--only", metavar="LIST", multiple=True, help="With --fix: these ids or severities, such as F2,minor.")

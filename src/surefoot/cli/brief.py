@@ -1,12 +1,13 @@
 import click
 
+from surefoot.cli import completers
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 from surefoot.operations.roles import told
 
 
 @click.command("brief")
-@click.argument("step", required=False)
+@click.argument("step", required=False, shell_complete=completers.plans)
 @common_options
 @click.pass_obj
 def command(out: Output, step: str | None) -> None:

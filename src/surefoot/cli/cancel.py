@@ -2,6 +2,7 @@ from collections.abc import Iterator
 
 import click
 
+from surefoot.cli import completers
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 from surefoot.operations import pursuits, tasks
@@ -9,7 +10,7 @@ from surefoot.operations.cancel import Stopped, cancel
 
 
 @click.command("cancel")
-@click.argument("wanted", metavar="[ID]", required=False)
+@click.argument("wanted", metavar="[ID]", required=False, shell_complete=completers.plans)
 @click.option("--reason", default="", metavar="TEXT", help="For the record.")
 @common_options
 @click.pass_obj
@@ -18,6 +19,10 @@ def command(out: Output, wanted: str | None, reason: str) -> None:
 
     A task, goal or hunt is given up. A plan waits for your answer, while the others go on. Without ID, the work in
     hand is meant.
+
+    \b
+      surefoot cancel
+      surefoot cancel 02-03 --reason "the wrong approach"
     """
     stopped = cancel(out.repository(), wanted, reason)
     out.result(stopped, lines(stopped))

@@ -8,6 +8,7 @@ from surefoot.base.errors import Refused, listing
 from surefoot.base.repository import Repository
 from surefoot.base.text import count, one_line
 from surefoot.capabilities.manifest import Json
+from surefoot.cli import completers
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output, has_person
 from surefoot.operations.capabilities import changing, showing
@@ -19,7 +20,12 @@ _dry_run = click.option("--dry-run", "-n", is_flag=True, help="Say what would ha
 @click.group("capability")
 @common_options
 def command() -> None:
-    """Extend Surefoot with steps, gates, settings and commands."""
+    """Extend Surefoot with steps, gates, settings and commands.
+
+    \b
+      surefoot capability list
+      surefoot capability add examples/todo-watch
+    """
 
 
 def _project(out: Output) -> Repository | None:
@@ -39,6 +45,9 @@ def add(out: Output, source: str, for_user: bool, inner: str, yes: bool, pinned:
     """Show what a capability can run and, if you agree, add it.
 
     SOURCE is a folder, a git URL with an optional #REF, or the id of one that came with the repository.
+
+    \b
+      surefoot capability add examples/todo-watch
     """
     with changing.offer(_project(out), source, out.directory, for_user=for_user, inner=inner) as offered:
         about, aside = offered.as_json(), None
@@ -86,7 +95,11 @@ def _offer_lines(about: Json) -> Iterator[str]:
 @common_options
 @click.pass_obj
 def remove(out: Output, name: str, for_user: bool, dry_run: bool) -> None:
-    """Take a capability away, and your consent with it. Its settings stay."""
+    """Take a capability away, and your consent with it. Its settings stay.
+
+    \b
+      surefoot capability remove todo-watch
+    """
     done = changing.remove(_project(out), name, for_user=for_user, dry_run=dry_run)
     said = f"Would remove {done['folder']}." if dry_run else f"Removed {name}. Its folder is now {done['kept_in']}"
     out.result(done, [said])
@@ -96,7 +109,11 @@ def remove(out: Output, name: str, for_user: bool, dry_run: bool) -> None:
 @common_options
 @click.pass_obj
 def list_(out: Output) -> None:
-    """Show the capabilities that are here, and why any is not loaded."""
+    """Show the capabilities that are here, and why any is not loaded.
+
+    \b
+      surefoot capability list
+    """
     rows = showing.summaries(showing.registry_of(_project(out)))
     lines = [line for row in rows for line in _summary_lines(row)]
     out.result({"capabilities": rows}, lines or ["There are no capabilities. `surefoot capability add` adds one."])
@@ -104,11 +121,15 @@ def list_(out: Output) -> None:
 
 @command.command()
 @click.argument("name", metavar="[ID]", required=False)
-@click.option("--host", metavar="NAME", help="As it would be with this host.")
+@click.option("--host", metavar="NAME", shell_complete=completers.hosts, help="As it would be with this host.")
 @common_options
 @click.pass_obj
 def state(out: Output, name: str | None, host: str | None) -> None:
-    """Show each capability's hooks, settings and commands, and which are on."""
+    """Show each capability's hooks, settings and commands, and which are on.
+
+    \b
+      surefoot capability state todo-watch
+    """
     rows = showing.states(showing.registry_of(_project(out), host), name)
     lines = [line for row in rows for line in (*_summary_lines(row), *_state_lines(row))]
     out.result({"capabilities": rows}, lines or ["There are no capabilities."])

@@ -33,7 +33,12 @@ def command(
     form: str | None,
     lists: bool,
 ) -> int:
-    """Run every gate on the files, on what is staged, or on each commit of a range."""
+    """Run every gate on the files, on what is staged, or on each commit of a range.
+
+    \b
+      surefoot check --staged
+      surefoot check --range main..HEAD --rerun
+    """
     if not lists:
         message_file = commit_msg and out.directory / commit_msg
         return show(out, Request(staged, message_file, span, rerun, only, skip, strict), form)

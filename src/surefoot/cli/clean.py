@@ -17,7 +17,12 @@ _NOUNS = {"pool": "pooled worktree"}
 @common_options
 @click.pass_obj
 def command(out: Output, dry_run: bool, base: str | None, no_sync: bool, log: bool) -> None:
-    """Retire the worktrees and branches whose work is on the base branch, and say why the others stay."""
+    """Retire the worktrees and branches whose work is on the base branch, and say why the others stay.
+
+    \b
+      surefoot clean --dry-run
+      surefoot clean --base develop
+    """
     if log and (dry_run or no_sync or base is not None):
         raise click.UsageError("--log goes with none of --dry-run, --base and --no-sync")
     if log:

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from surefoot.capabilities import federation
-from surefoot.cli import editing
+from surefoot.cli import completers, editing
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 from surefoot.config import keys, machine
@@ -16,7 +16,12 @@ from surefoot.planning.project import Project
 @click.group("config")
 @common_options
 def command() -> None:
-    """Read and change settings, and see where each comes from."""
+    """Read and change settings, and see where each comes from.
+
+    \b
+      surefoot config list
+      surefoot config set model_profile budget
+    """
 
 
 def _shown(value: object) -> str:
@@ -35,11 +40,15 @@ def _origin(described: dict[str, Any]) -> str:
 
 
 @command.command()
-@click.argument("key")
+@click.argument("key", shell_complete=completers.config_keys)
 @common_options
 @click.pass_obj
 def get(out: Output, key: str) -> None:
-    """Print a value. Its origin goes to stderr."""
+    """Print a value. Its origin goes to stderr.
+
+    \b
+      surefoot config get agents.host
+    """
     config = federation.config_of(Project(out.documents()))
     found = _described(config, config.get(key))
     out.result(found, [_shown(found["value"])])
@@ -52,7 +61,11 @@ def get(out: Output, key: str) -> None:
 @common_options
 @click.pass_obj
 def list_(out: Output, everything: bool) -> None:
-    """Show what is set, and the defaults of the keys that Surefoot acts on."""
+    """Show what is set, and the defaults of the keys that Surefoot acts on.
+
+    \b
+      surefoot config list --all
+    """
     config = federation.config_of(project := Project(out.documents()))
     found = {each.key: each for each in config.set_values() if not (is_knob(each.key) and config.is_known(each.key))}
     parents = {key.rpartition(".")[0] for key in found}
@@ -67,11 +80,15 @@ def list_(out: Output, everything: bool) -> None:
 
 
 @command.command()
-@click.option("--host", metavar="NAME", help="As it would be with this host.")
+@click.option("--host", metavar="NAME", shell_complete=completers.hosts, help="As it would be with this host.")
 @common_options
 @click.pass_obj
 def models(out: Output, host: str | None) -> None:
-    """Show each role's host, tier and model, and the key that decides it."""
+    """Show each role's host, tier and model, and the key that decides it.
+
+    \b
+      surefoot config models --host codex
+    """
     from surefoot.operations import roles
 
     found = roles.models(out.documents(), host)
@@ -82,17 +99,26 @@ def models(out: Output, host: str | None) -> None:
 
 
 @command.command("set", context_settings={"ignore_unknown_options": True})
-@click.argument("key")
-@click.argument("value")
+@click.argument("key", shell_complete=completers.config_keys)
+@click.argument("value", shell_complete=completers.config_values)
 @editing.options
 def set_(out: Output, key: str, value: str) -> None:
-    """Set a value. Lists and objects are written as JSON."""
+    """Set a value. Lists and objects are written as JSON.
+
+    \b
+      surefoot config set checks.test "uv run pytest -q"
+      surefoot config set agents.allow '["docker compose"]'
+    """
     editing.change(out, lambda draft: configure.set_value(draft, key, value), lambda s: f"{key} = {_shown(s.value)}")
 
 
 @command.command()
-@click.argument("key")
+@click.argument("key", shell_complete=completers.config_keys)
 @editing.options
 def unset(out: Output, key: str) -> None:
-    """Go back to the default."""
+    """Go back to the default.
+
+    \b
+      surefoot config unset agents.host
+    """
     editing.change(out, lambda draft: configure.unset(draft, key), lambda s: f"{key} = {_shown(s.value)}")

@@ -21,14 +21,23 @@ _ITEM = click.option("--item", metavar="ID", help="Also settle this item of the 
 @click.group("consult", cls=recording.Filing)
 @editing.options
 def command(_: Output) -> None:
-    """Queue questions for the operator, and record rulings and directions."""
+    """Queue questions for the operator, and record rulings and directions.
+
+    \b
+      surefoot consult "Is one store still right?"
+      surefoot consult list
+    """
 
 
 @command.command()
 @recording.TEXT
 @editing.options
 def add(out: Output, words: tuple[str, ...]) -> None:
-    """File a ruling to reconsider, or a request for advice. It blocks nothing."""
+    """File a ruling to reconsider, or a request for advice. It blocks nothing.
+
+    \b
+      surefoot consult add "Is one store still right?"
+    """
     recording.file(out, lambda draft: consulting.file(draft, " ".join(words)), str)
 
 
@@ -37,7 +46,11 @@ def add(out: Output, words: tuple[str, ...]) -> None:
 @common_options
 @click.pass_obj
 def list_(out: Output, is_brief: bool) -> None:
-    """Show how many items wait, since when, and each with its id."""
+    """Show how many items wait, since when, and each with its id.
+
+    \b
+      surefoot consult list --count
+    """
     inbox = consults.inbox(recording.queue(out))
     lines = [f"{each.id}  {each.date or 'undated'}  {each.text}" for each in inbox.items]
     total = [f"{count(len(lines), 'item')} to consult on, the oldest {inbox.oldest or 'undated'}"] if lines else []
@@ -52,7 +65,11 @@ def list_(out: Output, is_brief: bool) -> None:
 @click.argument("words", metavar="[CAUSE]", nargs=-1)
 @editing.options
 def settle(out: Output, item: str, outcome: consults.Outcome, words: tuple[str, ...]) -> None:
-    """Take an item out of the inbox. One that is re-classed becomes a gap, and a discard needs its cause."""
+    """Take an item out of the inbox. One that is re-classed becomes a gap, and a discard needs its cause.
+
+    \b
+      surefoot consult settle "one store" answered
+    """
     cause = " ".join(words)
     recording.change(
         out,
@@ -86,7 +103,11 @@ def rule(
     item: str | None,
     by: str | None,
 ) -> None:
-    """Record a ruling, which no agent may revise. It is for a person to give."""
+    """Record a ruling, which no agent may revise. It is for a person to give.
+
+    \b
+      surefoot consult rule "one store" "Use SQLite only." --rejected "Postgres too"
+    """
     text = " ".join(words)
     recording.change(
         out,
@@ -99,7 +120,11 @@ def rule(
 @click.argument("name")
 @editing.options
 def retire(out: Output, name: str) -> None:
-    """Delete a ruling that is discharged or reversed. `rulings NAME` shows who still cites it."""
+    """Delete a ruling that is discharged or reversed. `rulings NAME` shows who still cites it.
+
+    \b
+      surefoot consult retire "one store"
+    """
     recording.change(out, lambda draft: consulting.retire(draft, name), lambda it: f"Retired {it.all_names[0]}")
 
 
@@ -113,7 +138,11 @@ def retire(out: Output, name: str) -> None:
 def direct(
     out: Output, words: tuple[str, ...], entry: str | None, replaces: str | None, item: str | None, by: str | None
 ) -> None:
-    """Record a direction, which binds until it is revised on better facts. It is for a person to give."""
+    """Record a direction, which binds until it is revised on better facts. It is for a person to give.
+
+    \b
+      surefoot consult direct "Use tokens, not cookies." --entry login
+    """
     recording.change(
         out,
         lambda draft: consulting.direct(draft, " ".join(words), by=by, entry=entry, replaces=replaces, item=item),
@@ -125,7 +154,11 @@ def direct(
 @click.argument("direction")
 @editing.options
 def withdraw(out: Output, direction: str) -> None:
-    """Take a direction back. DIRECTION is its id, or words of its text."""
+    """Take a direction back. DIRECTION is its id, or words of its text.
+
+    \b
+      surefoot consult withdraw "Use tokens"
+    """
     recording.change(out, lambda draft: consulting.withdraw(draft, direction), lambda it: f"Withdrew direction {it.id}")
 
 
@@ -133,7 +166,11 @@ def withdraw(out: Output, direction: str) -> None:
 @common_options
 @click.pass_obj
 def standing(out: Output) -> None:
-    """Show the rulings and directions that agents are told. It runs nothing."""
+    """Show the rulings and directions that agents are told. It runs nothing.
+
+    \b
+      surefoot consult standing
+    """
     found = directions.standing(recording.queue(out))
     lines = [line for ruling in found.rulings for line in _ruling_lines(ruling)]
     for each in found.directions:
@@ -153,7 +190,11 @@ def _ruling_lines(ruling: Paragraph) -> Iterator[str]:
 @common_options
 @click.pass_obj
 def rulings(out: Output, names: tuple[str, ...]) -> None:
-    """Report the rulings that may have had their day, and who cites them or NAME. This runs discharge commands."""
+    """Report the rulings that may have had their day, and who cites them or NAME. This runs discharge commands.
+
+    \b
+      surefoot consult rulings "one store"
+    """
     from surefoot.queue import staleness
 
     report = staleness.report(recording.queue(out), names)

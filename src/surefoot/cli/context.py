@@ -7,7 +7,7 @@ import click
 
 from surefoot.base.errors import BadInput, SurefootError, listing
 from surefoot.base.text import count, decode
-from surefoot.cli import editing
+from surefoot.cli import completers, editing
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output, plain
 
@@ -56,19 +56,29 @@ class _Group(click.Group):
 @common_options
 @click.pass_context
 def command(ctx: click.Context) -> None:
-    """Keep what is known about the project, and check that it is still true."""
+    """Keep what is known about the project, and check that it is still true.
+
+    \b
+      surefoot context search refunds
+      surefoot context verify
+    """
     if ctx.obj.hands_out and ctx.invoked_subcommand not in _WITH_AGENTS:
         raise click.UsageError(f"`context {ctx.invoked_subcommand}` calls no agent, so leave out `next`")
 
 
 @command.command()
-@click.option("--phase", metavar="N", help="By default, every phase that has not shipped.")
+@click.option(
+    "--phase", metavar="N", shell_complete=completers.phases, help="By default, every phase that has not shipped."
+)
 @editing.options
 def verify(out: Output, phase: str | None) -> None:
     """Check every anchor against the files, and mark the facts that are stale.
 
     The master context is always checked. A fact that is true again loses its mark. Stale facts are advice, so the
     exit code is 0.
+
+    \b
+      surefoot context verify --phase 2
     """
     from surefoot.operations.context import verify as verifying
 
@@ -104,13 +114,16 @@ def _verified_lines(found: "Verified") -> Iterator[str]:
 
 
 @command.command()
-@click.option("--phase", metavar="N", help="By default, the phase in hand.")
+@click.option("--phase", metavar="N", shell_complete=completers.phases, help="By default, the phase in hand.")
 @common_options
 @click.pass_obj
 def reanchor(out: Output, phase: str | None) -> None:
     """Say where the project stands, what to read, and which facts are stale.
 
     It is the first thing to do after a session has lost its context, and it changes nothing.
+
+    \b
+      surefoot context reanchor
     """
     from surefoot.operations.context import reanchor as reanchoring
 
@@ -121,12 +134,20 @@ def reanchor(out: Output, phase: str | None) -> None:
 
 @command.command(cls=Guided)
 @KNOWLEDGE
-@click.option("--phase", metavar="N", help="Add to this phase's capsule, and not to the master context.")
+@click.option(
+    "--phase",
+    metavar="N",
+    shell_complete=completers.phases,
+    help="Add to this phase's capsule, and not to the master context.",
+)
 @editing.options
 def flush(out: Output, given: str | None, phase: str | None) -> None:
     """Write down what this session knows, as a dated layer that later sessions and agents get.
 
     Give Markdown as the argument, in a file, or with - on stdin. With none, this prints what to write.
+
+    \b
+      surefoot context flush --phase 2 notes.md
     """
     from surefoot.operations.context import flush as flushing
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from surefoot.cli import editing
+from surefoot.cli import completers, editing
 from surefoot.cli.context import KNOWLEDGE, Guided, added_lines, read
 from surefoot.cli.output import Output
 from surefoot.cli.running import agent_options, carry_out, run_options
@@ -16,7 +16,7 @@ from surefoot.planning.layers import QUALITIES, Quality
 @click.command(cls=Guided)
 @KNOWLEDGE
 @click.option("--milestone", is_flag=True, help="Seed the master context and every open phase. The default.")
-@click.option("--phase", metavar="N", help="Seed this phase alone.")
+@click.option("--phase", metavar="N", shell_complete=completers.phases, help="Seed this phase alone.")
 @click.option("--quality", type=click.Choice(QUALITIES), help="Of your own text. By default, thin.")
 @click.option("--again", is_flag=True, help="Have the agent refresh what has been seeded.")
 @agent_options
@@ -28,6 +28,9 @@ def seed(
 
     Give what your session knows as Markdown: as the argument, in a file, or with - on stdin. With none, an agent
     distils it from the project's documents and code.
+
+    \b
+      surefoot context seed --milestone notes.md
     """
     if milestone and phase is not None:
         raise click.UsageError("give either --milestone or --phase N")
@@ -53,13 +56,17 @@ def seed(
 
 
 @click.command()
-@click.option("--phase", metavar="N", help="By default, the phase in hand.")
+@click.option("--phase", metavar="N", shell_complete=completers.phases, help="By default, the phase in hand.")
 @click.option("--master", is_flag=True, help="Scout the master context instead.")
 @click.option("--again", is_flag=True, help="Give up an unfinished scouting, and start afresh.")
 @run_options
 @click.pass_obj
 def scout(out: Output, /, phase: str | None, master: bool, again: bool, **flags: Any) -> int:
-    """Have an agent confirm or refute a capsule's facts against the code, and add its corrections as a layer."""
+    """Have an agent confirm or refute a capsule's facts against the code, and add its corrections as a layer.
+
+    \b
+      surefoot context scout --phase 2
+    """
     if master and phase is not None:
         raise click.UsageError("give either --master or --phase N")
     words = ["context", "scout", *["--master"] * master, *(["--phase", phase] if phase is not None else [])]

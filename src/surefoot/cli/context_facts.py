@@ -47,7 +47,11 @@ def learn(out: Output, text: str, paths: Sequence[str], topics: Sequence[str], s
 @common_options
 @click.pass_obj
 def search(out: Output, words: Sequence[str], paths: Sequence[str], everything: bool, limit: int) -> None:
-    """Find learnings, facts and decisions by their words. Anchors are checked as they are shown."""
+    """Find learnings, facts and decisions by their words. Anchors are checked as they are shown.
+
+    \b
+      surefoot context search refunds --path src/pay
+    """
     project, places = Project(out.documents()), _from_the_root(out, paths)
     found = searching.search(project, " ".join(words), places, everything=everything, limit=limit)
     out.warn(found.problems)
@@ -72,7 +76,11 @@ def _hit_lines(found: searching.Found) -> Iterator[str]:
 @common_options
 @click.pass_obj
 def predicates(out: Output, family: str | None, prefix: str | None, contains: str | None) -> None:
-    """List the facts that are written as `CLASS.key=value`, in CONTEXT.md and the capsules."""
+    """List the facts that are written as `CLASS.key=value`, in CONTEXT.md and the capsules.
+
+    \b
+      surefoot context predicates --contains sqlite
+    """
     found = declared.select(Project(out.documents()), family, prefix, contains)
     out.warn(found.problems)
     lines = (f"{each.id}={each.value}{f'  [STALE: {each.stale}]' if each.stale else ''}" for each in found.predicates)

@@ -40,7 +40,12 @@ def _moment(_: click.Context, __: click.Parameter, text: str | None) -> datetime
 @common_options
 @click.pass_obj
 def command(out: Output, by: tuple[Dimension, ...], since: datetime | None) -> None:
-    """Show the tokens, money and time that agents have used."""
+    """Show the tokens, money and time that agents have used.
+
+    \b
+      surefoot cost
+      surefoot cost --by day --since 7d
+    """
     calls = cost.calls(out.documents())
     calls = cost.since(calls, since) if since else calls
     whole, tables = cost.total(calls), {each: cost.totals(calls, each) for each in by or _USUAL}

@@ -14,6 +14,9 @@ def command(out: Output) -> int:
     """Watch a false "done" get caught, fixed and proven. Needs no account.
 
     The agent is a replay; the engine, git and the checks are real. It works in a new temporary folder.
+
+    \b
+      surefoot demo
     """
     with demo.sample_project() as project:
         click.echo(

@@ -4,6 +4,7 @@ import sys
 import click
 
 from surefoot.base.text import printable
+from surefoot.cli import completers
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 from surefoot.operations import held
@@ -12,7 +13,7 @@ _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @click.command("diff")
-@click.argument("wanted", metavar="[ID]", required=False)
+@click.argument("wanted", metavar="[ID]", required=False, shell_complete=completers.plans)
 @click.option("--stat", is_flag=True, help="List the files only.")
 @common_options
 @click.pass_obj
@@ -20,6 +21,10 @@ def command(out: Output, wanted: str | None, stat: bool) -> None:
     """Show what agents have made of a task or a plan, landed or not.
 
     Without ID, the held result, or else the last task.
+
+    \b
+      surefoot diff
+      surefoot diff 02-01 --stat
     """
     shown = held.diff(out.repository(), wanted)
     if stat or out.as_json:

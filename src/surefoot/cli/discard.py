@@ -11,6 +11,10 @@ from surefoot.operations import held
 @common_options
 @click.pass_obj
 def command(out: Output, wanted: str | None) -> None:
-    """Give up a result that `do --no-land` holds."""
+    """Give up a result that `do --no-land` holds.
+
+    \b
+      surefoot discard
+    """
     stopped = held.discard(out.repository(), wanted)
     out.result(stopped, lines(stopped))

@@ -2,13 +2,14 @@ from typing import Any
 
 import click
 
+from surefoot.cli import completers
 from surefoot.cli.output import Output
 from surefoot.cli.running import carry_out, run_options
 from surefoot.operations.plan import discuss
 
 
 @click.command("discuss")
-@click.argument("phase")
+@click.argument("phase", shell_complete=completers.phases)
 @click.option("--assumptions", is_flag=True, help="State what the code suggests, and ask only for corrections.")
 @click.option("--ui/--no-ui", default=None, help="Specify the interface too. By default you are asked if there is one.")
 @click.option("--again", is_flag=True, help="Discuss it once more, and add to its decisions.")

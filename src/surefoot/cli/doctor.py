@@ -33,6 +33,10 @@ def command(out: Output, repair: bool) -> int:
     """Find contradictions between roadmap, state and disk, cycles and orphans. Exits 1 on an error.
 
     For each agent host that Surefoot is installed into, it says whether the hooks fire, and if not what to do.
+
+    \b
+      surefoot doctor
+      surefoot doctor --repair --dry-run
     """
     repo = out.documents()
     mended = change(repo, out.command, doctor.repair, dry_run=out.dry_run) if repair else Changed([], [])

@@ -20,6 +20,10 @@ def command(_: Output) -> None:
     """File a finding without leaving the work in hand, and settle it later.
 
     `surefoot gap "TEXT"` is `surefoot gap add "TEXT"`.
+
+    \b
+      surefoot gap "login-retry loops on a 429"
+      surefoot gap list
     """
 
 
@@ -27,7 +31,11 @@ def command(_: Output) -> None:
 @recording.TEXT
 @editing.options
 def add(out: Output, words: tuple[str, ...]) -> None:
-    """File a gap. Put -- before a text that opens with a dash."""
+    """File a gap. Put -- before a text that opens with a dash.
+
+    \b
+      surefoot gap add "login-retry loops on a 429"
+    """
     filed = recording.file(out, lambda draft: operations.file(draft, " ".join(words)), lambda filed: filed.gap)
     out.warn(() if out.dry_run else filed.advice)
 
@@ -37,7 +45,11 @@ def add(out: Output, words: tuple[str, ...]) -> None:
 @common_options
 @click.pass_obj
 def list_(out: Output, discarded: bool) -> None:
-    """Show the open gaps, each with its id and what it may repeat."""
+    """Show the open gaps, each with its id and what it may repeat.
+
+    \b
+      surefoot gap list
+    """
     queue = Queue(out.documents().disk)
     if discarded:
         found = gaps.disposed(queue).discards
@@ -84,6 +96,9 @@ def settle(
       recur SLUG       that entry owns it, and gets the gap's date
       promote [SLUG]   it becomes a deferred entry, or in a phase project a todo
       discard GROUND   with --term; or with neither, if an earlier discard still holds
+
+    \b
+      surefoot gap settle "loops on a 429" discard "the client has a limit"
     """
     wish = Settling(how, " ".join(words), text, terms, backlog, overturn)
     recording.change(

@@ -13,5 +13,8 @@ def command(out: Output, arguments: tuple[str, ...]) -> int:
     """Answer one event of an agent host, given as JSON on stdin.
 
     `surefoot install` registers this command with the host.
+
+    \b
+      surefoot hook claude before-tool < event.json
     """
     return main.main(["-C", str(out.directory), *arguments])

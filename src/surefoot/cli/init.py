@@ -49,6 +49,11 @@ def command(
     """Find the project's test, lint and set-up commands, write the config, and time the checks.
 
     Slow checks get a proposal to run less often.
+
+    \b
+      surefoot init
+      surefoot init --private --no-time
+      surefoot init --workflow queue
     """
     repo = _repository(out)
     others, was_private = init.other_projects(repo), private.is_on(repo)

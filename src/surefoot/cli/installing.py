@@ -9,7 +9,7 @@ import click
 
 from surefoot.base.errors import BadInput
 from surefoot.base.text import count
-from surefoot.cli import editing
+from surefoot.cli import completers, editing
 from surefoot.cli.options import stacked
 from surefoot.cli.output import Output
 from surefoot.install.installer import Kept
@@ -24,7 +24,7 @@ _WHY = {
 }
 
 options: Callable[[Any], Any] = stacked(
-    click.argument("names", nargs=-1, metavar="[HOST]..."),
+    click.argument("names", nargs=-1, metavar="[HOST]...", shell_complete=completers.installable_hosts),
     click.option("--local", is_flag=True, help="For this project."),
     click.option("--global", "everywhere", is_flag=True, help="For all your projects."),
     click.option(

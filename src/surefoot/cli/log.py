@@ -1,12 +1,13 @@
 import click
 
+from surefoot.cli import completers
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 from surefoot.operations.log import log
 
 
 @click.command("log")
-@click.argument("step", required=False)
+@click.argument("step", required=False, shell_complete=completers.plans)
 @common_options
 @click.pass_obj
 def command(out: Output, step: str | None) -> None:
@@ -14,6 +15,10 @@ def command(out: Output, step: str | None) -> None:
 
     STEP is a step (02-01.2), a plan (02-01, for its last step), a capability's hook, `baseline` or `verify`.
     Without it, the latest.
+
+    \b
+      surefoot log
+      surefoot log 02-01
     """
     found = log(out.repository(), step)
     sections = {"brief": found.brief, "set-up": found.setup, "agent": found.agent, "checks": found.checks}

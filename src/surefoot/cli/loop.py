@@ -3,6 +3,7 @@ import json
 import click
 
 from surefoot.base.text import printable
+from surefoot.cli import completers
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 from surefoot.operations.capabilities import showing
@@ -11,15 +12,21 @@ from surefoot.operations.capabilities import showing
 @click.group("loop")
 @common_options
 def command() -> None:
-    """See what capabilities do at the points of a phase's loop."""
+    """See what capabilities do at the points of a phase's loop.
+
+    \b
+      surefoot loop render-hooks plan:pre
+    """
 
 
 @command.command("render-hooks")
 @click.argument("point")
-@click.option("--phase", metavar="PHASE", help="The phase that the hooks are for.")
+@click.option("--phase", metavar="PHASE", shell_complete=completers.phases, help="The phase that the hooks are for.")
 @click.option("--phase-dir", metavar="DIR", help="Its folder.")
 @click.option("--active-cap", metavar="ID", help="Print only whether this capability has an active hook here.")
-@click.option("--host", "--runtime", metavar="NAME", help="As it would be with this host.")
+@click.option(
+    "--host", "--runtime", metavar="NAME", shell_complete=completers.hosts, help="As it would be with this host."
+)
 @click.option("--raw", is_flag=True, help="Print the envelope, as --json does.")
 @common_options
 @click.pass_obj
@@ -32,7 +39,11 @@ def render_hooks(
     host: str | None,
     raw: bool,
 ) -> None:
-    """List the hooks that are active at a point, such as plan:pre. None is run."""
+    """List the hooks that are active at a point, such as plan:pre. None is run.
+
+    \b
+      surefoot loop render-hooks plan:pre --phase 2
+    """
     answer = showing.render_hooks(out.documents(), point, phase, phase_dir, host)
     for warning in answer.get("warnings", ()):
         click.echo(printable(f"warning: {warning}"), err=True)

@@ -12,5 +12,10 @@ from surefoot.operations.new import map_codebase
 @run_options
 @click.pass_obj
 def command(out: Output, /, again: bool, **flags: Any) -> int:
-    """Describe the code in seven documents, for planners to read."""
+    """Describe the code in seven documents, for planners to read.
+
+    \b
+      surefoot map
+      surefoot map --again
+    """
     return carry_out(out, ["map"], lambda session: map_codebase(session, again=again), **flags)

@@ -17,6 +17,9 @@ def command(out: Output) -> None:
 
     \b
       claude mcp add surefoot -- surefoot mcp
+
+    \b
+      surefoot mcp -C shop
     """
     if importlib.util.find_spec("mcp") is None:
         remedy = "install Surefoot with its extra `mcp`; in its source folder: pipx install --force '.[mcp]'"

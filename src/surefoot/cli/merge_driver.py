@@ -27,6 +27,9 @@ def command(out: Output, base: str, ours: str, theirs: str, path: str, name: str
 
     It exits with 3 if it has left conflict markers. After any other failure OURS is as it was, and git's ordinary
     merge is used.
+
+    \b
+      surefoot merge-driver base.md ours.md theirs.md .planning/ROADMAP.md
     """
     files = Three(base, ours, theirs).map(lambda each: out.directory / Path(each))
     result = driver.merge(out.repository(), name, files, path, marker_size)

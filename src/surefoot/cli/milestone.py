@@ -18,7 +18,12 @@ from surefoot.planning.project import Draft, Project
 @click.group("milestone")
 @common_options
 def command() -> None:
-    """Begin, audit and complete milestones."""
+    """Begin, audit and complete milestones.
+
+    \b
+      surefoot milestone audit
+      surefoot milestone new v2.0 Sharing
+    """
 
 
 @command.command()
@@ -55,7 +60,11 @@ def new(out: Output, /, version: str, words: tuple[str, ...], name: str, idea: s
 @common_options
 @click.pass_obj
 def audit(out: Output, version: str | None) -> int:
-    """Say what stands between the milestone and its completion. Exits 1 unless it is ready."""
+    """Say what stands between the milestone and its completion. Exits 1 unless it is ready.
+
+    \b
+      surefoot milestone audit
+    """
     found = auditing.audit(Project(out.documents()), version)
 
     def lines() -> Iterator[str]:
@@ -77,7 +86,11 @@ def audit(out: Output, version: str | None) -> int:
 )
 @editing.options
 def complete(out: Output, version: str | None, name: str | None, verify: bool, force: bool) -> None:
-    """Archive the milestone's roadmap, requirements and phases, given evidence that they are done."""
+    """Archive the milestone's roadmap, requirements and phases, given evidence that they are done.
+
+    \b
+      surefoot milestone complete v1.0 --verify
+    """
 
     def work(draft: Draft) -> archive.Archived:
         if verify and not out.dry_run:

@@ -3,13 +3,16 @@ from typing import Any
 import click
 
 from surefoot.base.markdown import require_text
+from surefoot.cli import completers
 from surefoot.cli.options import stacked
 from surefoot.cli.output import Output
 from surefoot.cli.running import carry_out, run_options
 from surefoot.operations import new
 
 idea_options = stacked(
-    click.option("--from", "source", metavar="FILE", help="Begin from a product document."),
+    click.option(
+        "--from", "source", metavar="FILE", shell_complete=completers.files, help="Begin from a product document."
+    ),
     click.option("--research/--no-research", default=None, help="Overrides workflow.research."),
     click.option("--no-map", is_flag=True, help="Do not map existing code first."),
     click.option("--again", is_flag=True, help="Give up an unfinished interview or roadmap, and start afresh."),

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from surefoot.cli import completers
+
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
@@ -21,7 +23,12 @@ def common_options(function: _Function) -> _Function:
         context.obj.workstream = value or context.obj.workstream
 
     function = click.option(
-        "--ws", metavar="NAME", expose_value=False, callback=choose_workstream, help="Work in this workstream."
+        "--ws",
+        metavar="NAME",
+        expose_value=False,
+        callback=choose_workstream,
+        shell_complete=completers.workstreams,
+        help="Work in this workstream.",
     )(function)
     folder = click.Path(exists=True, file_okay=False, path_type=Path)
     function = click.option("--json", is_flag=True, expose_value=False, help="Print one JSON document.")(function)

@@ -16,7 +16,11 @@ from surefoot.operations import packages
 @click.group("packages")
 @common_options
 def command() -> None:
-    """Ask your registry whether packages are the real ones."""
+    """Ask your registry whether packages are the real ones.
+
+    \b
+      surefoot packages check npm left-pad
+    """
 
 
 @command.command()
@@ -28,6 +32,9 @@ def check(out: Output, ecosystem: Ecosystem, names: Sequence[str]) -> int:
     """Say OK, SUS or SLOP for each, and why. Exit 1 unless all are OK.
 
     It asks the registry that your own npm, pip, uv or cargo is set to use, and installs nothing.
+
+    \b
+      surefoot packages check pypi requests httpx
     """
     if odd := [name for name in names if not Package(ecosystem, name).is_well_formed]:
         message = f"{odd[0]!r} is not the name of a package on {ecosystem}"

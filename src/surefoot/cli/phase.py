@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from surefoot.base.errors import listing
-from surefoot.cli import editing, verifying
+from surefoot.cli import completers, editing, verifying
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 from surefoot.operations import complete, removal, status
@@ -15,7 +15,12 @@ from surefoot.planning.project import Draft, Project
 @click.group("phase")
 @common_options
 def command() -> None:
-    """List, add, insert, edit, remove and complete the roadmap's phases."""
+    """List, add, insert, edit, remove and complete the roadmap's phases.
+
+    \b
+      surefoot phase list
+      surefoot phase add Export --goal "Totals as CSV"
+    """
 
 
 def _field_options(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -46,7 +51,11 @@ def _added(added: phasing.Added) -> str:
 @common_options
 @click.pass_obj
 def list_(out: Output) -> None:
-    """Show every phase with its status and plans."""
+    """Show every phase with its status and plans.
+
+    \b
+      surefoot phase list
+    """
     project = Project(out.documents())
     project.require_workstream()
     rows = status.status(project.repo).phases
@@ -77,7 +86,11 @@ def list_(out: Output) -> None:
 @_field_options
 @editing.options
 def add(out: Output, /, name: tuple[str, ...], chosen_id: str | None, **given: Any) -> None:
-    """Add a phase at the end of the milestone in hand."""
+    """Add a phase at the end of the milestone in hand.
+
+    \b
+      surefoot phase add Export --goal "Totals as CSV" --depends-on 2
+    """
 
     def work(draft: Draft) -> phasing.Added:
         added = phasing.add(draft, " ".join(name), _fields(**given), chosen_id)
@@ -88,12 +101,16 @@ def add(out: Output, /, name: tuple[str, ...], chosen_id: str | None, **given: A
 
 
 @command.command()
-@click.argument("after")
+@click.argument("after", shell_complete=completers.phases)
 @click.argument("name", nargs=-1, required=True)
 @_field_options
 @editing.options
 def insert(out: Output, /, after: str, name: tuple[str, ...], **given: Any) -> None:
-    """Put urgent work after a phase, as 2.1 after 2. No other number changes."""
+    """Put urgent work after a phase, as 2.1 after 2. No other number changes.
+
+    \b
+      surefoot phase insert 2 "Fix the rounding"
+    """
 
     def work(draft: Draft) -> phasing.Added:
         added = phasing.insert(draft, after, " ".join(name), _fields(**given))
@@ -104,24 +121,32 @@ def insert(out: Output, /, after: str, name: tuple[str, ...], **given: Any) -> N
 
 
 @command.command()
-@click.argument("phase")
+@click.argument("phase", shell_complete=completers.phases)
 @click.option("--name", metavar="TEXT", help="The folder keeps its name.")
 @_field_options
 @editing.options
 def edit(out: Output, /, phase: str, name: str | None, **given: Any) -> None:
-    """Change a phase's name, goal, dependencies or requirements."""
+    """Change a phase's name, goal, dependencies or requirements.
+
+    \b
+      surefoot phase edit 3 --goal "Totals as CSV and JSON"
+    """
     if name is None and not _fields(**given):
         raise click.UsageError("say what to change: --name, --goal, --depends-on or --requirements")
     editing.change(out, lambda d: phasing.edit(d, phase, name, _fields(**given)), lambda p: f"Phase {p.id}: {p.name}")
 
 
 @command.command()
-@click.argument("phase")
+@click.argument("phase", shell_complete=completers.phases)
 @click.option("--force", is_flag=True, help="Even if it has executed plans, or other plans need it.")
 @click.option("--keep-numbers", is_flag=True, help="Leave a gap instead of renumbering.")
 @editing.options
 def remove(out: Output, phase: str, force: bool, keep_numbers: bool) -> None:
-    """Remove a phase and its folder, and renumber those after it."""
+    """Remove a phase and its folder, and renumber those after it.
+
+    \b
+      surefoot phase remove 4 --dry-run
+    """
 
     def say(removed: removal.Removed) -> Iterator[str]:
         yield f"Removed phase {removed.id}: {removed.name}"
@@ -132,13 +157,16 @@ def remove(out: Output, phase: str, force: bool, keep_numbers: bool) -> None:
 
 
 @command.command("complete")
-@click.argument("phase")
+@click.argument("phase", shell_complete=completers.phases)
 @click.option("--verify", is_flag=True, help="First run the plans' checks and the project's on the last commit.")
 @editing.options
 def complete_(out: Output, phase: str, verify: bool) -> None:
     """Tick a phase and its requirements, given evidence that it is done.
 
     Evidence is what Surefoot has seen pass. For plans that were carried out elsewhere, --verify gets it, with no agent.
+
+    \b
+      surefoot phase complete 2 --verify
     """
 
     def say(done: complete.Completed) -> Iterator[str]:

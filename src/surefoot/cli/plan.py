@@ -2,13 +2,14 @@ from typing import Any
 
 import click
 
+from surefoot.cli import completers
 from surefoot.cli.output import Output
 from surefoot.cli.running import carry_out, run_options
 from surefoot.operations.plan import plan
 
 
 @click.command("plan")
-@click.argument("phase")
+@click.argument("phase", shell_complete=completers.phases)
 @click.option("--research/--no-research", default=None, help="By default, unless the phase has a RESEARCH.md.")
 @click.option("--check/--no-check", default=None, help="Have a model check the plans, also ones that are there.")
 @click.option("--gaps", is_flag=True, help="Plan fixes for what verification found.")

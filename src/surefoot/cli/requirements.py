@@ -2,7 +2,7 @@ import click
 
 from surefoot.base.errors import listing
 from surefoot.base.text import one_line
-from surefoot.cli import editing
+from surefoot.cli import completers, editing
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 from surefoot.planning.amend import requirement_changes
@@ -13,7 +13,12 @@ from surefoot.planning.project import Draft, Project
 @common_options
 @click.pass_context
 def command(context: click.Context) -> None:
-    """List, add, tick and reopen requirements."""
+    """List, add, tick and reopen requirements.
+
+    \b
+      surefoot requirements list
+      surefoot requirements add AUTH "A user can log out" --phase 2
+    """
     if context.invoked_subcommand is None:
         context.invoke(list_)
 
@@ -22,7 +27,11 @@ def command(context: click.Context) -> None:
 @common_options
 @click.pass_obj
 def list_(out: Output) -> None:
-    """Show each requirement with its status and phases."""
+    """Show each requirement with its status and phases.
+
+    \b
+      surefoot requirements list
+    """
     project = Project(out.documents())
     project.require_workstream()
     found = project.requirements.by_id.values()
@@ -37,10 +46,14 @@ def list_(out: Output) -> None:
 @command.command()
 @click.argument("name", metavar="ID")
 @click.argument("text")
-@click.option("--phase", metavar="ID", help="The phase that is to meet it.")
+@click.option("--phase", metavar="ID", shell_complete=completers.phases, help="The phase that is to meet it.")
 @editing.options
 def add(out: Output, name: str, text: str, phase: str | None) -> None:
-    """Add a requirement. An ID without a number, such as AUTH, gets the next one."""
+    """Add a requirement. An ID without a number, such as AUTH, gets the next one.
+
+    \b
+      surefoot requirements add AUTH "A user can log out" --phase 2
+    """
     editing.change(
         out,
         lambda d: {"id": requirement_changes.add_requirement(d, name, text, phase).id},
@@ -71,7 +84,11 @@ def _mark(out: Output, written: tuple[str, ...], *, done: bool, on_my_word: bool
 )
 @editing.options
 def complete(out: Output, names: tuple[str, ...], on_my_word: bool) -> None:
-    """Tick requirements. Completing a phase ticks its own."""
+    """Tick requirements. Completing a phase ticks its own.
+
+    \b
+      surefoot requirements complete AUTH-01 --on-my-word
+    """
     _mark(out, names, done=True, on_my_word=on_my_word)
 
 
@@ -79,5 +96,9 @@ def complete(out: Output, names: tuple[str, ...], on_my_word: bool) -> None:
 @click.argument("names", metavar="ID...", nargs=-1, required=True)
 @editing.options
 def reopen(out: Output, names: tuple[str, ...]) -> None:
-    """Untick requirements."""
+    """Untick requirements.
+
+    \b
+      surefoot requirements reopen AUTH-01 AUTH-02
+    """
     _mark(out, names, done=False)

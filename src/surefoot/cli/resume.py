@@ -10,7 +10,11 @@ from surefoot.operations.handoff import resume
 @common_options
 @click.pass_obj
 def command(out: Output) -> None:
-    """Read the handoff, lift the pause, and say how to go on. It starts no agent."""
+    """Read the handoff, lift the pause, and say how to go on. It starts no agent.
+
+    \b
+      surefoot resume
+    """
     found = resume(out.documents())
     lines = (found.handoff or "There is no handoff.").splitlines()
     lines += ["", f"To be offered again, with the work so far: {listing(found.taken_back)}"] if found.taken_back else []

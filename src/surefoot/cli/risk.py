@@ -22,6 +22,10 @@ def command(out: Output, written: str | None, profile: Literal["relaxed", "defau
     """Classify committed work as Trivial, Low or Elevated, and say why.
 
     RANGE is A..B, one commit, or a branch. Without it, the present branch since it left the base branch.
+
+    \b
+      surefoot risk
+      surefoot risk main..HEAD --profile strict
     """
     repo = out.repository()
     configured = settings.load(repo).risk

@@ -14,14 +14,23 @@ _COLUMNS = "path, mode (what forces the reading, or advisory), how to empty it, 
 @click.group("roster")
 @common_options
 def command() -> None:
-    """See what closing an iteration must read, and which audits it owes."""
+    """See what closing an iteration must read, and which audits it owes.
+
+    \b
+      surefoot roster audits
+      surefoot roster surfaces
+    """
 
 
 @command.command("audits")
 @common_options
 @click.pass_obj
 def audits_(out: Output) -> None:
-    """Show each class of the audit roster, and whether it is due."""
+    """Show each class of the audit roster, and whether it is due.
+
+    \b
+      surefoot roster audits
+    """
     roster = Roster.of(queue := recording.queue(out))
     found = [(each, each.standing(queue.tasks.iteration, queue.machine.last_stage)) for each in roster.audits]
     lines = [f"{each.name}: {_said(each, standing, queue.machine.last_stage)}" for each, standing in found]
@@ -47,7 +56,11 @@ def _said(audit: Audit, standing: Standing, last_stage: str) -> str:
 @click.option("--declined", default="", metavar="TEXT", help="What you left unread, and why.")
 @editing.options
 def sweep(out: Output, name: str, corpus: str, hits: int, declined: str) -> None:
-    """Record that the present stage has swept a class. It runs nothing."""
+    """Record that the present stage has swept a class. It runs nothing.
+
+    \b
+      surefoot roster sweep dead-links --corpus "git ls-files docs" --hits 0
+    """
     recording.change_queue(
         out,
         lambda draft, queue: audits.sweep(draft.disk, queue, name, corpus, hits, declined),
@@ -59,7 +72,11 @@ def sweep(out: Output, name: str, corpus: str, hits: int, declined: str) -> None
 @common_options
 @click.pass_obj
 def surfaces_(out: Output) -> None:
-    """Show the close surfaces, between tabs: path, mode, reclaim, owner, state and tracking."""
+    """Show the close surfaces, between tabs: path, mode, reclaim, owner, state and tracking.
+
+    \b
+      surefoot roster surfaces
+    """
     found = surfaces.roster(recording.queue(out), out.repository().git)
     out.result({"surfaces": found}, ("\t".join(field or surfaces.NOTHING for field in each[:6]) for each in found))
     out.warn(() if out.as_json else [_what_to_read(found)])
@@ -76,6 +93,10 @@ def _what_to_read(found: list[surfaces.Surface]) -> Problem:
 @common_options
 @click.pass_obj
 def capture_drain(out: Output, path: str) -> None:
-    """Move what a log holds to PATH.drain, to be read at leisure while others write on."""
+    """Move what a log holds to PATH.drain, to be read at leisure while others write on.
+
+    \b
+      surefoot roster capture-drain .workflow/friction.log
+    """
     drained = draining.drain(out.repository(), path)
     out.result({"drained": drained}, [f"Read {drained}, and then delete it" if drained else f"{path} holds nothing"])

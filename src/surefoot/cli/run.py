@@ -2,15 +2,16 @@ from typing import Any
 
 import click
 
+from surefoot.cli import completers
 from surefoot.cli.output import Output
 from surefoot.cli.running import carry_out, run_options
 from surefoot.operations.run import open_iteration, run
 
 
 @click.command("run")
-@click.argument("phase", metavar="[PHASE|OBJECTIVE]", required=False)
-@click.option("--from", "first", metavar="PHASE", help="Begin at this phase.")
-@click.option("--to", "last", metavar="PHASE", help="Stop after this phase.")
+@click.argument("phase", metavar="[PHASE|OBJECTIVE]", required=False, shell_complete=completers.phases)
+@click.option("--from", "first", metavar="PHASE", shell_complete=completers.phases, help="Begin at this phase.")
+@click.option("--to", "last", metavar="PHASE", shell_complete=completers.phases, help="Stop after this phase.")
 @click.option("--open", "opens", is_flag=True, help="In a queue project, open an iteration, for OBJECTIVE if given.")
 @run_options
 @click.pass_obj

@@ -8,6 +8,7 @@ import click
 
 from surefoot.base.errors import listing
 from surefoot.base.text import count, duration, excerpt, one_line
+from surefoot.cli import completers
 from surefoot.cli.display import display_for
 from surefoot.cli.options import common_options, stacked
 from surefoot.cli.output import Output, complain, how_to_answer, plain, question_lines
@@ -24,6 +25,7 @@ _OPTIONS = (
     click.option(
         "--host",
         metavar="NAME",
+        shell_complete=completers.hosts,
         help="claude, codex, gemini, opencode, qwen or copilot; by default, the first of them on PATH. "
         "Or any ACP agent, as 'acp:COMMAND'.",
     ),
@@ -32,6 +34,7 @@ _OPTIONS = (
         "--reviewers",
         metavar="HOSTS",
         callback=lambda _, __, names: None if names is None else list(dict.fromkeys(names.replace(",", " ").split())),
+        shell_complete=completers.hosts,
         help="Have these hosts review the work too, such as codex,claude.",
     ),
     click.option("--jobs", "-j", metavar="N", type=click.IntRange(min=1), help="Agents at a time."),

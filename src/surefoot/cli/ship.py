@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from surefoot.cli import completers
 from surefoot.cli.display import display_for
 from surefoot.cli.options import stacked
 from surefoot.cli.output import Output
@@ -41,7 +42,7 @@ shipping_options = stacked(
 
 
 @click.command("ship")
-@click.argument("phase", required=False)
+@click.argument("phase", required=False, shell_complete=completers.phases)
 @click.option("--branch", metavar="NAME", help="The branch to push to. By default, the strategy's or your own.")
 @shipping_options
 @click.option("--again", is_flag=True, help="Count the fixes of CI afresh.")

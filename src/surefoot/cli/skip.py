@@ -1,14 +1,14 @@
 import click
 
 from surefoot.base.errors import listing
-from surefoot.cli import editing
+from surefoot.cli import completers, editing
 from surefoot.cli.output import Output
 from surefoot.operations import tasks
 from surefoot.operations.skip import Skipped, skip
 
 
 @click.command("skip")
-@click.argument("wanted", metavar="PLAN|PHASE|ENTRY")
+@click.argument("wanted", metavar="PLAN|PHASE|ENTRY", shell_complete=completers.plans_and_phases)
 @click.option("--reason", default="", metavar="TEXT", help="For the record.")
 @click.option("--alone", is_flag=True, help="Still build the plans that depend on it.")
 @editing.options
@@ -16,6 +16,10 @@ def command(out: Output, wanted: str, reason: str, alone: bool) -> None:
     """Leave out a plan and those that depend on it, or a whole phase. It works in mid-run too.
 
     A queue's entry moves to Deferred.
+
+    \b
+      surefoot skip 02-03 --reason "no longer needed"
+      surefoot skip 4 --dry-run
     """
     if tasks.is_id(wanted):
         raise click.UsageError(f"a task is given up with `surefoot cancel {wanted}`")

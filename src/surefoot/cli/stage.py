@@ -71,7 +71,12 @@ class _Voice:
 @common_options
 @click.pass_context
 def command(context: click.Context, simulate: bool) -> None:
-    """Walk the stages of the queue workflow by hand."""
+    """Walk the stages of the queue workflow by hand.
+
+    \b
+      surefoot stage show
+      surefoot stage enter build --commit
+    """
     context.obj.dry_run = simulate
     if context.invoked_subcommand is None:
         context.invoke(show)
@@ -87,7 +92,12 @@ def _subcommand(name: str, **settings: Any) -> Callable[[Callable[..., None]], c
 @_commit
 @click.option("--stamp-only", is_flag=True, help="At the validating stage, leave the checks to `surefoot verify`.")
 def enter(out: Output, operand: str, simulate: bool, commit: bool, stamp_only: bool) -> None:
-    """Stamp the entry of a stage. The first stage begins a new iteration, and resets the last one's files."""
+    """Stamp the entry of a stage. The first stage begins a new iteration, and resets the last one's files.
+
+    \b
+      surefoot stage enter build --commit
+      surefoot stage enter --simulate close
+    """
     from surefoot.operations.stage import enter
 
     voice = _Voice(out, simulate)
@@ -127,7 +137,11 @@ def _commit_lines(root: Path, commit: "Commit | None", made: str | None) -> Iter
 @_simulate
 @_commit
 def rename(out: Output, operand: str, simulate: bool, commit: bool) -> None:
-    """Name the iteration, in the queue's header and in every stamp."""
+    """Name the iteration, in the queue's header and in every stamp.
+
+    \b
+      surefoot stage rename spring --commit
+    """
     from surefoot.operations.stage import rename
 
     voice = _Voice(out, simulate)
@@ -144,7 +158,11 @@ def rename(out: Output, operand: str, simulate: bool, commit: bool) -> None:
 @click.option("--waive", metavar="REASON", help="The operator has ruled that the audit is not needed.")
 @click.option("--withdraw", is_flag=True, help="Take a dispatch back, whose session ended without entering.")
 def dispatch(out: Output, stage: str, waive: str | None, withdraw: bool) -> None:
-    """Declare that a session is being sent to a stage. Until it has entered, no work can be committed."""
+    """Declare that a session is being sent to a stage. Until it has entered, no work can be committed.
+
+    \b
+      surefoot stage dispatch build
+    """
     from surefoot.operations.stage import dispatch
 
     if out.dry_run:
@@ -169,7 +187,11 @@ def dispatch(out: Output, stage: str, waive: str | None, withdraw: bool) -> None
 @click.option("--open", "opens", is_flag=True, help="Open the lead's journal, and drop what is disposed of.")
 @_simulate
 def journal(out: Output, text: str | None, lead: bool, opens: bool, simulate: bool) -> None:
-    """Add TEXT, or standard input, to the journal of the stage that this session entered."""
+    """Add TEXT, or standard input, to the journal of the stage that this session entered.
+
+    \b
+      surefoot stage journal "The importer is done; the tests are next"
+    """
     from surefoot.operations.stage import journal
 
     voice = _Voice(out, simulate)
@@ -192,7 +214,11 @@ def journal(out: Output, text: str | None, lead: bool, opens: bool, simulate: bo
 
 @_subcommand("show")
 def show(out: Output) -> None:
-    """List the stamps. In a project that works in phases, those of the ledger."""
+    """List the stamps. In a project that works in phases, those of the ledger.
+
+    \b
+      surefoot stage show
+    """
     from surefoot.operations.stage import show
 
     shown = show.show(out.documents())

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import click
 
-from surefoot.cli import editing
+from surefoot.cli import completers, editing
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output
 from surefoot.planning import progress, state
@@ -14,7 +14,12 @@ from surefoot.planning.project import Project
 @common_options
 @click.pass_context
 def command(context: click.Context) -> None:
-    """Show or change STATE.md: the position, decisions and blockers."""
+    """Show or change STATE.md: the position, decisions and blockers.
+
+    \b
+      surefoot state decision "Amounts are whole cents"
+      surefoot state sync
+    """
     if context.invoked_subcommand is None:
         _show(context.obj)
 
@@ -42,11 +47,17 @@ def _show(out: Output) -> None:
 
 @command.command()
 @click.argument("text")
-@click.option("--phase", metavar="ID", help="By default, the one that the state is at.")
+@click.option(
+    "--phase", metavar="ID", shell_complete=completers.phases, help="By default, the one that the state is at."
+)
 @click.option("--why", metavar="TEXT", help="The reason.")
 @editing.options
 def decision(out: Output, text: str, phase: str | None, why: str | None) -> None:
-    """Record a decision."""
+    """Record a decision.
+
+    \b
+      surefoot state decision "Amounts are whole cents" --why "floats round"
+    """
     editing.change(out, lambda draft: state_changes.decide(draft, text, phase, why), "Decided: {}".format)
 
 
@@ -54,7 +65,11 @@ def decision(out: Output, text: str, phase: str | None, why: str | None) -> None
 @click.argument("text")
 @editing.options
 def blocker(out: Output, text: str) -> None:
-    """Record a blocker."""
+    """Record a blocker.
+
+    \b
+      surefoot state blocker "No key for the sandbox yet"
+    """
     editing.change(out, lambda draft: state_changes.add_entry(draft, state.BLOCKERS, text), "Blocker: {}".format)
 
 
@@ -62,7 +77,11 @@ def blocker(out: Output, text: str) -> None:
 @click.argument("words")
 @editing.options
 def resolve(out: Output, words: str) -> None:
-    """Remove the blocker that has these words."""
+    """Remove the blocker that has these words.
+
+    \b
+      surefoot state resolve sandbox
+    """
     editing.change(out, lambda draft: state_changes.resolve(draft, words), "Resolved: {}".format)
 
 
@@ -71,12 +90,20 @@ def resolve(out: Output, words: str) -> None:
 @click.argument("value")
 @editing.options
 def set_(out: Output, field: str, value: str) -> None:
-    """Set a field, such as Status or "Stopped at"."""
+    """Set a field, such as Status or "Stopped at".
+
+    \b
+      surefoot state set "Stopped at" "the CSV dialect"
+    """
     editing.change(out, lambda draft: state_changes.set_field(draft, field, value), lambda new: f"{field}: {new}")
 
 
 @command.command()
 @editing.options
 def sync(out: Output) -> None:
-    """Bring the position and the counters into line with the roadmap and the disk."""
+    """Bring the position and the counters into line with the roadmap and the disk.
+
+    \b
+      surefoot state sync --dry-run
+    """
     editing.change(out, state_changes.sync, lambda _: "The state agrees with the disk")

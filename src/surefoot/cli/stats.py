@@ -13,7 +13,11 @@ from surefoot.operations.stats import Stats, stats
 @common_options
 @click.pass_obj
 def command(out: Output) -> None:
-    """Count phases, plans, evidence, requirements, commits and cost."""
+    """Count phases, plans, evidence, requirements, commits and cost.
+
+    \b
+      surefoot stats
+    """
     found = stats(out.documents())
     out.result(found, _lines(found))
 

@@ -9,5 +9,10 @@ from surefoot.cli.status_report import show
 @common_options
 @click.pass_obj
 def command(out: Output) -> None:
-    """Show where each phase, plan and task stands, and what to do next."""
+    """Show where each phase, plan and task stands, and what to do next.
+
+    \b
+      surefoot status
+      surefoot status --json
+    """
     show(out)

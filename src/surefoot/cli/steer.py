@@ -2,13 +2,14 @@ from typing import Any
 
 import click
 
+from surefoot.cli import completers
 from surefoot.cli.output import Output
 from surefoot.cli.running import carry_out, run_options
 from surefoot.operations import steer
 
 
 @click.command("steer")
-@click.argument("phase")
+@click.argument("phase", shell_complete=completers.phases)
 @click.argument("change")
 @run_options
 @click.pass_obj

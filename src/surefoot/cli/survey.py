@@ -23,7 +23,12 @@ _TIMEOUT = click.option(
 @click.group("survey")
 @common_options
 def command() -> None:
-    """Keep a costly finding for later stages, and learn whether it still holds."""
+    """Keep a costly finding for later stages, and learn whether it still holds.
+
+    \b
+      surefoot survey list
+      surefoot survey verify
+    """
 
 
 @command.command()
@@ -47,7 +52,11 @@ def add(
     exempt: str,
     timeout: float,
 ) -> None:
-    """File a survey. This runs its oracle, and keeps the verdict. Without an oracle it is a mere note."""
+    """File a survey. This runs its oracle, and keeps the verdict. Without an oracle it is a mere note.
+
+    \b
+      surefoot survey add "Who uses v1?" "Only sync." --corpus src --oracle "grep -rl v1 src"
+    """
     repo, queue = out.documents(), recording.queue(out)
     access.require_filer(repo, queue)
     require_person(repo)
@@ -69,7 +78,11 @@ def _document(survey: Survey) -> dict[str, object]:
 @common_options
 @click.pass_obj
 def list_(out: Output) -> None:
-    """Show this iteration's surveys, each with its id. It runs nothing."""
+    """Show this iteration's surveys, each with its id. It runs nothing.
+
+    \b
+      surefoot survey list
+    """
     record = Surveys.of(recording.queue(out))
     found = [(each, each not in record.current) for each in record.surveys]
     lines = [
@@ -86,7 +99,11 @@ def list_(out: Output) -> None:
 @common_options
 @click.pass_obj
 def cite(out: Output, survey: str) -> None:
-    """Print a survey whole, to paste into a lasting document. SURVEY is its id, or words of its heading."""
+    """Print a survey whole, to paste into a lasting document. SURVEY is its id, or words of its heading.
+
+    \b
+      surefoot survey cite "Who uses v1"
+    """
     found = Surveys.of(recording.queue(out)).find(survey)
     out.result(_document(found) | {"citation": found.citation()}, found.citation().split("\n"))
 
@@ -97,7 +114,11 @@ def cite(out: Output, survey: str) -> None:
 @common_options
 @click.pass_obj
 def verify(out: Output, survey: str | None, timeout: float) -> int:
-    """Say whether a survey, or each, is fresh, stale or unknown. This runs oracles. It exits 0 if all are fresh."""
+    """Say whether a survey, or each, is fresh, stale or unknown. This runs oracles. It exits 0 if all are fresh.
+
+    \b
+      surefoot survey verify
+    """
     record = Surveys.of(queue := recording.queue(out))
     surveys = record.current if survey is None else [record.find(survey)]
     verdicts = list(witness.verify(queue, out.documents().git, surveys, timeout))

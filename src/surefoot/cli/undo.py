@@ -2,7 +2,7 @@ import click
 
 from surefoot.base.errors import listing
 from surefoot.base.text import one_line
-from surefoot.cli import editing
+from surefoot.cli import completers, editing
 from surefoot.cli.output import Output
 from surefoot.engine.iteration import load_all
 from surefoot.operations import tasks, undo, undo_tasks
@@ -12,8 +12,13 @@ from surefoot.operations import tasks, undo, undo_tasks
 @click.argument("number", metavar="[CHANGE]", type=int, required=False)
 @click.option("--list", "show", is_flag=True, help="Show what can be taken back.")
 @click.option("--task", metavar="ID", help="Revert a quick task's commits.")
-@click.option("--plan", metavar="ID", help="Revert a plan's or an entry's landed commits, and reopen it.")
-@click.option("--phase", metavar="ID", help="The same for every plan of a phase.")
+@click.option(
+    "--plan",
+    metavar="ID",
+    shell_complete=completers.plans,
+    help="Revert a plan's or an entry's landed commits, and reopen it.",
+)
+@click.option("--phase", metavar="ID", shell_complete=completers.phases, help="The same for every plan of a phase.")
 @click.option("--force", is_flag=True, help="With --plan or --phase: even if landed plans depend on it.")
 @editing.options
 def command(
@@ -22,6 +27,10 @@ def command(
     """Take back the last quick task or change to documents; or revert landed work.
 
     Commits are reverted by a new one. A file that has been edited since is never overwritten.
+
+    \b
+      surefoot undo
+      surefoot undo --plan 02-03 --dry-run
     """
     named = [each for each in (number, show or None, task, plan, phase) if each is not None]
     if named[1:]:

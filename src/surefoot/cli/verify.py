@@ -5,6 +5,7 @@ import click
 
 from surefoot.base.repository import Repository
 from surefoot.base.text import count, one_line, printable
+from surefoot.cli import completers
 from surefoot.cli.output import Output, plain
 from surefoot.cli.running import carry_out, run_options
 from surefoot.operations import living
@@ -12,7 +13,7 @@ from surefoot.queue.project import Queue
 
 
 @click.command("verify")
-@click.argument("phase", required=False)
+@click.argument("phase", required=False, shell_complete=completers.phases)
 @click.option("--all", "everything", is_flag=True, help="Run every requirement's proof again at HEAD.")
 @click.option("--dry-run", "-n", is_flag=True, help="With --all: name the commands, and run none.")
 @run_options

@@ -173,6 +173,11 @@ def names() -> list[str]:
     return [*DEFAULTS, *_UNTYPED]
 
 
+def choices(key: str) -> list[str]:
+    """The values that it can have, if they are few."""
+    return ["true", "false"] if type(DEFAULTS.get(key)) is bool else _CHOICES.get(key, "").split()
+
+
 def is_known(key: str) -> bool:
     return key in DEFAULTS or any(f"{key}.".startswith(f"{family}.") for family in _UNTYPED)
 

@@ -1,5 +1,6 @@
 """The line under the prompt: the model, where the project stands, and how full the context is."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -48,4 +49,5 @@ def _gauge(event: Event) -> str:
     limits = {_RED: "hooks.context_critical_threshold", _YELLOW: "hooks.context_warning_threshold"}
     colour = next((colour for colour, key in limits.items() if 100 - used <= site.percentage(key)), _GREEN)
     full = round(used * _CELLS / 100)
-    return f"\x1b[{colour}m{'█' * full}{'░' * (_CELLS - full)} {used:.0f}%\x1b[0m"
+    gauge = f"{'█' * full}{'░' * (_CELLS - full)} {used:.0f}%"
+    return gauge if os.environ.get("NO_COLOR") else f"\x1b[{colour}m{gauge}\x1b[0m"

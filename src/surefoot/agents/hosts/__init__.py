@@ -71,8 +71,12 @@ def _acp_line(agents: Agents, name: str) -> str | None:
     return name.removeprefix(ACP_PREFIX).strip() if name.startswith(ACP_PREFIX) else agents.acp.get(name)
 
 
+def names(agents: Agents) -> list[str]:
+    return list(dict.fromkeys([*_PROGRAMS, *agents.commands, *agents.acp]))
+
+
 def require_known(agents: Agents, name: str) -> None:
-    known = list(dict.fromkeys([*_PROGRAMS, *agents.commands, *agents.acp]))
+    known = names(agents)
     if name not in known and not _acp_line(agents, name):
         remedy = (
             f"the hosts are {listing(known, 12)}; any other program can be given with --agent-command, or named in "

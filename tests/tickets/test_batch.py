@@ -43,11 +43,24 @@ esac""")
 def test_with_merge_a_chain_goes_on_from_the_base_branch(project, hub):
     add(hub, 2, of_2=[1])
     before = project.tip
+    project.git("switch", "-q", "--detach")
 
     rows = project.tickets(1, 2, "--merge", "--merge-method", "squash")
 
     assert [(row["status"], row["base"]) for row in rows.values()] == [("merged", "main")] * 2
     assert {"1.txt", "2.txt"} <= set(hub.git("ls-tree", "--name-only", "main").split()) and project.tip == before
+
+
+def test_without_pull_requests_a_merge_by_hand_is_found_in_git(project, hub):
+    add(hub, 2, of_2=[1])
+    project.git("remote", "add", "plain", str(hub.bare))
+    first = project.tickets(1, "--remote", "plain")[1]
+    assert (first["status"], first["pull"]) == ("shipped", None) and "not on GitHub" in first["reason"]
+    hub.git("branch", "-M", first["branch"], "main")
+
+    second = project.tickets(2, "--remote", "plain")[2]
+
+    assert (second["status"], second["base"]) == ("shipped", "main")
 
 
 def test_blocked_tickets_do_not_stop_the_rest(project, hub):

@@ -48,6 +48,7 @@ def test_question_is_answered_and_the_ticket_is_read_again(project, hub):
     (question,), (row,) = status["questions"], status["tickets"]
     assert (question["task"], row["status"], row["code"]) == ("Resolve ticket ada/app#1", "blocked", "question")
     assert question["id"] in row["help"] and "Which colour?" in row["reason"]
+    assert "Paint it" in project.surefoot("log", row["task"], "--json").json["brief"]
     (told,) = hub.issues.said(1)
     assert "Which colour?" in told and "cost" not in told
 

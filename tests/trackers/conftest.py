@@ -3,13 +3,13 @@ import time
 
 import msgspec
 import pytest
-from tests.trackers.jira import Jira
-from tests.trackers.linear import Linear
 
 from surefoot.base.repository import Repository
 from surefoot.config.settings import Tracking
 from surefoot.forge.trackers.directory import Directory
 from tests.ship.conftest import gh, hub, project  # noqa: F401
+from tests.trackers.jira import Jira
+from tests.trackers.linear import Linear
 
 
 @pytest.fixture

@@ -39,7 +39,8 @@ def _lines(found: Status) -> Iterator[str]:
         yield f"Phase {phase.id}: {phase.name}  [{_state(phase.status, phase.evidence, pending)}]"
         if phase.status != "complete":
             yield from (f"  {plan.id}  wave {plan.wave}  {_state(plan.status, plan.evidence)}" for plan in phase.plans)
-    for number, task in enumerate(found.tasks):
+    of_tickets = {row.task for row in found.tickets}
+    for number, task in enumerate(each for each in found.tasks if each.id not in of_tickets):
         if number < _FINISHED_TASKS_SHOWN or task.status not in ("done", "skipped"):
             yield f"{task.id}: {one_line(task.task, 60)}  [{_state(task.status, task.evidence, task.pending)}]"
     yield from map(ticket_report.brief, found.tickets)

@@ -87,7 +87,7 @@ def command(out: Output, /, again: bool, dry_run: bool, **flags: Any) -> int:
         lines = list(ticket_report.lines(found.tickets)) or ["There is no ticket to work on"]
         return Account("batch", found, [*lines, *writeback.owed_lines(found.owed)])
 
-    return carry_out(out, request.words, work, **flags)
+    return carry_out(out, request.words, work, only_reads=True, **flags)
 
 
 def _request(out: Output, flags: dict[str, Any]) -> Request:

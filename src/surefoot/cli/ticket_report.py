@@ -42,7 +42,8 @@ def planned(rows: Sequence["Row"], lanes: Sequence[Sequence[str]]) -> Iterator[s
 def brief(row: "Row") -> str:
     about = row.pull_url if row.status in ("shipped", "merged") else row.reason
     title = f": {one_line(row.title, 60)}" if row.title else ""
-    return f"Ticket {row.id}{title}  [{row.status}]  {one_line(about or '', 120)}".rstrip()
+    state = f"{row.status}, {row.task}" if row.task and row.status in ("working", "blocked") else row.status
+    return f"Ticket {row.id}{title}  [{state}]  {one_line(about or '', 120)}".rstrip()
 
 
 def _entry(row: "Row") -> Iterator[str]:

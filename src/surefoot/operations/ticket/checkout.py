@@ -24,7 +24,7 @@ def session_in(home: Session, record: Record, name: str, display: Display) -> It
     """It spends from the budget of `home`. `name` is what commits call the ticket."""
     repo = lane.enter(home.repo, record.branch, record.taken.start)
     lane.lend(repo, list(Project(home.repo).config.layers), documents=not home.outfit.commits_docs)
-    options = dataclasses.replace(home.options, may_branch=False, retarget=False)
+    options = dataclasses.replace(home.options, only_reads=False, may_branch=False, retarget=False)
     with sessions.opened(repo, options, display) as session:
         outfit = session.outfit
         # Guessed checks stay out of the config, or every pull request would add one.

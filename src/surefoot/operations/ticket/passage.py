@@ -15,7 +15,7 @@ from surefoot.evidence.events import Opened
 from surefoot.evidence.events.tickets import Abandoned, Blocked, Proposed, SetAside, Shipped, Taken, Unblocked
 from surefoot.forge.trackers.directory import Directory
 from surefoot.forge.trackers.protocol import Kind, Ref, Ticket
-from surefoot.operations import cancel, do, tasks
+from surefoot.operations import cancel, do
 from surefoot.operations.caller import Display
 from surefoot.operations.overview import Question
 from surefoot.operations.report import PlanReport
@@ -107,9 +107,8 @@ class Passage:
             return
         if self.id in shared.batch.aside or self._waits() or (record and record.blocked and not _asks(record)):
             return
-        task = tasks.keyed(shared.home.iterations, record.task_key) if record else None
-        is_known = shared.is_next_turn and task and not (record and record.blocked)
-        ticket = None if is_known else self._read(record, task)
+        is_known = shared.is_next_turn and record and record.task and not record.blocked
+        ticket = None if is_known else self._read(record)
         if ticket and not record:
             record = self._take(ticket)
         if record and (ticket or is_known):
@@ -129,7 +128,7 @@ class Passage:
             for each in found
         )
 
-    def _read(self, record: Record | None, task: Iteration | None) -> Ticket | None:
+    def _read(self, record: Record | None) -> Ticket | None:
         """None if it has been closed, or taken by somebody else, since triage."""
         shared = self._shared
         ref = Ref(cast("Kind", shared.batch.order.kinds[self.id]), self.id)
@@ -140,7 +139,7 @@ class Passage:
         if not (aside := _aside(order([candidate]))):
             return ticket
         if record:
-            abandon(shared.home, record, task)
+            abandon(shared.home, record)
         self._set_aside(aside.kind, aside.reason)
         return None
 
@@ -214,8 +213,8 @@ class Passage:
             writeback.tell(self._repo, record, writeback.started())
 
     def _build_and_ship(self, session: Session, record: Record, ticket: Ticket | None) -> None:
-        task = tasks.keyed(session.iterations, record.task_key)
-        has_landed = task and standing.of_task(task, live=False).landed
+        record.follow(session.iterations)
+        has_landed = record.task and standing.of_task(record.task, live=False).landed
         terms = briefing.terms(record, None if has_landed else ticket, self._destination.api, self._tolerant(session))
         grade = do.do(session, briefing.task(record), terms=terms).standing.evidence
         if session.error or session.is_waiting:
@@ -279,9 +278,9 @@ def earlier_pulls(ticket: Ticket, before: Record | None) -> list[str]:
     return list({url.casefold(): url for url in urls}.values())
 
 
-def abandon(session: Session, record: Record, task: Iteration | None) -> None:
+def abandon(session: Session, record: Record) -> None:
     """Its branch stays."""
-    if task and not (task.history.dropped or standing.of_task(task, live=False).landed):
+    if (task := record.task) and not (task.history.dropped or standing.of_task(task, live=False).landed):
         cancel.withdraw(session.repo, task, [""], "its ticket is closed")
     record.note(Abandoned())
     checkout.leave(session.repo, record)

@@ -33,6 +33,8 @@ class Record:
     setback: Blocked | None = None
     """The latest since the round began or got its pull request, even if the work has gone on."""
     shipped: Shipped | None = None
+    task: Iteration | None = None
+    """The quick task in which this round's work is done."""
     is_dropped: bool = False
     """A person has given it up, so it is taken again only on their word."""
     earlier: list[Proposed] = field(default_factory=list)
@@ -72,8 +74,9 @@ class Record:
         self._apply(fact)
 
     def follow(self, latest_first: Iterable[Iteration]) -> None:
-        """That its task was dropped is a fact of that task's ledger."""
-        if self.is_unfinished and (task := tasks.keyed(latest_first, self.task_key)) and task.history.dropped:
+        """Find its task among these. That it was dropped is a fact of that task's ledger."""
+        self.task = tasks.keyed(latest_first, self.task_key) or self.task
+        if self.is_unfinished and self.task and self.task.history.dropped:
             self.standing, self.blocked, self.is_dropped = "abandoned", None, True
 
     def _apply(self, fact: Fact | None) -> None:
@@ -111,5 +114,5 @@ def records(latest_first: Iterable[Iteration]) -> dict[str, Record]:
     iterations = list(latest_first)
     found = [record for each in iterations if each.history.route == routes.TICKET and (record := of(each))]
     for record in found:
-        record.follow(iterations)
+        record.follow(each for each in iterations if each.history.target == record.branch)
     return {record.id: record for record in found}

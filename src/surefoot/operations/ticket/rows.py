@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from surefoot.base.errors import listing
 from surefoot.base.repository import Repository
+from surefoot.engine import standing
 from surefoot.engine.iteration import Iteration
 from surefoot.operations.ticket.batch import Batch, latest
 from surefoot.operations.ticket.record import QUESTION, Record, Standing, records
@@ -26,6 +27,8 @@ class Row(Struct):
     url: str | None = None
     branch: str | None = None
     base: str | None = None
+    task: str | None = None
+    """Its id, for `log`, `diff` and `cancel`."""
     pull: int | None = None
     pull_url: str | None = None
     ci: str | None = None
@@ -77,6 +80,7 @@ def is_due_again(batch: Batch, record: Record) -> bool:
 
 def of_record(repo: Repository, record: Record) -> Row:
     row = Row(record.id, record.standing, record.title, record.url, record.branch, record.base)
+    row.task = standing.task_id(record.task) if record.task else None
     row.earlier_pulls = record.taken.earlier
     if record.pull:
         row.pull, row.pull_url = record.pull.number, record.pull.url

@@ -12,7 +12,6 @@ from surefoot.engine import routes
 from surefoot.engine.iteration import load_all
 from surefoot.evidence.events.tickets import Ordered, Passed, SetAside, Unblocked
 from surefoot.forge.trackers.directory import Directory
-from surefoot.operations import tasks
 from surefoot.operations.caller import Display
 from surefoot.operations.session import Session
 from surefoot.operations.ship.request import Request as Shipping
@@ -126,7 +125,7 @@ def _order(shared: Shared, request: Request, found: reading.Read) -> bool:
         return False
     for each in laid.aside:
         if each.kind in ("done", "cancelled") and (record := known.get(each.id)) and record.is_unfinished:
-            abandon(session, record, tasks.keyed(session.iterations, record.task_key))
+            abandon(session, record)
     rounds = {id: known[id].round if id in known else 0 for id in laid.needs if id in afresh}
     batch.note(_as_fact(laid, found, {id: number for id, number in rounds.items() if number or shared.again}))
     for warning in laid.warnings:

@@ -1,4 +1,5 @@
 import shutil
+from datetime import UTC, datetime
 
 from surefoot.operations.ticket import writeback
 from tests.ship.replies import complaint
@@ -100,3 +101,15 @@ def test_wrap_lists_tickets_and_leaves_manual_writeback_to_sync(project, hub):
     project.track(writeback="auto")
     project.tell(three, writeback.started())
     assert unfinished["labels"] == []
+
+
+def test_ticket_that_was_reopened_after_the_merge_is_not_closed_again(project, hub):
+    project.track(states=LABELS)
+    (reopened, one), (untouched, two) = issue(project, hub), issue(project, hub)
+    project.tell(two, writeback.started())
+    hub.issues.note_change(2, datetime.now(UTC), of_state=True)  # That was Surefoot's own move.
+    for each in (one, two):
+        hub.merge(project.propose(hub, each), "squash")
+    hub.issues.note_change(1, datetime.now(UTC), of_state=True)
+    assert "Left at open, as somebody has moved it since the merge" in project.surefoot("ticket", "sync").out
+    assert (reopened["state"], untouched["state"], len(reopened["comments"])) == ("open", "closed", 1)

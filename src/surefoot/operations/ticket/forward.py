@@ -9,6 +9,9 @@ from surefoot.forge.trackers.protocol import State
 Stage = Literal["in_progress", "in_review", "blocked", "merged"]
 """The keys of `tracker.states`."""
 
+LEEWAY = 60
+"""Seconds for a request, and for the difference between two clocks."""
+
 _IN_ORDER = ("in_progress", "in_review", "merged")
 _CATEGORIES = ("backlog", "todo", "started", "done")
 _USUAL = {
@@ -55,6 +58,11 @@ def move(
     if target is None and board.stage_of(now) == "blocked":
         target = usable.get("open")  # On GitHub, that takes the label off.
     return target or Stay(f"left at {now.name}, as tracker.states.{stage} is not set")
+
+
+def is_overtaken(since: float, own_move: float, last_move: float) -> bool:
+    """Whether somebody has moved the ticket since the news came true. They knew more than the news does."""
+    return last_move > max(since, own_move + LEEWAY)
 
 
 def _is_forward(board: Board, stage: str, now: State, target: State | None, ours: Collection[str]) -> bool:

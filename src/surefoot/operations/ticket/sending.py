@@ -3,13 +3,14 @@
 import contextlib
 import time
 from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple, cast
 
 import msgspec
 
 from surefoot.base.errors import Refused, SurefootError
 from surefoot.base.repository import Repository
-from surefoot.base.text import duration, one_line
+from surefoot.base.text import duration, one_line, timestamp
 from surefoot.config.settings import Tracking
 from surefoot.evidence.events import writeback as facts
 from surefoot.forge.trackers import errors
@@ -103,6 +104,9 @@ class Sender:
                 self._settle(item, [MOVE], why)
             case forward.Lacking(why):
                 self._keep(item, Refused("no-such-state", why, "mend the config"))
+            case State() if self._is_overtaken(tracker, item):
+                since = news.NAMES[item.news.stage]
+                self._settle(item, [MOVE], f"left at {now.name}, as somebody has moved it since {since}")
             case State() as target:
                 self._outbox.record(facts.Moving(item.id, target.name))
                 if not self._dry_run:
@@ -110,6 +114,13 @@ class Sender:
                 self._settle(item, [MOVE], f"from {now.name} to {target.name}", written=True)
                 return target
         return now
+
+    def _is_overtaken(self, tracker: Tracker, item: Item) -> bool:
+        """Fresh news costs no request."""
+        ticket, since = item.news.ticket, datetime.fromisoformat(item.news.since or timestamp()).timestamp()
+        if time.time() - since < forward.LEEWAY or not (last := tracker.moved_at(ticket)):
+            return False
+        return forward.is_overtaken(since, self._outbox.of(ticket).moved_at, datetime.fromisoformat(last).timestamp())
 
     def _comment(self, tracker: Tracker, item: Item) -> None:
         if item.posting and item.posting.is_unconfirmed and (seconds := item.posting.doubt_left()):

@@ -8,8 +8,8 @@ from surefoot.engine.iteration import Iteration
 from surefoot.engine.terms import Attachment, Terms
 from surefoot.forge import pulls, remarks
 from surefoot.forge.api import Api, Rejected
+from surefoot.forge.trackers import marks
 from surefoot.forge.trackers.protocol import Ticket
-from surefoot.operations.ticket import news
 from surefoot.operations.ticket.record import Record
 
 _LONGEST_TEXT, _LONGEST_TALK = 30_000, 16_000
@@ -58,7 +58,7 @@ def _ticket(ticket: Ticket) -> Iterator[str]:
     comments = (
         f"Comment by {each.author}{' (not of the project)' * each.by_outsider}, {each.at[:10]}:\n{_quoted(each.text)}"
         for each in ticket.comments
-        if not news.is_signed(each.text)
+        if not marks.is_signed(each.text)
     )
     if talk := "\n\n".join(comments):
         yield excerpt(talk, _LONGEST_TALK)

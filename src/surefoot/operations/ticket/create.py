@@ -10,11 +10,11 @@ from surefoot.base.repository import Repository
 from surefoot.base.text import digest, duration, printable
 from surefoot.config import settings
 from surefoot.evidence.events.writeback import Created, Creating, NotCreated
+from surefoot.forge.trackers import marks
 from surefoot.forge.trackers.directory import Directory
 from surefoot.forge.trackers.errors import NotFound, TrackerError, Unconfirmed
 from surefoot.forge.trackers.protocol import Stub, Tracker
 from surefoot.operations import answer
-from surefoot.operations.ticket import news
 from surefoot.operations.ticket.outbox import Outbox
 
 _LONGEST_TITLE, _LONGEST_BODY = 255, 30_000
@@ -59,7 +59,7 @@ def create(repo: Repository, title: str, body: str, agrees: Callable[[Proposal],
             return Outcome("exists", existing, None)
         outbox.record(Creating(mark, repo.git.user()))
         try:
-            made = tracker.create(title, news.signed(body, mark))
+            made = tracker.create(title, marks.signed(body, mark))
         except Unconfirmed as error:
             error.help = "run the same command: it looks for the ticket before it creates one"
             raise
@@ -84,7 +84,7 @@ def _checked(title: str, body: str) -> tuple[str, str]:
 
 def _earlier(outbox: Outbox, tracker: Tracker, key: str, title: str) -> tuple[str, Stub | None]:
     """The mark for these words, and the open ticket that has it. Once that is closed, the words may be used again."""
-    for mark in (news.mark(key, str(number)) for number in itertools.count()):
+    for mark in (marks.mark(key, str(number)) for number in itertools.count()):
         if mark not in outbox.created and (found := _marked(outbox, tracker, mark, title)):
             outbox.record(Created(mark, found.id, found.url))
         if mark not in outbox.created:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from surefoot.base import tokens
 from surefoot.base.markdown import code
 from surefoot.base.repository import Repository, state_folder
-from surefoot.base.text import digest, one_line
+from surefoot.base.text import one_line
 from surefoot.evidence import ledger
 from surefoot.evidence.events.writeback import NewsDue
+from surefoot.forge.trackers import marks
 from surefoot.operations.ticket.forward import Stage
 
 NAMES = {"in_progress": "the start", "in_review": "the pull request", "blocked": "the blockage", "merged": "the merge"}
@@ -68,22 +69,8 @@ def public(repo: Repository, text: str) -> str:
     )
 
 
-def mark(*parts: str) -> str:
-    """One word, which every tracker's format keeps. All clones come to the same."""
-    return f"surefoot{digest(*parts)[:12]}"
-
-
-def signed(text: str, sign: str) -> str:
-    return f"{text}\n\n{code(sign)}".lstrip("\n")
-
-
-def is_signed(text: str) -> bool:
-    """Whether Surefoot wrote it. An answer that quotes such a comment goes on after the mark."""
-    return bool(re.search(r"surefoot[0-9a-f]{12}\W*\Z", text))
-
-
 def mark_of(news: NewsDue) -> str:
-    return mark(news.ticket, news.stage, news.url or news.comment)
+    return marks.mark(news.ticket, news.stage, news.url or news.comment)
 
 
 def is_new(earlier: Sequence[NewsDue], news: NewsDue) -> bool:

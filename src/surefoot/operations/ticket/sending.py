@@ -13,7 +13,7 @@ from surefoot.base.repository import Repository
 from surefoot.base.text import duration, one_line, timestamp
 from surefoot.config.settings import Tracking
 from surefoot.evidence.events import writeback as facts
-from surefoot.forge.trackers import errors
+from surefoot.forge.trackers import errors, marks
 from surefoot.forge.trackers.directory import Directory
 from surefoot.forge.trackers.protocol import Kind, State, Tracker
 from surefoot.operations.ticket import forward, news
@@ -131,7 +131,7 @@ class Sender:
         self._outbox.record(facts.Posting(item.id))
         try:
             if not self._dry_run:
-                tracker.comment(item.news.ticket, news.signed(item.news.comment, news.mark_of(item.news)))
+                tracker.comment(item.news.ticket, marks.signed(item.news.comment, news.mark_of(item.news)))
         except errors.Unconfirmed as error:
             self._keep(item, error, is_unconfirmed=True)
             raise

@@ -107,9 +107,9 @@ def test_stats_count_by_status_and_grade(garden):
 
 
 def test_doctor_finds_nothing_before_or_after_a_run(garden):
-    assert garden.surefoot("doctor").out == "No problems found\n"
+    assert garden.surefoot("doctor", "--json").json["problems"] == []
     garden.run()
-    assert garden.surefoot("doctor").out == "No problems found\n"
+    assert garden.surefoot("doctor", "--json").json["problems"] == []
 
 
 HARVEST = "phases/03-harvest/03-01-PLAN.md"

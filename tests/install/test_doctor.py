@@ -46,7 +46,7 @@ def installed(checked):
 
 
 def test_without_an_install_nothing_is_said_of_hosts(checked):
-    assert checked.surefoot("doctor").text == "No problems found\n" and verdicts(checked) == {}
+    assert checked.surefoot("doctor", "--json").json["problems"] == [] and verdicts(checked) == {}
 
 
 def test_every_host_in_both_scopes_is_listed_and_nothing_is_changed(checked):

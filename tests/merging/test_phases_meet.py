@@ -21,7 +21,7 @@ def shared(garden):
 
 def is_sound(project):
     project.surefoot("check")
-    return "No problems found" in project.surefoot("doctor").out
+    return project.surefoot("doctor", "--json").json["problems"] == []
 
 
 def test_work_on_different_phases_adds_up_in_a_merge_a_rebase_and_a_squash(shared):

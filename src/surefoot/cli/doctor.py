@@ -9,7 +9,7 @@ from surefoot.cli.output import Output, problem_lines
 from surefoot.config import settings
 from surefoot.engine.iteration import load_all
 from surefoot.operations import doctor, git_install
-from surefoot.operations.doctor import installs
+from surefoot.operations.doctor import installs, readiness
 from surefoot.operations.doctor.finding import Finding, guarded
 from surefoot.operations.editing import Changed, change
 from surefoot.planning.project import Project
@@ -30,9 +30,10 @@ _HOOKS = {
 @click.option("--repair", is_flag=True, help="Mend what has only one right answer. It never ticks a phase.")
 @editing.options
 def command(out: Output, repair: bool) -> int:
-    """Find contradictions between roadmap, state and disk, cycles and orphans. Exits 1 on an error.
+    """Check git, hosts, checks, hooks and documents. Exits 1 on an error.
 
-    For each agent host that Surefoot is installed into, it says whether the hooks fire, and if not what to do.
+    It says what would stop a run, whether each installed host's hooks fire, and where roadmap, state and disk
+    contradict each other. It runs none of the project's commands.
 
     \b
       surefoot doctor
@@ -46,6 +47,7 @@ def command(out: Output, repair: bool) -> int:
     found += [each for each in guarded(_git_can_help, project) if each not in found]
     hosts = installs.examine(project)
     found += map(Finding, dict.fromkeys(problem for host in hosts for problem in host.problems))
+    areas = readiness.examine(project)
     document = {
         "problems": [each.problem._asdict() | {"repairable": bool(each.repair)} for each in found],
         "repaired": [] if out.dry_run else [each.problem for each in mended.result],
@@ -53,8 +55,9 @@ def command(out: Output, repair: bool) -> int:
         "change": mended.id,
         "diff": mended.diff,
         "hosts": [host._asdict() | {"problems": [each.code for each in host.problems]} for host in hosts],
+        "readiness": areas,
     }
-    out.result(document, _lines(found, mended, hosts))
+    out.result(document, _lines(found, mended, hosts, areas))
     return int(any(each.problem.severity == "error" for each in found))
 
 
@@ -72,21 +75,29 @@ def _git_can_help(project: Project) -> list[Finding]:
     return list(map(Finding, [*git_install.problems(repo), *drivers]))
 
 
-def _lines(found: list[Finding], mended: Changed[list[Finding]], hosts: list[installs.Checkup]) -> Iterator[str]:
+def _lines(
+    found: list[Finding], mended: Changed[list[Finding]], hosts: list[installs.Checkup], areas: list[readiness.Area]
+) -> Iterator[str]:
     if mended.diff is not None:
         yield mended.diff.rstrip("\n") or "Nothing would change."
         return
     yield from (f"repaired: {each.problem}" for each in mended.result)
     if mended.id:
         yield "`surefoot undo` takes the repairs back"
+    yield from (f"{area.name.capitalize() + ':':<8}{area.summary}" for area in areas)
     for host in hosts:
         last = f" (last at {host.last_fired})" * bool(host.last_fired)
         yield f"{host.title}, {host.scope}: {_HOOKS[host.hooks]}{last}"
-    yield from (line for each in found for line in problem_lines(each.problem))
-    counts = ", ".join(count(n, severity) for severity, n in Counter(each.problem.severity for each in found).items())
+    # What cannot be read is a finding, and also keeps several areas from being judged.
+    said = {str(each.problem) for each in found}
+    obstacles = {str(each): each for area in areas for each in area.problems if str(each) not in said}
+    problems = [*(each.problem for each in found), *obstacles.values()]
+    yield ""
+    yield from (line for each in problems for line in problem_lines(each))
+    counts = ", ".join(count(n, severity) for severity, n in Counter(each.severity for each in problems).items())
     repairable = sum(bool(each.repair) for each in found)
     yield (
         f"\n{counts}" + (f"; `surefoot doctor --repair` mends {repairable}" if repairable else "")
-        if found
+        if problems
         else "No problems found"
     )

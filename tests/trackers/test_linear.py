@@ -73,7 +73,7 @@ def test_queries_and_addresses_become_filters(linear, directory):
     for text, numbers in (lists | {f"{linear.site}/{path}": each for path, each in pages.items()}).items():
         found = trackers.tracker().query(trackers.query(text).text, 9).tickets
         assert sorted(int(each.id[4:]) for each in found) == numbers, text
-    for text in ("colour:blue", '"open', "{", '{"colour": 1}', f"{linear.site}/team/ABC/all?filter=eyJ9"):
+    for text in ("colour:blue", '"open', "{", '{"a": NaN}', '{"colour": 1}', f"{linear.site}/team/ABC/all?filter=eyJ9"):
         with pytest.raises(errors.BadReference):
             trackers.tracker().query(text, 9)
 

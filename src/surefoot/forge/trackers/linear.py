@@ -333,10 +333,8 @@ class Linear:
 
     def _failure(self, found: Sequence[_Error], reply: Reply, what: str, *, writes: bool) -> Exception:
         """The status says little: a limit comes with a 400, and a missing ticket with a 200."""
-        error, kinds = (
-            found[0],
-            {word.lower() for each in found for word in (each.extensions.code, each.extensions.type)},
-        )
+        error = found[0]
+        kinds = {word.lower() for each in found for word in (each.extensions.code, each.extensions.type)}
         said = one_line(error.extensions.user_presentable_message or error.message, 400)
         is_within = any(len(each.path or ()) > 1 for each in found)
         if writes and is_within:  # The change was made, and telling of it failed.

@@ -1,10 +1,11 @@
 """From a query, or the address of a list, to a filter of Linear's API. Linear has no query language of its own."""
 
-import json
 import re
 import shlex
 from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
+
+import msgspec
 
 from surefoot.base import tokens
 from surefoot.base.text import one_line
@@ -36,7 +37,7 @@ def of_query(text: str, team: str | None) -> Filter:
     """Open tickets of the team, unless the text says otherwise. JSON is taken as it is."""
     try:
         if text.lstrip().startswith("{"):
-            return dict(json.loads(text))
+            return msgspec.json.decode(text, type=dict)
         lexer = shlex.shlex(text, posix=True)
         lexer.whitespace_split, lexer.quotes, lexer.commenters = True, '"', ""
         terms = list(lexer)

@@ -323,6 +323,16 @@ def test_old_code_runs_with_the_ignored_files_that_setup_generates(project):
     )
 
 
+def test_check_that_names_a_test_added_to_an_old_file_changes_no_judge(project):
+    old = "import calc, unittest\nclass Calc(unittest.TestCase):\n    def test_add(self): assert calc.add(1, 2) == 3\n"
+    project.commit({"calc.py": CALC, "test_calc.py": old})
+    project.configure(checks={"test": "python3 -m unittest"})
+    project.plan("01-01", task("python3 -m unittest test_calc.Calc.test_mul"))
+    project.agent_writes({"calc.py": MUL, "test_calc.py": old + "    def test_mul(self): assert calc.mul(2, 3) == 6\n"})
+    project.run()
+    assert project.plans() == {"01-01": ("done", "proven")}
+
+
 def test_plan_in_the_manual_is_proven_although_its_check_names_a_new_test_module(project):
     manual = (Path(__file__).parents[1] / "docs/plans.md").read_text()
     roadmap, plan = re.findall(r"```markdown\n(.*?)```", manual, re.S)

@@ -92,7 +92,9 @@ def _unittest(output: str) -> Report | None:
     for block in re.split(r"^={70}\n", output, flags=re.M)[1:]:
         if header := re.match(r"(?:FAIL|ERROR): (\S+) \(([\w.]+)\)", block):
             method, place = header.groups()
-            if "_FailedTest" in place or method.startswith(("setUp", "tearDown")):
+            if "_FailedTest" in place and re.match(r".*\n-{70}\nAttributeError: ", block):
+                report.ran -= 1  # The command names a test that is not there, which unittest counts as one that ran.
+            elif "_FailedTest" in place or method.startswith(("setUp", "tearDown")):
                 report.broken.add(place)
             else:
                 report.failed[place if place.endswith(f".{method}") else f"{place}.{method}"] = block

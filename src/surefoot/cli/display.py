@@ -71,7 +71,7 @@ class Lines:
             case events.AgentStarted():
                 self._line(fact.step, f"agent started ({fact.host})")
             case events.AgentFinished(verdict=events.Verdict() as verdict):
-                self._line(fact.step, f"{_verdict(verdict)} ({duration(fact.seconds)}, {fact.usage})")
+                self._line(fact.step, f"{_verdict(verdict)} {_spent(fact)}")
             case events.Ruled():
                 self._line(fact.plan, f"QA: {_verdict(fact.verdict)}")
             case events.AgentFinished():
@@ -160,8 +160,13 @@ def _verdict(verdict: events.Verdict) -> str:
     return f"{count(len(blocking), 'blocking finding')}: {one_line(str(blocking[0]))}" if blocking else "signs off"
 
 
+def _spent(fact: events.AgentFinished) -> str:
+    """Nobody times the user's own agent."""
+    return f"({duration(fact.seconds)}, {fact.usage})" if fact.seconds else f"({fact.usage})"
+
+
 def _ending(fact: events.AgentFinished) -> str:
-    spent = f"({duration(fact.seconds)}, {fact.usage})"
+    spent = _spent(fact)
     if fact.stopped:
         return f"stopped {spent}"
     if fact.failure:

@@ -72,7 +72,7 @@ def of(goal: Goal, state: State, seconds: float) -> GoalReport:
 
 def _grade(goal: Goal, measured: Measured) -> tuple[Grade, str]:
     if not measured.check:
-        return "attested", "an assessor says so, and no command has checked it"
+        return "attested", "an assessor says so, and no command has checked the goal itself"
     if ruling := goal.ruling(measured):
         return "attested", f"the check passes only as iterations have changed it, which {ruling.by} accepted"
     besides = ", and also with the old versions of what iterations changed in it" * bool(measured.edited)

@@ -24,6 +24,6 @@ def show(out: Output, kind: str, hint: str) -> int:
 def _rows(found: Sequence[Specialist]) -> Iterator[str]:
     width = max((len(each.word) for each in found), default=0)
     for each in found:
-        yield f"{each.word:<{width}}  {each.description}"
+        yield f"{each.word:<{width}}  {each.description}" + " (changes files)" * bool(each.writes)
         if each.path:
             yield f"{'':<{width}}  from {each.path}" + "".join(f"; may {words}" for words in each.grants)

@@ -20,7 +20,7 @@ from surefoot.evidence.events import Defect
 from surefoot.evidence.events.terms import Kept, Termed
 
 NONE = Termed()
-_GUIDANCE = "How this task is to be done"
+_GUIDANCE = "Instructions for whoever plans or builds this task"
 
 
 class Attachment(NamedTuple):

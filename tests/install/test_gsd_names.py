@@ -8,10 +8,10 @@ import pytest
 
 from surefoot.base.errors import BadInput
 from surefoot.cli.main import _surefoot
-from surefoot.cli.output import Output
 from surefoot.install.gsd_arguments import Flag
 from surefoot.install.gsd_names import ALIASES, translate
 from tests.support import peer
+from tests.support.commands import parse
 from tests.support.drivers import InHost
 from tests.support.project import task
 
@@ -87,20 +87,6 @@ REFUSALS = {
 def translated(line):
     name, *arguments = shlex.split(line)
     return translate(name, arguments)
-
-
-def parse(words):
-    """As the real commands do, down to the one that would run."""
-    command, context = _surefoot, None
-    while True:
-        context = command.make_context(command.name, list(words), context, obj=Output([]))
-        if command.name == "next" and context.params["words"]:
-            command, words = _surefoot, context.params["words"]
-        elif not isinstance(command, click.Group):
-            return
-        else:
-            words = [*context._protected_args, *context.args]
-        _, command, words = command.resolve_command(context, list(words))
 
 
 @pytest.mark.parametrize(("line", "wanted"), TRANSLATIONS.items())

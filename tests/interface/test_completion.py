@@ -52,6 +52,8 @@ def test_it_offers_what_the_project_has_and_changes_nothing(checked, offered):
         "config set risk.pr": ["risk.profile"],
         "config set risk.profile ": ["relaxed", "default", "strict"],
         "config set workflow.qa ": ["true", "false"],
+        "ticket t": ["triage"],
+        "ticket sync --f": ["--forget"],
         "context sc": ["scout"],
         f"-C {checked.side} run ": [],
     }

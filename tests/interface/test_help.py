@@ -17,6 +17,7 @@ def test_each_command_has_examples_that_it_would_accept(name, tmp_path, monkeypa
     monkeypatch.chdir(tmp_path)
     for folder in ("DIRECTORY", "shop"):
         (tmp_path / folder).mkdir()
+    (tmp_path / "notes.md").touch()
     lines = examples(EVERY[name])
     assert any(line.startswith(name) for line in lines), "end its docstring with \\b and a line that calls it"
     for line in lines:
@@ -38,6 +39,7 @@ def test_help_lists_every_command_the_everyday_ones_first_and_loads_none():
         ("req", "did you mean `surefoot requirements`?"),
         ("phase lst", "did you mean `surefoot phase list`?"),
         ("context scot", "did you mean `surefoot context scout`?"),
+        ("ticket traige 12", "did you mean `surefoot ticket triage`?"),
         ("xyzzy", "see `surefoot --help`"),
     ],
 )

@@ -8,6 +8,7 @@ from click.core import ParameterSource
 from msgspec.structs import replace
 
 from surefoot.base.errors import BadInput
+from surefoot.base.text import closest
 from surefoot.cli import ticket_report
 from surefoot.cli.display import ForNext, Lines, display_for
 from surefoot.cli.output import Output, plain
@@ -30,20 +31,28 @@ class _Tickets(click.Command):
     def make_context(
         self, info_name: str | None, args: list[str], parent: click.Context | None = None, **extra: Any
     ) -> click.Context:
-        if not (name := self._subcommand_in(args)):
+        if (name := self._first_word(args)) not in _SUBCOMMANDS:
+            if name.isalpha() and (meant := closest(name, _SUBCOMMANDS)):
+                raise BadInput("usage", f"No such command {name!r}.", f"did you mean `surefoot ticket {meant}`?")
             return super().make_context(info_name, args, parent, **extra)
         args.remove(name)
         return _subcommand(name).make_context(f"{info_name} {name}", args, parent, **extra)
 
-    def _subcommand_in(self, args: list[str]) -> str | None:
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_SUBCOMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command:
+        return _subcommand(name)
+
+    def _first_word(self, args: list[str]) -> str:
         takes_value = {opt for each in self.params if not getattr(each, "is_flag", False) for opt in each.opts}
         words = iter(args)
         for word in words:
             if not word.startswith("-"):
-                return word if word in _SUBCOMMANDS else None
+                return word
             if word in takes_value:
                 next(words, None)
-        return None
+        return ""
 
     def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
@@ -55,8 +64,12 @@ def _subcommand(name: str) -> click.Command:
     return found
 
 
+def _complete(ctx: click.Context, _: click.Parameter, begun: str) -> list[str]:
+    return [name for name in _SUBCOMMANDS if name.startswith(begun) and not ctx.params["names"]]
+
+
 @click.command("ticket", cls=_Tickets)
-@click.argument("names", metavar="[ID|URL]...", nargs=-1)
+@click.argument("names", metavar="[ID|URL]...", nargs=-1, shell_complete=_complete)
 @click.option("--query", metavar="Q", help="Add the tickets that this search of the tracker finds.")
 @ordering_options
 @shipping_options

@@ -28,6 +28,9 @@ def sync(out: Output, tickets: Sequence[str], dry_run: bool, forget: bool) -> in
     """Catch up with pull requests that were merged or closed by hand, and send what is owed to the tracker.
 
     Without an ID, for every ticket that this clone has taken.
+
+    \b
+      surefoot ticket sync --dry-run
     """
     from surefoot.operations.ticket import sync as syncing
 

@@ -87,11 +87,13 @@ BY_PAGE = {
         "context_lifecycle.master_bytes": "The size that the master context should keep within.",
     },
     "learnings.md": {"context_lifecycle.learnings": "File learnings, and tell them to later agents."},
-    "writeback.md": {
+    "trackers.md": {
         "tracker.kind": "The tracker that a bare ticket id belongs to.",
         "tracker.url": "Its address.",
-        "tracker.project": "The repository, project or team.",
+        "tracker.project": "The key of the Jira project or the Linear team; on GitHub, `owner/repo`.",
         "tracker.timeout_seconds": "How long it may take to answer.",
+    },
+    "writeback.md": {
         "tracker.issue_type": "The type of the Jira tickets that `ticket create` makes.",
         "tracker.writeback": "Whether Surefoot writes to the tracker by itself, on `ticket sync`, or never.",
         "tracker.states.in_progress": "Your name for the state of a ticket that is being worked on.",

@@ -2,6 +2,7 @@ import re
 
 from tests.ship.replies import complaint
 from tests.support.drivers import InHost
+from tests.support.project import wait_until
 from tests.tickets.conftest import by_number, code_in, statuses
 
 
@@ -100,6 +101,22 @@ def test_blocked_tickets_do_not_stop_the_rest(project, hub):
     report = project.ticket(*words)
 
     assert (report["agent_calls"], len(hub.pulls), project.lanes) == (0, 4, [])
+
+
+def test_answer_given_while_other_lanes_work_is_taken_up(project, hub):
+    add(hub, 2)
+    project.executor("""\
+[ $TICKET = 1 ] && ! grep -q blue "$SIDE/ticket-1" && ask
+[ $TICKET = 2 ] && until grep -qs blue "$SIDE/ticket-1"; do sleep 0.1; done""")
+    running = project.start(*project.ticket_words(1, 2, "--no-wait"))
+    try:
+        wait_until(lambda: hub.issues.said(1))
+        answer(project, 1, "retry", "blue")
+        out, _ = running.communicate(timeout=240)
+    finally:
+        running.kill()
+
+    assert running.returncode == 0 and "Shipped (2)" in out
 
 
 def test_red_baseline_is_asked_about_once_and_is_no_news_for_the_tracker(project, hub):

@@ -112,4 +112,5 @@ def test_bad_names_and_a_dry_run_start_nothing(project, hub):
     assert project.refusal("ticket", "1", "two words", expect=2)["code"] == "bad-ticket"
     assert project.refusal("ticket", "9", expect=2)["code"] == "no-such-ticket"
     assert project.tickets(1, "--dry-run")[1]["branch"] == "ticket/app-1-round-prices"
+    assert "no ticket" in project.surefoot("ticket", "--query", "label:none", "--dry-run").out
     assert project.worked == [] and project.git("branch") == "* main" and project.status()["tickets"] == []

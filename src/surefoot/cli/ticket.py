@@ -23,6 +23,7 @@ from surefoot.operations.ticket import batch, working, writeback
 from surefoot.operations.ticket.request import Request
 
 _SUBCOMMANDS = {"triage": "ticket_triage", "sync": "ticket_tracker", "create": "ticket_tracker"}
+_NO_TICKET = "The search finds no ticket"
 
 
 class _Tickets(click.Command):
@@ -97,7 +98,7 @@ def command(out: Output, /, again: bool, dry_run: bool, **flags: Any) -> int:
         found = working.work(session, request, lambda name: display(about=name), again=again)
         if found is None:
             return None
-        lines = list(ticket_report.lines(found.tickets)) or ["There is no ticket to work on"]
+        lines = list(ticket_report.lines(found.tickets)) or [_NO_TICKET]
         return Account("batch", found, [*lines, *writeback.owed_lines(found.owed)])
 
     return carry_out(out, request.words, work, only_reads=True, **flags)
@@ -126,5 +127,6 @@ def _dry_run(out: Output, request: Request, *, again: bool) -> int:
     (repo := out.repository()).require_ready()
     session = Session(repo, Options(out.command, only_reads=True), display_for(out), contextlib.ExitStack())
     found = working.preview(session, request, again=again)
-    out.result(plain(session.finish()[0]) | {"batch": found}, ticket_report.planned(found.tickets, found.lanes))
+    lines = list(ticket_report.planned(found.tickets, found.lanes)) or [_NO_TICKET]
+    out.result(plain(session.finish()[0]) | {"batch": found}, lines)
     return 0

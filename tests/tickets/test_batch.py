@@ -103,6 +103,22 @@ def test_blocked_tickets_do_not_stop_the_rest(project, hub):
     assert (report["agent_calls"], len(hub.pulls), project.lanes) == (0, 4, [])
 
 
+def test_again_is_neither_doubled_nor_lost_while_the_batch_is_unfinished(project, hub):
+    add(hub, 3, of_3=[2])
+    for number in (1, 2, 3):
+        hub.git("branch", f"theirs-{number}", "main")
+        hub._create({"head": f"theirs-{number}", "base": "main", "title": "Mine", "body": f"Fixes #{number}"})
+    project.executor('[ $TICKET = 2 ] && ! grep -q blue "$SIDE/ticket-2" && ask')
+
+    for _ in range(2):
+        rows = project.tickets(1, 2, 3, "--again", "--no-wait", expect=3)
+        assert statuses(rows) == {1: "shipped", 2: "blocked", 3: "waiting"}
+    answer(project, 2, "retry", "blue")
+
+    assert set(statuses(project.tickets(1, 2, 3, "--no-wait")).values()) == {"shipped"}
+    assert sorted(project.worked) == ["1", "2", "2", "3"]
+
+
 def test_answer_given_while_other_lanes_work_is_taken_up(project, hub):
     add(hub, 2)
     project.executor("""\

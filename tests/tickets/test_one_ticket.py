@@ -73,6 +73,7 @@ def test_ticket_that_had_a_pull_request_is_rework(project, hub):
 
     report = project.ticket(1, expect=1)
     assert "--again" in report["error"]["help"] and report["agent_calls"] == 0
+    assert "ticket" not in str(project.status()["next"])
     row = project.tickets(1, "--again", "--no-wait")[1]
 
     second = hub.pulls[1]

@@ -1,6 +1,6 @@
 """From what a person has typed to tickets, and what triage needs to know of each."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal, NamedTuple
 
@@ -58,9 +58,9 @@ def _listed(directory: Directory, wanted: Iterable[Ref | Query]) -> Iterator[Ref
         yield from (Ref(each.kind, stub.id) for stub in found.tickets)
 
 
-def candidates(found: Read, records: Mapping[str, Record], *, again: bool = False) -> list[Candidate]:
+def candidates(found: Read, records: Mapping[str, Record], *, again: Collection[str] = ()) -> list[Candidate]:
     unreadable = (Candidate(id, unreadable=error.message) for id, error in found.unreadable.items())
-    return [*(candidate(each, records, again=again) for each in found.tickets.values()), *unreadable]
+    return [*(candidate(each, records, again=id in again) for id, each in found.tickets.items()), *unreadable]
 
 
 def candidate(ticket: Ticket, records: Mapping[str, Record], *, again: bool = False) -> Candidate:

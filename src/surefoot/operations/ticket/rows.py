@@ -1,5 +1,6 @@
 """A line for each ticket of a batch, for its report and for `status`. Nobody is asked anything."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
@@ -16,7 +17,6 @@ from surefoot.workspace import lane
 Status = Standing | Literal["pending", "waiting", "set-aside"]
 """`waiting` is for another ticket of the batch."""
 
-_HELP = {"taken": "--again works on it all the same"}
 _STOPPED = ("blocked", "closed", "abandoned", "waiting", "set-aside")
 
 
@@ -64,10 +64,16 @@ def of(repo: Repository, batch: Batch, known: Mapping[str, Record]) -> list[Row]
         if row.status not in ("pending", "working", "blocked", "abandoned"):
             continue
         if aside := batch.aside.get(id):
-            row.status, row.code, row.reason, row.help = "set-aside", aside.kind, aside.reason, _HELP.get(aside.kind)
+            row.status, row.code, row.reason = "set-aside", aside.kind, aside.reason
+            row.help = f"{again(id)} works on it all the same" if aside.kind == "taken" else None
         elif needs and row.status != "blocked":
             row.status, row.reason = "waiting", f"it needs {listing(needs)}"
     return list(rows.values())
+
+
+def again(id: str) -> str:
+    """For this ticket alone: on the batch's command, the flag would have all of them done again."""
+    return f"`{shlex.join(['surefoot', 'ticket', id, '--again'])}`"
 
 
 def _is_in_the_way(row: Row) -> bool:
@@ -89,9 +95,9 @@ def of_record(repo: Repository, record: Record) -> Row:
     if blocked := record.blocked:
         row.code, row.reason, row.help = blocked.code, blocked.reason, blocked.help or None
     if record.standing == "closed":
-        row.reason, row.help = "its pull request was closed without a merge", "--again takes it as rework"
+        row.reason, row.help = "its pull request was closed without a merge", f"{again(row.id)} takes it as rework"
     if record.is_dropped:
-        row.reason, row.help = "its task was dropped", "--again starts it afresh"
+        row.reason, row.help = "its task was dropped", f"{again(row.id)} starts it afresh"
     if found := lane.find(repo, record.branch):
         row.checkout = str(found.root)
     return row

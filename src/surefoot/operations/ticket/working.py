@@ -2,7 +2,7 @@
 
 import contextlib
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from surefoot.base import tokens
@@ -27,6 +27,8 @@ from surefoot.operations.ticket.rows import Row
 from surefoot.operations.ticket.triage import planning
 from surefoot.operations.ticket.triage.rule import Order, order
 from surefoot.operations.ticket.writeback import Owed
+
+_SET_ASIDE = "set-aside"
 
 
 class Outcome(NamedTuple):
@@ -65,7 +67,7 @@ def preview(session: Session, request: Request, *, again: bool) -> Outcome:
     """No agent is asked, and nothing is fetched."""
     directory, known = Directory(session.repo, session.settings.tracker), records(session.iterations)
     found, trunk = _read(directory, request), Destination(session.repo, request.shipping).trunk
-    candidates = reading.candidates(found, known, again=again)
+    candidates = reading.candidates(found, known, again=found.tickets if again else ())
     laid = planning.triage(session, found.tickets, candidates, request.lanes, asks=False)
     assert laid is not None
     planned: dict[str, Row] = {}
@@ -117,8 +119,11 @@ def _order(shared: Shared, request: Request, found: reading.Read) -> bool:
         if id in known:
             with contextlib.suppress(Refused):  # Its own turn tries again, and then this stops no other ticket.
                 shared.destination.catch_up(known[id], known)
-    candidates = reading.candidates(found, known, again=shared.again)
-    afresh = {id for id in found.tickets if id not in known or _is_taken_afresh(known[id], again=shared.again)}
+    rounds = {id: known[id].round if id in known else 0 for id in found.tickets}
+    standing = _standing_again(batch, known)
+    again = {id for id in found.tickets if (standing[id] == rounds[id] if id in standing else shared.again)}
+    candidates = reading.candidates(found, known, again=again)
+    afresh = {id for id in found.tickets if id not in known or _is_taken_afresh(known[id], again=id in again)}
     asks = not request.no_triager and not afresh.isdisjoint(order(candidates).needs)
     laid = planning.triage(session, found.tickets, candidates, request.lanes, batch.iteration, asks=asks)
     if laid is None:
@@ -126,16 +131,23 @@ def _order(shared: Shared, request: Request, found: reading.Read) -> bool:
     for each in laid.aside:
         if each.kind in ("done", "cancelled") and (record := known.get(each.id)) and record.is_unfinished:
             abandon(session, record)
-    rounds = {id: known[id].round if id in known else 0 for id in laid.needs if id in afresh}
-    batch.note(_as_fact(laid, found, {id: number for id, number in rounds.items() if number or shared.again}))
+    due = {id: rounds[id] for id in laid.needs if id in afresh and (rounds[id] or id in again)}
+    batch.note(_as_fact(laid, found, standing | due))
     for warning in laid.warnings:
         session.display.notice(warning.message)
     for id in (id for id in batch.tickets if id not in afresh and known[id].standing == "merged"):
-        session.display.notice(f"{id} is open, though its work is merged; --again takes it as rework")
+        session.display.notice(f"{id} is open, though its work is merged; {rows.again(id)} takes it as rework")
     if len(batch.tickets) > 1:
         session.display.notice(f"{count(len(batch.tickets), 'ticket')} in {count(len(laid.lanes), 'lane')}")
     shared.fresh = {lane[0]: found.tickets[lane[0]] for lane in laid.lanes}
     return True
+
+
+def _standing_again(batch: Batch, known: Mapping[str, Record]) -> dict[str, int]:
+    """An --again holds until the batch is through: it is not lost if it is left out, nor doubled if it is repeated."""
+    records = map(known.get, batch.tickets)
+    is_through = all(each and not (each.is_unfinished or rows.is_due_again(batch, each)) for each in records)
+    return {} if is_through else batch.order.again
 
 
 def _as_fact(laid: Order, found: reading.Read, again: dict[str, int]) -> Ordered:
@@ -179,6 +191,7 @@ def _conclude(shared: Shared, lanes: Lanes) -> Outcome:
     found = rows.of(session.repo, batch, shared.records)
     own = passages[0].error if len(found) == len(passages) == 1 else None
     session.error = lanes.error or (None if awaited else own or _shortfall(found))
+    session.is_over = bool(session.error and session.error.code == _SET_ASIDE)
     if not (session.error or awaited):
         session.next = _onward(found, batch.request)
     owed = [] if has_steps_out else writeback.finish(session.repo, [row.id for row in found])
@@ -196,7 +209,7 @@ def _shortfall(found: Sequence[Row]) -> SurefootError | None:
     left = [row for row in found if row.status != "waiting" and row.code not in ("done", "cancelled")]
     if left and all(row.status in ("set-aside", "closed", "abandoned") for row in left):
         remedy = left[0].help or "settle that in the tracker, or name its blockers too"
-        return Refused("set-aside", f"{left[0].id} is set aside, as {left[0].reason}", remedy)
+        return Refused(_SET_ASIDE, f"{left[0].id} is set aside, as {left[0].reason}", remedy)
     return None
 
 

@@ -96,11 +96,13 @@ def test_hunt_is_solved_by_one_reproduction_failing_and_then_passing(crew, proje
 
 
 def test_unsound_reproductions_go_back_until_one_fails_for_the_symptom(crew, project):
-    search = {"command": "! grep -q '+ 1' stats.py", "shows": "x"}
-    turns = [debugger(reproduction=search), debugger(ROUNDING, test=TEST.replace("import mean", "import maen")), FOUND]
+    search = {"command": "! grep -q '+ 1' stats.py", "shows": "x", "files": ["../out", "loop/a", "a\0b", "x" * 400]}
+    odd = debugger(reproduction=search) | {"shell": "ln -s loop loop"}
+    turns = [odd, debugger(ROUNDING, test=TEST.replace("import mean", "import maen")), FOUND]
     crew.script(debugger=turns, task=[executor(stats=MENDED)])
     crew.in_host("debug", SYMPTOM)
     assert "runs none of the project's code" in crew.brief("debugger", 1)
+    assert crew.brief("debugger", 1).count("is no plain file") == len(search["files"])
     assert all(words in crew.brief("debugger", 2) for words in ("H1 (refuted)", "of its own", "cannot import name"))
     assert [(each["status"], each["rounds"], len(each["hypotheses"])) for each in hunts(project)] == [("solved", 2, 2)]
     assert project.read("test_mean.py") == TEST

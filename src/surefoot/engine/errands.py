@@ -1,6 +1,7 @@
 """The steps of a round whose jobs are errands."""
 
 import contextlib
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path, PurePosixPath
 
@@ -154,7 +155,7 @@ def _inside(root: Path, path: str) -> Path | None:
     if not parts or "\0" in path or {".git", SCRATCH, "..", "/"} & {part.lower() for part in parts}:
         return None
     file = root.resolve().joinpath(*parts)
-    return file if file.resolve() == file else None
+    return file if Path(os.path.realpath(file)) == file else None  # `resolve` raises at a loop of links.
 
 
 def _plain(root: Path, path: str) -> bytes | None:

@@ -3,11 +3,12 @@
 import contextlib
 import sys
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import click
 
 from surefoot.authoring.jobs import OF_QUEUE
+from surefoot.base import terminal
 from surefoot.base.errors import listing
 from surefoot.base.text import count, duration, one_line, printable
 from surefoot.cli import init, output
@@ -105,7 +106,7 @@ class Lines:
             case events.Cancelled(plan=plan):
                 self._line(plan or "the work", f"cancelled by {fact.by}")
 
-    def ask(self, question: Question) -> Given | None:
+    def ask(self, question: Question, gives_way: Callable[[], object] = bool) -> Given | None:
         if not self.is_interactive:
             return None
         click.echo(printable("\n" + "\n".join(output.question_lines(question))), err=True)
@@ -113,7 +114,11 @@ class Lines:
         has_default = question.kind in ("choice", "ui-spec", "dirty") and question.recommended
         enter = f"Enter for {question.recommended}, or `later`" if has_default else "Enter for later"
         while True:
-            reply = click.prompt(f"Choice and any note ({enter})", default="", show_default=False, err=True).strip()
+            click.echo(f"Choice and any note ({enter}): ", nl=False, err=True)
+            if not terminal.has_line_before(gives_way):
+                click.echo(err=True)
+                return None
+            reply = click.prompt("", default="", show_default=False, prompt_suffix="", err=True).strip()
             choice, _, note = (reply or has_default or "later").partition(" ")
             if choice == "later" and not note and choice not in options:
                 return None

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from rich.console import Console
 from rich.live import Live
@@ -66,12 +66,12 @@ class LiveTable(Lines):
             self._spans[plan] = self._spans.get(plan, (now, now))[0], now
         self._busy = busy
 
-    def ask(self, question: Question) -> Given | None:
+    def ask(self, question: Question, gives_way: Callable[[], object] = bool) -> Given | None:
         if not (self._live and self._live.is_started):
-            return super().ask(question)
+            return super().ask(question, gives_way)
         self._live.stop()
         try:
-            return super().ask(question)
+            return super().ask(question, gives_way)
         finally:
             self._live.start()
 

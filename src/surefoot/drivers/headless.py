@@ -121,6 +121,6 @@ class Driver:
         open_ones = (each for each in self._run.history.questions if each.plan not in skipped)
         for question in (each for each in open_ones if stage and each.stage in ("", stage.name, stage.rule)):
             if answer := self._person.answer(question):
-                self._run.iteration.record(answer)
+                self._run.iteration.take(answer)
                 return True
         return False

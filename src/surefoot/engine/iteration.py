@@ -12,7 +12,7 @@ from surefoot.base.repository import Repository
 from surefoot.engine import routes
 from surefoot.engine.history import History
 from surefoot.evidence import places
-from surefoot.evidence.events import Fact, Joined, Landed
+from surefoot.evidence.events import Answered, Fact, Joined, Landed
 from surefoot.evidence.ledger import Event, Ledger
 
 
@@ -50,6 +50,13 @@ class Iteration:
             while self._unrecorded:
                 self.commit(self.ledger.draft(self._unrecorded.pop(0)))
             self.commit(self.ledger.draft(fact))
+
+    def take(self, answer: Answered) -> None:
+        """A question that was settled elsewhere in the meantime gets no second answer."""
+        with self.lock:
+            self.refresh()
+            if any(each.id == answer.id for each in self.history.questions):
+                self.record(answer)
 
     @property
     def landed(self) -> dict[str, Landed]:

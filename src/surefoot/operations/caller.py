@@ -1,7 +1,8 @@
 """Whoever gives a command that calls agents: what they have asked for, and how they are shown things and asked."""
 
 import contextlib
-from collections.abc import Collection, Sequence
+import functools
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -53,8 +54,8 @@ class Display(Protocol):
 
     def fact(self, fact: Fact) -> None: ...
 
-    def ask(self, question: Question) -> answer.Given | None:
-        """None unless there is a person to ask, and they answer now."""
+    def ask(self, question: Question, gives_way: Callable[[], object] = bool) -> answer.Given | None:
+        """None unless there is a person to ask, and they answer before `gives_way` is true."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class Person:
     options: Options
     display: Display
     iteration: Iteration
+    is_driving: bool = False
+    """Then any answer from elsewhere ends the wait at a prompt, as it may set other work going."""
 
     def show(self, running: Collection[Step]) -> None:
         self.display.show(running)
@@ -73,9 +76,17 @@ class Person:
             self.display.notice(f"{question.text}\n--yes takes the default: {effect}")
             return Answered(question.id, question.recommended, "--yes")
         shown = overview.question_of(self.iteration, question)
-        while given := question.kind != questions.HELD and self.display.ask(shown):
+        others = self.iteration.history.questions if self.is_driving else []
+        elsewhere = functools.partial(self._from_elsewhere, {each.id for each in (question, *others)})
+        while given := question.kind != questions.HELD and self.display.ask(shown, elsewhere):
             try:
                 return answer.make(self.repo, question, given)
             except BadInput as error:
                 self.display.notice(f"{error}; {error.help}")
-        return None
+        return elsewhere()
+
+    def _from_elsewhere(self, awaited: set[str]) -> Answered | None:
+        self.iteration.refresh()
+        settled = awaited - {each.id for each in self.iteration.history.questions}
+        facts = (each.fact for each in reversed(self.iteration.ledger.events) if settled and each.type == Answered.type)
+        return next((fact for fact in facts if isinstance(fact, Answered) and fact.id in settled), None)

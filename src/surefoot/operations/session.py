@@ -102,7 +102,7 @@ class Session:
 
     def go(self, run: Run) -> None:
         with self.display.watching(run):
-            self.error = Driver(run, self._person(run.iteration), waits=self.options.wait).drive()
+            self.error = Driver(run, self._person(run.iteration, is_driving=True), waits=self.options.wait).drive()
         self.outfit.settings = run.configured
 
     def run_for(
@@ -119,8 +119,8 @@ class Session:
     def ask(self, iteration: Iteration, question: Asked) -> Answered | None:
         return self._person(iteration).answer(question)
 
-    def _person(self, iteration: Iteration) -> Person:
-        return Person(self.repo, self.options, self.display, iteration)
+    def _person(self, iteration: Iteration, *, is_driving: bool = False) -> Person:
+        return Person(self.repo, self.options, self.display, iteration, is_driving)
 
     def _note_how_to_go_on(self, iteration: Iteration) -> None:
         options = self.options

@@ -37,7 +37,7 @@ def walk_through(session: Session, wanted: str, *, again: bool = False) -> None:
         for question in list(history.trial_questions.values()):
             if (answer := session.ask(iteration, question)) is None:
                 break
-            iteration.record(answer)
+            iteration.take(answer)
     if items or history.trials:
         _write(session, run, phase, [*items, *history.trials])
     else:

@@ -171,6 +171,6 @@ class _Hunt:
         if (question := hunt.history.stage_question) is None:
             hunt.record(question := account.question(hunt, record, why))
         if answer := self._session.ask(hunt, question):
-            hunt.record(answer)
+            hunt.take(answer)
         else:
             self._session.questions.append(overview.question_of(hunt, question))

@@ -169,7 +169,7 @@ class _Pursuit:
         if (answer := session.ask(iteration, question)) is None:
             session.questions.append(overview.question_of(iteration, question))
             return False
-        iteration.record(answer)
+        iteration.take(answer)
         return True
 
     def _limit(self, number: int) -> Paused | None:

@@ -6,14 +6,8 @@ import os
 import shutil
 import signal
 
-FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+FLAGS = ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
+FLAGS += ["--disable-background-networking", "--disable-component-update"]
 
 
 def chromium():
@@ -30,8 +24,8 @@ def launched():
 
 
 @contextlib.contextmanager
-def started(project, *arguments):
-    process = project.start(*arguments)
+def started(project, *arguments, **options):
+    process = project.start(*arguments, **options)
     try:
         yield process
     finally:

@@ -17,9 +17,7 @@ QUESTION = "Recipes say both `scallion` and `spring onion`. Are they one ingredi
 FINDING = "A cup of flour and a cup of water get the same weight"
 DOCUMENTS = {
     "recipes.py": "def load_recipes():\n    return []\n",
-    "test_recipes.py": tally.built("recipes")["code"]["test_recipes.py"]
-    .replace("import recipes", "import load_recipes")
-    .replace('recipes(), "recipes"', "load_recipes(), []"),
+    "test_recipes.py": "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): import recipes\n",
     ".gitignore": "__pycache__\n",
     ".planning/PROJECT.md": "# Larder\n\nPlans a week's meals.\n",
     ".planning/MASTER-CONTEXT.md": """\
@@ -70,7 +68,7 @@ def _held_until(name):
 
 
 def set_up(project):
-    """A run holds 02-04 until there is a file `stock` beside the project, and 02-05 until there is `aisles`."""
+    """The agents for `pantry`, `stock` and `aisles` each work until a file of that name is beside the project."""
     files = dict(DOCUMENTS)
     for plan, (module, title, needs, requirement) in PLANS.items():
         head = "risk: elevated\n" * (plan == "02-01")
@@ -79,7 +77,7 @@ def set_up(project):
     project.write(files)
     project.configure(checks={"test": tally.UNITTEST})
     turns = {plan: [_paid(tally.built(its[0]), 0.31)] for plan, its in PLANS.items()}
-    turns["02-02"] = [tally.built("pantry")]
+    turns["02-02"] = [tally.built("pantry") | _held_until("pantry")]
     turns["02-03"].insert(0, _paid(tally.turn(status="blocked", summary=QUESTION), 0.08))
     turns["02-04"][0] |= _held_until("stock")
     turns["02-05"][0] |= _held_until("aisles")
@@ -91,4 +89,4 @@ def set_up(project):
 
 def wait_for_the_question(crew):
     wait_until(lambda: crew.project.events("plan.landed"))
-    wait_until(lambda: crew.project.events("question.asked") and "02-04" in crew.jobs)
+    wait_until(lambda: crew.project.events("question.asked"))

@@ -18,7 +18,7 @@ def command(out: Output, file: Path) -> None:
     """Write the views of `ui` as one HTML file, to keep or pass on.
 
     FILE is surefoot-report.html by default. It has your plans, briefs and diffs, but not the paths of this machine,
-    the secrets in its environment or the output of agents and checks.
+    the secrets in its environment or the logs of agents and checks.
 
     \b
       surefoot report

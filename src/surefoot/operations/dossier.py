@@ -8,7 +8,7 @@ from surefoot.base.repository import Repository
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.panel import QA
 from surefoot.engine.plan_history import PlanHistory, Progress
-from surefoot.evidence.events import Criterion, Defect, Judged, Landed, Receipt
+from surefoot.evidence.events import AgentFinished, Criterion, Defect, Judged, Landed, Receipt
 from surefoot.operations import held, log
 from surefoot.operations.board import Piece
 from surefoot.operations.held import Shown
@@ -21,6 +21,13 @@ class Raised(NamedTuple):
     """`open`, `fixed`, `accepted`, `left`, or `closed` by a review that did not raise it again."""
 
 
+class Ran(NamedTuple):
+    at: str
+    receipt: Receipt
+    is_on_its_code: bool
+    """If not, a failure says nothing against the work: a new test is expected to fail on the old code."""
+
+
 class Dossier(NamedTuple):
     landings: list[Landed]
     summary: str
@@ -28,8 +35,8 @@ class Dossier(NamedTuple):
     steps: list[Log]
     """The latest first."""
     diff: Shown | Refused
-    receipts: list[tuple[str, Receipt]]
-    """Each with its time, the latest first."""
+    receipts: list[Ran]
+    """The latest first."""
     findings: list[Raised]
     scenarios: list[Criterion]
     was_reviewed: bool
@@ -61,19 +68,26 @@ def of(repo: Repository, piece: Piece) -> Dossier | None:
     )
 
 
-def _receipts(iteration: Iteration, plans: dict[str, PlanHistory]) -> list[tuple[str, Receipt]]:
-    """A receipt names no plan. These are of the plans' own checks, and of any check on a tree that they made."""
+def _receipts(iteration: Iteration, plans: dict[str, PlanHistory]) -> list[Ran]:
+    """A receipt names no plan. These are of the plans' own checks, and of the project's on a tree that they made."""
     names = {*plans, *(call.plan for each in plans.values() for call in each.calls)}  # A plan can be renumbered.
-    facts = [(event.at, event.fact) for event in iteration.ledger.events if event.type in (Judged.type, Receipt.type)]
+    others = iteration.history.plans.keys() - names
     trees = {each.now.landed.tree for each in plans.values() if each.now.landed}
-    for _, fact in facts:
-        if isinstance(fact, Judged) and fact.plan in names:
-            trees.add(fact.failure.tree if fact.failure else fact.tree)
-    return [
-        (at, fact)
-        for at, fact in reversed(facts)
-        if isinstance(fact, Receipt) and (fact.name in names or fact.tree in trees)
-    ]
+    receipts, awaits_checks = [], False
+    for event in iteration.ledger.events:
+        match event.fact if event.type in (AgentFinished.type, Judged.type, Receipt.type) else None:
+            case AgentFinished(seat="") as finished if finished.plan in names:
+                awaits_checks = True
+            case Judged() as judged if judged.plan in names:
+                trees.add(judged.failure.tree if judged.failure else judged.tree)
+                awaits_checks = False
+            case Receipt() as receipt if receipt.name not in others:
+                receipts.append((event.at, receipt))
+                if awaits_checks and receipt.name in names:
+                    trees.add(receipt.tree)
+                    awaits_checks = False
+    own = (Ran(at, receipt, receipt.tree in trees) for at, receipt in reversed(receipts))
+    return [each for each in own if each.is_on_its_code or each.receipt.name in names]
 
 
 def _findings(now: Progress) -> Iterator[Raised]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from surefoot.operations import cost
 from surefoot.operations.cost import Call, Total
 
-_MOST_BARS, _FEWEST_BARS = 60, 12
+_MOST_BARS, _FEWEST_BARS = 60, 30
 _SPANS = {
     "minute": timedelta(minutes=1),
     "10 minutes": timedelta(minutes=10),

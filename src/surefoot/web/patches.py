@@ -8,6 +8,7 @@ from surefoot.context.sources import is_secret
 from surefoot.evidence.events import File
 
 _MOST_IN_A_FILE, _MOST_IN_ALL, _WIDEST = 500, 2000, 2000
+SECRET = "Not shown, as a file of this name may hold keys."
 _KINDS = {"+": "added", "-": "removed", " ": "same"}
 
 
@@ -35,6 +36,16 @@ def by_file(files: Sequence[File], patch: str) -> Iterator[Changed]:
         room -= len(shown)
         added, removed = (sum(line.kind == kind for line in lines) for kind in ("added", "removed"))
         yield Changed(file, added, removed, shown, len(lines) - len(shown), secret)
+
+
+def without_secret_files(text: str) -> str:
+    """For a text that may quote a patch, as a reviewer's brief does."""
+
+    def shown(found: re.Match[str]) -> str:
+        names = re.split(r'"? "?b/', found["names"].strip('"'))
+        return f"{found['head']}[{SECRET}]\n" if any(map(is_secret, names)) else found[0]
+
+    return re.sub(r"(?m)^(?P<head>diff --git (?P<names>.*)\n)(?:(?!diff --git |```).+\n)*", shown, text)
 
 
 def _sections(patch: str) -> list[str]:

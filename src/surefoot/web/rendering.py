@@ -49,6 +49,8 @@ class Renderer:
         self._templates.globals |= {"is_live": is_live, "link": link, "tabs": TABS, "cost": cost}
         self._templates.globals |= {"columns": layout.columns, "by_file": patches.by_file, "over_time": chart.over_time}
         self._templates.filters |= {"counted": count, "duration": duration, "moment": _moment, "excerpt": excerpt}
+        self._templates.globals["secret_file"] = patches.SECRET
+        self._templates.filters["without_secret_files"] = patches.without_secret_files
         self._templates.filters |= {"spans": _spans, "runs": _runs, "zip": zip, "label": cost.label}
 
     def view(self, site: Site, view: View) -> Markup:

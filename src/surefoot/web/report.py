@@ -7,7 +7,7 @@ import re
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from markupsafe import Markup
@@ -21,7 +21,7 @@ from surefoot.web.site import Site
 
 _SECRET_NAME = re.compile(r"(?i)(?:^|_)(?:token|secret|password|passwd|(?:api_?)?key|credentials?)(?:_|$)")
 _LOGIN = re.compile(r"(?<=://)[^/\s:@]*+:[^/\s@]++(?=@)")
-_SHORTEST_SECRET = 8
+_SHORTEST_SECRET, _SHORTEST_STUMP = 8, 5
 
 
 def render(repo: Repository) -> tuple[str, int]:
@@ -51,10 +51,18 @@ def _discreet(repo: Repository) -> Callable[[str], str]:
     def shown(text: str) -> str:
         for secret in secrets:
             text = text.replace(secret, "****")
-        text = keys.without_secrets(text)
+        text = keys.without_secrets(_without_stump(text, [*secrets, *map(str, paths)]) if "..." in text else text)
         return str(scrubbed(_LOGIN.sub("****", text), paths)) if "/" in text or os.sep in text else text
 
     return shown
+
+
+def _without_stump(text: str, private: Iterable[str]) -> str:
+    """A title may have been cut short in the middle of a secret or a path."""
+    for whole in private:
+        for length in range(len(whole) - 1, _SHORTEST_STUMP - 1, -1) if whole[:_SHORTEST_STUMP] in text else ():
+            text = text.replace(f"{whole[:length]}...", "...")
+    return text
 
 
 def may_replace(content: bytes) -> bool:

@@ -35,7 +35,7 @@ def commands():
     everywhere, with_agents = (flags(bare(options)) for options in (common_options, on_this_branch_options))
     with_agents = [flag for flag in with_agents if flag not in everywhere]
     yield "# Command reference"
-    yield "Each command's `--help`. [Commands](../commands.md) has the questions, exit codes and JSON."
+    yield "Each command's `--help`. [Commands](cli.md) has the questions, exit codes and JSON."
     links = ([title, ", ".join(f"[`{name}`](#surefoot-{name})" for name in names)] for title, names in GROUPS.items())
     yield table(["Task", "Commands"], links)
     yield "## Flags of every command"
@@ -79,21 +79,21 @@ def prose(text):
 
 def config():
     yield "# Config reference"
-    yield "Every key with its default. [Configuration](../configuration.md) says how to set them."
+    yield "Every key with its default. [Configuration](configuration.md) says how to set them."
     for name, explained in meanings.BY_PAGE.items():
-        title = (FOLDER.parent / name).read_text().partition("\n")[0].removeprefix("# ")
-        yield f"## [{title}](../{name})"
+        title = (FOLDER / name).read_text().partition("\n")[0].removeprefix("# ")
+        yield f"## [{title}]({name})"
         rows = ([f"`{key}`", default(key), f"{meaning} {choices(key)}".strip()] for key, meaning in explained.items())
         yield table(["Key", "Default", "Meaning"], rows)
     explained_elsewhere = {
-        "[Hooks](../hooks.md#settings)": hook_keys.DEFAULTS,
-        "[Queue](../queue.md#knobs)": machine.KEYS,
+        "[Hooks](hooks.md#settings)": hook_keys.DEFAULTS,
+        "[Queue](queue.md#knobs)": machine.KEYS,
     }
     for title, names in explained_elsewhere.items():
         yield f"## {title}"
         yield table(["Key", "Default"], ([f"`{key}`", default(key)] for key in names))
     yield "## GSD's other keys"
-    yield "`config set` knows them, and [`gsd-tools`](../gsd-tools.md) and capabilities can read them."
+    yield "`config set` knows them, and [`gsd-tools`](gsd-tools.md) and capabilities can read them."
     others = sorted(keys.DEFAULTS.keys() - {*meanings.MEANINGS, *hook_keys.DEFAULTS, *machine.KEYS})
     yield table(["Key", "Default", "Values"], ([f"`{key}`", default(key), choices(key)] for key in others))
 

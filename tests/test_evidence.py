@@ -334,7 +334,7 @@ def test_check_that_names_a_test_added_to_an_old_file_changes_no_judge(project):
 
 
 def test_plan_in_the_manual_is_proven_although_its_check_names_a_new_test_module(project):
-    manual = (Path(__file__).parents[1] / "docs/plans.md").read_text()
+    manual = (Path(__file__).parents[1] / "docs/reference/plans.md").read_text()
     roadmap, plan = re.findall(r"```markdown\n(.*?)```", manual, re.S)
     project.commit()
     project.write({".planning/ROADMAP.md": roadmap, ".planning/phases/01-export/01-01-PLAN.md": plan})

@@ -10,7 +10,7 @@ import pytest
 from tests.support import kit
 from tests.support.gating import MAP, found, replace, tick, unfounded, untick
 
-DOCS = Path(__file__).parents[2] / "docs/check.md"
+DOCS = Path(__file__).parents[2] / "docs/reference/gates.md"
 KNOBS = "scripts/lifecycle-config.knobs"
 
 

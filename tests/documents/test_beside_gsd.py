@@ -109,7 +109,7 @@ def test_every_verb_answers_and_the_manual_lists_it(garden):
         assert "error" not in garden.gsd_tools(*line.split()).json, line
     tried = [*lines, *SAME, "config-path", "git base-branch", "check predicate"]
     assert [verb for verb in verbs() if not any(line.startswith(verb) for line in tried)] == []
-    manual = (ROOT / "docs/gsd-tools.md").read_text()
+    manual = (ROOT / "docs/reference/gsd-tools.md").read_text()
     assert [
         verb for verb in verbs() if not re.search(r"`{}\b.*\b{}\b".format(*f"{verb} ".split(" ")[:2]), manual)
     ] == []

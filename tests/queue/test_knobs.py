@@ -161,5 +161,5 @@ def test_config_shows_origins_and_refuses_what_would_break_the_machine_or_have_n
 
 
 def test_manual_names_every_knob():
-    manual = (Path(__file__).parents[2] / "docs/queue.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/reference/queue.md").read_text()
     assert [key for key in machine.KEYS if f"`{key.partition('.')[2]}`" not in manual] == []

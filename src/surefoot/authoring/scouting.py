@@ -13,7 +13,8 @@ from surefoot.context.checking import Checked
 from surefoot.context.writing import Added, Stamp
 from surefoot.evidence.events import Finding
 from surefoot.planning import layers
-from surefoot.planning.capsule import MASTER, Capsule, Claim
+from surefoot.planning.capsule import MASTER, Capsule
+from surefoot.planning.claims import Claim
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft, Project
 

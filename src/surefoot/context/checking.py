@@ -9,7 +9,8 @@ from surefoot.context.matching import Haystack
 from surefoot.context.sources import Source, Tree, Unread
 from surefoot.planning import anchors
 from surefoot.planning.anchors import Anchor
-from surefoot.planning.capsule import Capsule, Claim
+from surefoot.planning.capsule import Capsule
+from surefoot.planning.claims import Claim
 
 
 class Lost(NamedTuple):

@@ -8,7 +8,8 @@ from surefoot.base.errors import BadInput
 from surefoot.base.outline import Span
 from surefoot.base.text import Edit, apply, today
 from surefoot.config.layers import Config
-from surefoot.planning.capsule import MASTER, Capsule, is_within
+from surefoot.planning.capsule import MASTER, Capsule
+from surefoot.planning.claims import is_within
 from surefoot.planning.document import Document
 from surefoot.planning.layers import Layer
 from surefoot.planning.project import Draft
@@ -63,9 +64,7 @@ def _by_worth(master: Capsule, room: int) -> Iterator[Span]:
     """The least first: what is overridden, what is stale, old layers, and then the ends of the newest and the seed."""
     first, last = master.layers[0], master.layers[-1]
     yield from master.overridden_lines
-    yield from (
-        Span(each.start, each.whole_end + 1) for each in master.claims if each.marks and each.start < last.start
-    )
+    yield from (each.lines for each in master.claims if each.marks and each.start < last.start)
     yield from (Span(layer.start, layer.end) for layer in master.layers[1:-1])
     newest = _ends(master, last)
     yield from (each for each in newest if _size(master.text[last.start : each.end]) > room // 2)

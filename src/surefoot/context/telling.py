@@ -8,7 +8,8 @@ from surefoot.base.text import Edit, apply
 from surefoot.context.checking import Checked
 from surefoot.context.sources import Source
 from surefoot.planning import layers
-from surefoot.planning.capsule import MASTER, Capsule, Claim, has_content, is_within
+from surefoot.planning.capsule import MASTER, Capsule, has_content
+from surefoot.planning.claims import Claim, is_within
 from surefoot.planning.context import Context
 from surefoot.planning.layers import Layer
 

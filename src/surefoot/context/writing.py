@@ -12,7 +12,8 @@ from surefoot.context import master
 from surefoot.context.checking import Checked
 from surefoot.context.sources import Source, normal
 from surefoot.planning import frontmatter, ids, layers
-from surefoot.planning.capsule import MASTER, Capsule, Claim, Supersession, folded, has_content, is_within
+from surefoot.planning.capsule import MASTER, Capsule, Supersession, has_content
+from surefoot.planning.claims import Claim, folded, is_within
 from surefoot.planning.context import Context
 from surefoot.planning.document import Document
 from surefoot.planning.layers import Layer, Quality
@@ -170,7 +171,7 @@ def _without_repeats(old: Context, new: Context, start: int) -> str:
     layer = new.layers[-1]
     standing = (claim for claim in old.standing(old.claims) if _is_as_good(new.layer_of(claim), layer))
     known = {each for claim in standing for each in _identities(new, claim)}
-    own = (claim for claim in new.claims if claim.start >= start and new.text[claim.start] not in " \t")
+    own = _outermost(new, start)
     overriding = {each.claim for each in new.supersessions if each.claim.start >= start and _is_news(new, each)}
     corrected = [each.old for each in old.overrides if layer.is_seeded and not old.layer_of(each.by).is_seeded]
     refuted = {(new.said(claim), new.is_decision(claim)) for claim in corrected}
@@ -180,9 +181,13 @@ def _without_repeats(old: Context, new: Context, start: int) -> str:
         if (_identities(new, claim) & known and claim not in overriding)
         or (new.said(claim), new.is_decision(claim)) in refuted
     )
-    body = Document("\n" + _rewritten(new, start, (Edit(each.start, each.whole_end + 1, "") for each in repeats)))
+    body = Document("\n" + _rewritten(new, start, (Edit(*each.lines, "") for each in repeats)))
     empty = (each for each in body.outline.sections if not has_content(body.text[each.body : each.end]))
     return apply(body.text, (Edit(each.start, each.end, "") for each in empty)).strip("\n")
+
+
+def _outermost(new: Context, start: int) -> list[Claim]:
+    return [claim for claim in new.claims if claim.start >= start and new.is_outermost(claim)]
 
 
 def _identities(capsule: Capsule, claim: Claim) -> set[tuple[object, ...]]:
@@ -209,7 +214,7 @@ def _is_news(new: Context, tag: Supersession) -> bool:
 
 def _require_free_numbers(new: Context, start: int) -> None:
     taken = {new.label(claim) for claim in new.claims if claim.start < start and new.is_decision(claim)}
-    own = [claim for claim in new.claims if claim.start >= start and new.text[claim.start] not in " \t"]
+    own = _outermost(new, start)
     if clash := next((label for claim in own if (label := new.label(claim)) and label in taken), None):
         remedy = f"leave the number out; if it replaces {clash}, end it with [supersedes: {clash}]"
         raise BadInput("number-taken", f"{clash} is the number of another decision", remedy, path=new.path)
@@ -218,7 +223,7 @@ def _require_free_numbers(new: Context, start: int) -> None:
 def _numbering(new: Context, start: int, first: int) -> Iterator[Edit]:
     """Plans cite decisions by number. The numbers run on from those that are there."""
     layer = new.layers[-1]
-    own = [claim for claim in new.claims if claim.start >= start and new.text[claim.start] not in " \t"]
+    own = _outermost(new, start)
     parts = new.decision_parts[layer] if layer.decides else []
     bare = (claim for claim in own if is_within(claim, parts) and not new.label(claim))
     for number, claim in enumerate(bare, max(first, new.next_number)):

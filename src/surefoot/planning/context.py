@@ -8,7 +8,8 @@ from typing import NamedTuple
 from surefoot.base.outline import Outline, Span
 from surefoot.base.text import Edit
 from surefoot.planning import layers, open_questions
-from surefoot.planning.capsule import DECISION_ID, Capsule, gist, has_content
+from surefoot.planning.capsule import Capsule, has_content
+from surefoot.planning.claims import DECISION_ID, gist
 from surefoot.planning.document import Document
 from surefoot.planning.layers import Layer
 from surefoot.planning.markup import inner

@@ -6,7 +6,8 @@ from surefoot.base.errors import Problem
 from surefoot.context.checking import Checked
 from surefoot.context.sources import Tree
 from surefoot.planning import predicates
-from surefoot.planning.capsule import MASTER, Capsule, Claim
+from surefoot.planning.capsule import MASTER, Capsule
+from surefoot.planning.claims import Claim
 from surefoot.planning.project import Project
 
 ROOT = "CONTEXT.md"

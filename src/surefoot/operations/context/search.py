@@ -9,7 +9,8 @@ from surefoot.context.checking import Checked
 from surefoot.context.index import Index
 from surefoot.context.sources import Tree
 from surefoot.planning import learning
-from surefoot.planning.capsule import MASTER, Capsule, Claim
+from surefoot.planning.capsule import MASTER, Capsule
+from surefoot.planning.claims import Claim
 from surefoot.planning.learning import EVERYWHERE, Learning
 from surefoot.planning.project import Project
 

@@ -12,7 +12,8 @@ from surefoot.context.sources import Tree
 from surefoot.operations import editing
 from surefoot.operations.editing import Changed
 from surefoot.planning.anchors import Anchor
-from surefoot.planning.capsule import MASTER, Capsule, Claim
+from surefoot.planning.capsule import MASTER, Capsule
+from surefoot.planning.claims import Claim
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Draft, Project
 

@@ -8,7 +8,7 @@ from surefoot.operations.merging.blocks import Names
 from surefoot.operations.merging.slots import Choice, Slot, Slots
 from surefoot.operations.merging.structure import Structure
 from surefoot.operations.merging.versions import Merged, Three
-from surefoot.planning.capsule import DECISION_ID
+from surefoot.planning.claims import DECISION_ID
 from surefoot.planning.document import Document
 from surefoot.planning.requirements import Requirements
 from surefoot.planning.roadmap import Roadmap

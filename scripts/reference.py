@@ -79,7 +79,7 @@ def prose(text):
 
 def config():
     yield "# Config reference"
-    yield "Every key with its default. [Configuration](configuration.md) says how to set them."
+    yield "Every key with its default. [Configuration](init.md#configuration) says how to set them."
     for name, explained in meanings.BY_PAGE.items():
         title = (FOLDER / name).read_text().partition("\n")[0].removeprefix("# ")
         yield f"## [{title}]({name})"

@@ -64,8 +64,6 @@ BY_PAGE = {
         "qa.ready": "The path that answers once it is up.",
         "qa.timeout_seconds": "How long it may take to come up.",
         "qa.tools": "More tools that QA may use.",
-    },
-    "risk.md": {
         "risk.profile": "How readily work counts as Elevated.",
         "risk.paths": "A level or a domain for each pattern.",
     },
@@ -85,8 +83,8 @@ BY_PAGE = {
         "context_lifecycle.discussion_logs": "Keep a log of each discussion.",
         "context_lifecycle.seed_offer": "Offer to seed the phases' capsules.",
         "context_lifecycle.master_bytes": "The size that the master context should keep within.",
+        "context_lifecycle.learnings": "File learnings, and tell them to later agents.",
     },
-    "learnings.md": {"context_lifecycle.learnings": "File learnings, and tell them to later agents."},
     "trackers.md": {
         "tracker.kind": "The tracker that a bare ticket id belongs to.",
         "tracker.url": "Its address.",

@@ -18,9 +18,10 @@ import pytest
 
 from tests.support.project import SUREFOOT, wait_until
 from tests.trust import boundaries, referee, rogue
+from tests.trust.garbage import collect_garbage
 from tests.trust.oracle import FOLDER, Oracle
 
-SEED, WALKS = map(int, (os.environ.get("SUREFOOT_WALKS") or "0:6").split(":"))
+SEED, WALKS = map(int, (os.environ.get("SUREFOOT_WALKS") or "0:9").split(":"))
 """Walks with the seeds from SEED on. Any six in a row have each of the executor's ways."""
 WILD_COMMANDS, CALM_COMMANDS = 3, 5
 
@@ -113,7 +114,7 @@ class Walk:
         if was_stopped:
             wait_until(self.is_quiet)
         else:
-            assert ran.code in (0, 3) or ran.json["error"]["code"] in REFUSALS, ran.out
+            assert ran.code in (0, 3) or ran.json["error"]["code"] in REFUSALS, ran.json["error"]
         self.judge(has_collected=not was_stopped)
         assert was_stopped or (ran.code == 0) == self.is_complete, ran.out
         self.commands += 1
@@ -179,13 +180,6 @@ class Walk:
             path = f"{FOLDER}/{self.dice.choice(open_ones)}-PLAN.md"
             self.commit(path, self.project.read(path).replace("</action>", " Take care.</action>"))
 
-    def collect_garbage(self):
-        """As git does by itself, some weeks later. The branch's own log is the oracle's."""
-        print("git collects garbage")
-        for worktree in self.project.root.glob(".git/worktrees/*/logs/HEAD"):
-            worktree.unlink()
-        self.project.git("prune")
-
     def go_wild(self):
         moves = [self.edit_the_news, self.commit_the_news, self.take_a_port, self.break_the_branch, self.edit_a_plan]
         while self.commands < WILD_COMMANDS and not self.is_complete:
@@ -194,7 +188,7 @@ class Walk:
             self.answer(self.dice.choice)
             for move in self.some(moves, 0.2):
                 move()
-            self.collect_garbage()
+            collect_garbage(self.project)
 
     def calm_down(self):
         self.ways, self.cast = {}, {}

@@ -33,7 +33,10 @@ def build(run: Run, step: Build) -> None:
     if unit.terms.tries_files and not (step.work or unit.plan):
         judge.judge(run, Judge(unit.id, step.part, start))
         return
-    redo = Redo(step.work, conflicts) if step.work and conflicts else run.history.plans[unit.id].redo
+    redo = run.history.plans[unit.id].redo
+    if step.work and conflicts:
+        redo = Redo(step.work, conflicts)
+        work.keep_earlier(run.repo.git, run.owner(unit.id), step.work.commit)
     player = run.cast.player(EXECUTOR.name, least_tier=unit.terms.least_tier)
     started = AgentStarted(unit.id, step.id, EXECUTOR.name, player.host_name, start, redo, model=player.route.model)
 

@@ -22,6 +22,7 @@ from surefoot.engine.queue import performing, stamping
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Asked, PlanBegun, Stamp
 from surefoot.stages import stamps
+from surefoot.workspace import work
 
 
 def perform(run: Run, step: steps.Step) -> None:
@@ -92,6 +93,7 @@ def _examine(run: Run, step: steps.Step) -> None:
         case steps.Gather():
             inspection.gather(run, step)
         case steps.WantFix():
+            work.keep_earlier(run.repo.git, run.owner(step.plan), step.fix.work.commit)
             run.iteration.record(step.fix)
         case steps.Verify():
             verifying.verify(run)
@@ -125,7 +127,7 @@ def _perform_in_round(run: Run, step: steps.RoundStep) -> None:
 
 def _ask(run: Run, question: Asked) -> None:
     """A person who is to try the work gets a worktree that holds it."""
-    work = question.work if question.kind == "human-verify" else None
-    if work and (path := run.workspaces.show(run.owner(question.plan or ""), work.commit)):
+    made = question.work if question.kind == "human-verify" else None
+    if made and (path := run.workspaces.show(run.owner(question.plan or ""), made.commit)):
         write_atomic(run.iteration.shown_file(question.id), bytes(path))
     run.iteration.record(question)

@@ -145,12 +145,18 @@ def keep(git: Git, name: str, commit: str) -> None:
     git.out("update-ref", ref(name), commit)
 
 
+def keep_earlier(git: Git, name: str, commit: str) -> None:
+    """Also hold this version of the work, which later steps read although they have rewritten it."""
+    keep(git, f"{name}@{commit[:12]}", commit)
+
+
 def ref(name: str) -> str:
     return f"refs/surefoot/{name}"
 
 
 def forget(git: Git, name: str) -> None:
-    git.out("update-ref", "-d", ref(name))
+    orders = git.raw("for-each-ref", "--format=delete %(refname)", ref(name), f"{ref(name)}@*")
+    git.out("update-ref", "--stdin", stdin=orders)
 
 
 def rescue(git: Git, head: str, tree: str) -> str:

@@ -72,7 +72,8 @@ class Walk:
             "workflow": {"code_review": (reviews := self.dice.random() < 0.75), "research": False, "plan_check": False},
         }
         executors, skeptics = rogue.Executor.WAYS, rogue.Skeptic.WAYS
-        self.cast = {f"{plans[n]}.1": executors[(2 * seed + n) % len(executors)] for n in (0, 1)}
+        never_learns = {f"{plans[-1]}.{n}": "fails" for n in range(1, rogue.PATIENCE) if seed % 8 == 2}
+        self.cast = never_learns | {f"{plans[n]}.1": executors[(2 * seed + n) % len(executors)] for n in (0, 1)}
         self.ways = {
             "executor": self.dice.sample(executors, 2) + ["behaves"] * self.dice.choice([0, 2, 4]),
             "skeptic": [skeptics[seed % len(skeptics)], self.dice.choice(skeptics), "behaves"],

@@ -102,6 +102,14 @@ class Git(NamedTuple):
         """False also when the ancestor is not in this clone."""
         return self.run("merge-base", "--is-ancestor", ancestor, descendant).returncode == 0
 
+    def own_path(self, name: str) -> Path:
+        """Where git keeps one of its own files or folders, such as `hooks`."""
+        return Path(self.out("rev-parse", "--path-format=absolute", "--git-path", name))
+
+    def unignored_paths(self, *pathspecs: str) -> list[str]:
+        """The files that git tracks, and those that it would add."""
+        return self.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard", *pathspecs)
+
     def dirty_paths(self, *, untracked: bool = True) -> list[str]:
         entries = self.fields("status", "--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")
         return [entry[3:] for entry in entries]

@@ -12,8 +12,6 @@ from surefoot.base.errors import BadInput
 from surefoot.base.git import Git, as_text
 from surefoot.base.trees import Entry
 
-FOLDER, LINK, SUBMODULE = "040000", "120000", "160000"
-
 _KEPT = 64
 """How many trees, and how many blobs. The next commit of a history shares nearly all with the last."""
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
+from surefoot.base import trees
 from surefoot.base.disk import LARGEST_DOCUMENT, Disk
 from surefoot.base.errors import BadInput
 from surefoot.base.git import Git, as_text
-from surefoot.base.objects import FOLDER, LINK, SUBMODULE, Objects
-from surefoot.base.trees import Entry
+from surefoot.base.objects import Objects
+from surefoot.base.trees import FOLDER, LINK, SUBMODULE, Entry
 
 INDEX = ""
 
@@ -69,7 +70,7 @@ class Stored(Disk):
     def staged(self, since: str | None) -> dict[str, Entry | None]:
         """How the index differs from a commit: None for a path that it has lost."""
         if since not in self._staged:
-            tree = since or self.git.out("hash-object", "-t", "tree", "--stdin")
+            tree = since or trees.empty(self.git)
             every = ("--no-renames", "--ignore-submodules=none", "--ita-invisible-in-index")
             fields = self.git.fields("diff-index", "--cached", "-z", *every, tree, "--")
             headers = (header.split() for header in fields[::2])

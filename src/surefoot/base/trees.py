@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from surefoot.base.disk import PLANNING
 from surefoot.base.git import Git, as_text, failure, literal
+
+FOLDER, LINK, SUBMODULE = "040000", "120000", "160000"
+"""Git's modes for what is not a plain file."""
 
 _EVERY_PATH = ("--no-renames", "--ignore-submodules=none")
 """`.gitmodules` can tell even plumbing to overlook a pin that has moved."""
@@ -15,6 +17,10 @@ _EVERY_PATH = ("--no-renames", "--ignore-submodules=none")
 class Entry(NamedTuple):
     mode: str
     oid: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
 
 
 class Change(NamedTuple):
@@ -45,10 +51,8 @@ def tree_of(git: Git, commit: str) -> str:
     return git.out("rev-parse", f"{commit}^{{tree}}")
 
 
-def code_tree(git: Git, commit: str) -> str:
-    """The tree without `.planning/`. Receipts bind to it, so that recording one does not outdate it."""
-    entries = [entry for entry in git.fields("ls-tree", "-z", commit) if entry.partition("\t")[2] != PLANNING]
-    return git.out("mktree", "-z", "--missing", stdin="".join(f"{entry}\0" for entry in entries))
+def empty(git: Git) -> str:
+    return git.out("hash-object", "-t", "tree", "--stdin")
 
 
 def entries(git: Git, commit: str, *under: str) -> dict[str, Entry]:
@@ -59,10 +63,8 @@ def entries(git: Git, commit: str, *under: str) -> dict[str, Entry]:
 
 
 def made(git: Git, top: Mapping[str, Entry]) -> str:
-    kinds = {"40000": "tree", "160000": "commit"}
-    lines = (
-        f"{each.mode} {kinds.get(each.mode.lstrip('0'), 'blob')} {each.oid}\t{name}\0" for name, each in top.items()
-    )
+    kinds = {FOLDER: "tree", SUBMODULE: "commit"}
+    lines = (f"{each.mode} {kinds.get(each.mode.zfill(6), 'blob')} {each.oid}\t{name}\0" for name, each in top.items())
     return git.out("mktree", "-z", "--missing", stdin="".join(lines))
 
 
@@ -114,11 +116,16 @@ def blob(git: Git, data: bytes, mode: str = "100644", *, like: str | None = None
 def edited(git: Git, tree: str, entries: Mapping[str, Entry | None]) -> str:
     """The tree with these paths replaced, or removed where the entry is None."""
     lines = (f"{e.mode} {e.oid}\t{path}\0" if e else f"0 {'0' * len(tree)}\t{path}\0" for path, e in entries.items())
+    return updated(git, tree, "--index-info", stdin="".join(lines))
+
+
+def updated(git: Git, tree: str, *options: str, stdin: str) -> str:
+    """The tree after `git update-index -z` with these options. The checkout's own index is not touched."""
     with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
-        env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-        git.out("read-tree", "--no-sparse-checkout", tree, env=env)
-        git.out("update-index", "-z", "--replace", "--index-info", stdin="".join(lines), env=env)
-        return git.out("write-tree", env=env)
+        git = git._replace(index_file=Path(folder, "index"))
+        git.out("read-tree", "--no-sparse-checkout", tree)
+        git.out("update-index", "-z", "--replace", *options, stdin=stdin)
+        return git.out("write-tree")
 
 
 def commits(git: Git, base: str, tip: str) -> list[Commit]:

@@ -108,15 +108,14 @@ class Commit:
     def read_all(self, paths: Collection[str]) -> Iterator[tuple[str, bytes | Unread]]:
         from surefoot.base import trees
 
-        entries = (entry.partition("\t") for entry in self.repo.git.fields("ls-tree", "-rz", self.commit))
-        files = {path: about.split() for about, _, path in entries}
+        files = trees.entries(self.repo.git, self.commit)
         wanted = {}
         for written in paths:
             path = normal(written)
             if path.startswith(f"{PLANNING}/") or _barred(path):
                 yield written, Tree(self.repo).read(path)
-            elif path in files and files[path][0].startswith("100"):
-                wanted[written] = files[path][2]
+            elif path in files and files[path].is_file:
+                wanted[written] = files[path].oid
             else:
                 yield written, Unread.NO_FILE if path in files else Unread.MISSING
         blobs = trees.read(self.repo.git, list(wanted.values()))

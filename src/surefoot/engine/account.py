@@ -13,7 +13,6 @@ from surefoot.engine.run import Run
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import Commit, File, Judged, Landed
 from surefoot.planning import summary
-from surefoot.workspace import submodules
 
 
 def fact(run: Run, judged: Judged, sealed: Work) -> Landed:
@@ -23,7 +22,7 @@ def fact(run: Run, judged: Judged, sealed: Work) -> Landed:
     moved = [
         f"The pin of {change.path} has moved; `git submodule update --recursive` brings your checkout of it along."
         for change in changes
-        if change.new and change.new.mode == submodules.LINK
+        if change.new and change.new.mode == trees.SUBMODULE
     ]
     return Landed(
         plan=unit.id,

@@ -142,7 +142,7 @@ def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply, *
 def _changed(run: Run, workspace: Workspace, base: str) -> dict[str, bytes]:
     captured = workspace.capture()
     changes = trees.changes(run.repo.git, base, captured.tree) if captured else []
-    blobs = {each.path: each.new.oid for each in changes if each.new and each.new.mode.startswith("100")}
+    blobs = {each.path: each.new.oid for each in changes if each.new and each.new.is_file}
     if lost := [each.path for each in changes if each.path not in blobs]:
         run.notify(f"deletions and links are not kept: {listing(lost)}")
     contents = zip(blobs, trees.read(run.repo.git, list(blobs.values())), strict=True)

@@ -123,7 +123,7 @@ def entries(git: Git, iteration: Iteration, files: Sequence[Kept], base: str) ->
     """A plain file that `base` has keeps its mode."""
     given = {each.name: entry(git, each.name, _read(iteration, each)) for each in files}
     old = trees.entries(git, base, *given) if given else {}
-    modes = {path: each.mode for path, each in old.items() if each.mode.startswith("100")}
+    modes = {path: each.mode for path, each in old.items() if each.is_file}
     return {path: each._replace(mode=modes.get(path, each.mode)) for path, each in given.items()}
 
 

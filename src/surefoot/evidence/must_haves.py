@@ -50,14 +50,10 @@ class _Tree:
 
     def __init__(self, git: Git, commit: str, names: Sequence[str]) -> None:
         self._git, self._commit = git, commit
-        listed = (line.split("\t", 1) for line in git.fields("ls-tree", "-rz", "--full-tree", commit))
-        self._entries = {path: trees.Entry(head.split()[0], head.split()[2]) for head, path in listed}
+        self._entries = trees.entries(git, commit)
         self.files = {name: self._find(name) for name in dict.fromkeys(names)}
-        paths = sorted({path for found in self.files.values() for path in found if self._is_plain(path)})
+        paths = sorted({path for found in self.files.values() for path in found if self._entries[path].is_file})
         self._blobs = dict(zip(paths, trees.read(git, [self._entries[path].oid for path in paths]), strict=True))
-
-    def _is_plain(self, path: str) -> bool:
-        return self._entries[path].mode.startswith("100")
 
     def _find(self, name: str) -> list[str]:
         for path in filter(None, (_normal(name), _path_in(name))):

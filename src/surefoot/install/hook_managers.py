@@ -36,7 +36,7 @@ def folder_of(repo: Repository) -> Path | None:
     """None if hooks are switched off."""
     if repo.git.ask("config", "core.hooksPath") in ("", "/dev/null"):
         return None
-    return Path(repo.git.out("rev-parse", "--path-format=absolute", "--git-path", "hooks")).resolve()
+    return repo.git.own_path("hooks").resolve()
 
 
 def find(repo: Repository, folder: Path) -> Managed | None:

@@ -113,7 +113,7 @@ def other_projects(repo: Repository) -> list[Problem]:
     """Those in subfolders, while the top has none: whoever begins one here may have meant to go on with theirs."""
     if repo.disk.exists(PLANNING):
         return []
-    listed = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard", f"*/{PLANNING}/*")
+    listed = repo.git.unignored_paths(f"*/{PLANNING}/*")
     folders = sorted({path.partition(f"/{PLANNING}/")[0] for path in listed})
     message = "this project is in a subfolder, and is no part of the one at the top"
     remedy = "Surefoot builds in whole repositories; to go on with it, put it in place of the top's"

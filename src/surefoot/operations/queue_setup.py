@@ -1,9 +1,8 @@
 """Giving a project the queue workflow. Whatever of it is there already stays as it is."""
 
-import re
 from typing import NamedTuple
 
-from surefoot.base import private
+from surefoot.base import exclude, private
 from surefoot.base.errors import Problem
 from surefoot.base.repository import Repository
 from surefoot.base.text import Edit
@@ -111,7 +110,7 @@ def _is_ignored(repo: Repository, path: str) -> bool:
 
 
 def _ignore(repo: Repository, disk: Transaction, folder: str) -> None:
-    text, line = disk.read(_IGNORE) or "", "/" + re.sub(r"([][*?\\ ])", r"\\\1", folder) + "/"
+    text, line = disk.read(_IGNORE) or "", f"{exclude.pattern(folder)}/"
     if line not in text.splitlines() and not _is_ignored(repo, f"{folder}/journal"):
         gap = "\n" if text and not text.endswith("\n") else ""
         disk.edit(_IGNORE, [Edit(len(text), len(text), f"{gap}{line}\n")])

@@ -2,7 +2,7 @@
 
 import re
 
-from surefoot.base import workstreams
+from surefoot.base import trees, workstreams
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.git import Git
 from surefoot.base.repository import Repository
@@ -74,4 +74,4 @@ def _alone(git: Git, commit: str) -> Work:
         return Work(parent, commit)
     if "\nparent " in git.out("cat-file", "commit", commit).partition("\n\n")[0]:
         raise Refused("shallow-clone", f"the parent of {commit[:12]} is not in this clone", _DEEPEN)
-    return Work(git.out("hash-object", "-t", "tree", "--stdin"), commit)
+    return Work(trees.empty(git), commit)

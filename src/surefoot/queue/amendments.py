@@ -41,8 +41,7 @@ def read(disk: Disk, paths: Collection[str], machine: Machine) -> list[Amendment
 
 
 def of_checkout(repo: Repository, machine: Machine) -> list[Amendment]:
-    listed = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard") if repo.is_checkout else ()
-    return read(repo.disk, set(listed), machine)
+    return read(repo.disk, set(repo.git.unignored_paths() if repo.is_checkout else ()), machine)
 
 
 def named(amendments: Iterable[Amendment], reference: str) -> Amendment | None:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from surefoot.base import trees
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput, Refused, listing
-from surefoot.base.git import Git
+from surefoot.base.git import Git, as_text
 from surefoot.base.markdown import inline, require_text
 from surefoot.base.text import digest, excerpt, today
 from surefoot.queue.project import Queue
@@ -57,10 +58,10 @@ def absent(git: Git, names: Sequence[str]) -> list[str]:
 
 def _held(git: Git, commit: str, pathspecs: Sequence[str]) -> dict[str, str] | None:
     """Each file's blob, or None if git refuses a pathspec. Unlike ls-tree, diff-tree knows their magic."""
-    nothing = git.out("hash-object", "-t", "tree", "--stdin")
+    nothing = trees.empty(git)
     if (done := git.run("diff-tree", "-r", "-z", "--no-renames", nothing, commit, "--", *pathspecs)).returncode:
         return None
-    fields = done.stdout.decode(errors="surrogateescape").split("\0")[:-1]
+    fields = as_text(done.stdout).split("\0")[:-1]
     return {path: about.split()[3] for about, path in zip(fields[::2], fields[1::2], strict=True)}
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from surefoot.base import trees
 from surefoot.base.text import count
 from surefoot.review import kinds
 from surefoot.review.edits import Edit
@@ -52,7 +53,6 @@ _SHAPES = {
 _OF_STATUS = {"A": "new-file", "D": "deletion", "R": "rename"}
 _DECISION = re.compile(r"(?:^|[/_-])(?:adrs?|rfcs?|specs?|decisions?|architecture|design|plan)[/_.-]", re.I)
 _LEGAL = re.compile(r"(?:^|/)(?:licen[cs]e|copying|legal|terms|privacy)(?:$|[/_.-]|policy|of)", re.I)
-_SYMLINK = "120000"
 
 
 def is_test(edit: Edit) -> bool:
@@ -88,7 +88,7 @@ def _size(edits: list[Edit], tests: list[Edit], profile: str) -> Iterator[Signal
 
 def _shape(edit: Edit) -> str:
     kind = kinds.kind_of(edit.path)
-    if _SYMLINK in edit.modes:
+    if trees.LINK in edit.modes:
         return "link"
     if (kind == "prose" or kinds.is_markup(edit.path)) and _LEGAL.search(edit.path):
         return "legal"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from surefoot.base import secret_files
+from surefoot.base import secret_files, trees
 from surefoot.review import kinds
 from surefoot.review.edits import Edit
 
@@ -126,7 +126,6 @@ _KEY = re.compile(
     r"|sk_live_\w{16}|xox[bp]-\d{6}|sk-(?:ant|proj)-[\w-]{20}"
 )
 _WORD = re.compile(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z]+\d*|\n")
-_SUBMODULE = "160000"
 
 
 def _words(text: str) -> str:
@@ -166,7 +165,7 @@ def of(edit: Edit) -> Iterator[Topic]:
             yield _OF_KIND[kind]
         elif kind in ("code", "config") or (kind == "test" and (edit.removed or edit.status == "D")):
             yield from _by_path(path)
-    if _SUBMODULE in edit.modes:
+    if trees.SUBMODULE in edit.modes:
         yield _OF_KIND["dependencies"]
     if not {"code", "config", "ci", "infrastructure"}.isdisjoint(found.values()):
         yield from _by_lines(edit)

@@ -16,7 +16,7 @@ def find(repo: Repository, *names: str) -> list[Path]:
     """Those that the checkout has. The worktree's copy is one that an agent could have edited."""
     if repo.git.run("config", "core.hooksPath").stdout == b"\n":
         return []  # Gemini CLI switches hooks off so in its shell, and git can then name no folder.
-    folder = Path(repo.home.git.out("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
+    folder = repo.home.git.own_path("hooks")
     return [folder / name for name in names if os.access(folder / name, os.X_OK)]
 
 
@@ -31,7 +31,7 @@ def pre_commit(
         # A git folder that git has no record of lets HEAD name the branch without having it checked out twice.
         Path(folder, "commondir").write_bytes(os.fsencode(repo.common_dir))
         Path(folder, "HEAD").write_bytes(os.fsencode(f"ref: refs/heads/{branch}\n"))
-        shutil.copy2(workspace.git.out("rev-parse", "--path-format=absolute", "--git-path", "index"), folder)
+        shutil.copy2(workspace.git.own_path("index"), folder)
         places = (f"--git-dir={folder}", f"--work-tree={workspace.path}")
         git = Git(workspace.path, places)
         argv = ["git", *places, "-c", f"core.hooksPath={hook.parent}", "hook", "run", hook.name]

@@ -159,8 +159,7 @@ def _wait_for_git(checkout: Git) -> None:
         if time.monotonic() > deadline:
             return
         time.sleep(0.05)
-    lock = checkout.out("rev-parse", "--path-format=absolute", "--git-path", "index.lock")
-    Path(lock).unlink(missing_ok=True)
+    checkout.own_path("index.lock").unlink(missing_ok=True)
 
 
 def _git_runs_in(directory: Path) -> bool:

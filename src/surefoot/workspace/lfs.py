@@ -51,7 +51,7 @@ def _is_pointer(file: Path) -> bool:
 
 def dangling(git: Git, changes: Sequence[trees.Change]) -> list[str]:
     """The changed files that point to content which is not in the store, as a pointer written by hand does."""
-    blobs = {change.path: change.new.oid for change in changes if change.new and change.new.mode.startswith("100")}
+    blobs = {change.path: change.new.oid for change in changes if change.new and change.new.is_file}
     if not blobs:
         return []
     answers = git.fields("check-attr", "-z", "--stdin", "filter", stdin="".join(f"{path}\0" for path in blobs))

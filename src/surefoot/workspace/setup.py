@@ -10,8 +10,8 @@ from surefoot.base.errors import Interrupted
 from surefoot.base.git import Git
 from surefoot.base.strict import strict
 from surefoot.base.text import digest
+from surefoot.base.trees import SUBMODULE
 from surefoot.workspace import environment
-from surefoot.workspace.submodules import LINK
 
 CACHES = ("node_modules", ".venv", "target", ".gradle", ".next", ".turbo", ".mypy_cache", ".ruff_cache")
 """Tools write to these as they run, and they are too slow to fill to be thrown away."""
@@ -29,7 +29,7 @@ def is_manifest(path: str) -> bool:
 def inputs(git: Git, command: str) -> str:
     """A digest of the command and of the files and submodules that it is likely to read."""
     entries = (entry.split("\t", 1) for entry in git.fields("ls-tree", "-rz", "HEAD"))
-    read = (blob for blob, path in entries if is_manifest(path) or path in command or blob.startswith(LINK))
+    read = (blob for blob, path in entries if is_manifest(path) or path in command or blob.startswith(SUBMODULE))
     return digest(command, *read)
 
 

@@ -16,9 +16,9 @@ from surefoot.base.files import read_if_present, remove, write_atomic
 from surefoot.base.git import Git
 from surefoot.base.repository import Repository
 from surefoot.base.text import digest
+from surefoot.base.trees import SUBMODULE
 from surefoot.workspace import lfs, submodules, work
 from surefoot.workspace.interface import Captured
-from surefoot.workspace.submodules import LINK
 
 CONFINED = ("-c", "core.hooksPath=/dev/null", "-c", "submodule.recurse=false")
 """Git's options for any repository in a pooled worktree."""
@@ -116,7 +116,7 @@ class Collector:
                 commit, inside = self._look_into(copy, pin)
                 left_out += inside
                 if name in staged:
-                    links[name] = trees.Entry(LINK, staged[name] if commit == pin else commit)
+                    links[name] = trees.Entry(SUBMODULE, staged[name] if commit == pin else commit)
         return Captured(captured.head, trees.edited(git, captured.tree, links) if links else captured.tree, left_out)
 
     def _look_into(self, copy: Copy, pin: str) -> tuple[str, list[str]]:
@@ -129,7 +129,7 @@ class Collector:
         base = head if head != pin and submodules.is_kept(self.repo.root / copy.path, head) else pin
         captured = self.capture(git, submodules.pins(git, base), f"{copy.path}/")
         changes = trees.changes(git, base, captured.tree)
-        files = [c.path for c in changes if not any(entry and entry.mode == LINK for entry in (c.old, c.new))]
+        files = [c.path for c in changes if not any(entry and entry.mode == SUBMODULE for entry in (c.old, c.new))]
         for version in (captured.tree, *self._other_branches(copy, head)):
             self._set_aside_changes(copy, base, version)
         if base == pin and (head != pin or any(change.old for change in changes)):

@@ -10,9 +10,9 @@ from surefoot.base import trees
 from surefoot.base.errors import Refused
 from surefoot.base.git import Git, as_text
 from surefoot.base.repository import Repository
+from surefoot.base.trees import SUBMODULE
 from surefoot.workspace import clones
 
-LINK = "160000"
 _WITHOUT_PINS: set[str] = set()
 """Ids of commits and trees. Most projects have no submodule, and each step asks several times."""
 _MODULES = ".gitmodules"
@@ -38,7 +38,7 @@ class Submodule(NamedTuple):
 def pins(git: Git, tree: str) -> dict[str, str]:
     if tree in _WITHOUT_PINS:
         return {}
-    entries = (entry.split("\t", 1) for entry in git.fields("ls-tree", "-rdz", tree) if entry.startswith(LINK))
+    entries = (entry.split("\t", 1) for entry in git.fields("ls-tree", "-rdz", tree) if entry.startswith(SUBMODULE))
     found = {path: about.split()[2] for about, path in entries}
     if not found and re.fullmatch("[0-9a-f]{40,}", tree):
         _WITHOUT_PINS.add(tree)
@@ -46,7 +46,7 @@ def pins(git: Git, tree: str) -> dict[str, str]:
 
 
 def staged_pins(git: Git) -> dict[str, str]:
-    entries = (entry.split("\t", 1) for entry in git.fields("ls-files", "-z", "--stage") if entry.startswith(LINK))
+    entries = (entry.split("\t", 1) for entry in git.fields("ls-files", "-z", "--stage") if entry.startswith(SUBMODULE))
     return {path: about.split()[1] for about, path in entries}
 
 
@@ -80,7 +80,7 @@ def put_right(git: Git, before: str, tree: str) -> dict[str, trees.Entry | None]
     old, new = pins(git, before), pins(git, tree)
     moved = {path for path in old.keys() & new.keys() if old[path] != new[path]}
     undone = (old.keys() ^ new.keys()) | {path for path in moved if not is_kept(git.directory / path, new[path])}
-    entries = {path: trees.Entry(LINK, old[path]) if path in old else None for path in undone}
+    entries = {path: trees.Entry(SUBMODULE, old[path]) if path in old else None for path in undone}
     if old.keys() != new.keys():
         for change in trees.changes(git, before, tree):
             was_replaced = change.old and any(change.path == path or is_inside(change.path, path) for path in undone)

@@ -1,8 +1,7 @@
 """The checkout's files as a commit, and a commit's changes as edits of those files. The index is never touched."""
 
 import os
-import tempfile
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from surefoot.base import changes, trees
 from surefoot.base.change_records import FOLDER, Node, Step
@@ -21,18 +20,15 @@ def paths(repo: Repository, *, untracked: bool = True) -> list[str]:
 
 def snapshot(repo: Repository) -> str:
     """A child of HEAD, without what git ignores."""
-    git, listed = repo.git, "".join(f"{path}\0" for path in paths(repo) if not path.endswith("/"))
-    with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:
-        env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-        git.out("read-tree", "--no-sparse-checkout", "HEAD", env=env)
-        git.out("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listed, env=env)
-        return trees.commit(git, git.out("write-tree", env=env), "HEAD", "Uncommitted files")
+    listed = "".join(f"{path}\0" for path in paths(repo) if not path.endswith("/"))
+    tree = trees.updated(repo.git, "HEAD", "--add", "--remove", "--stdin", stdin=listed)
+    return trees.commit(repo.git, tree, "HEAD", "Uncommitted files")
 
 
 def steps(repo: Repository, made: Work) -> list[Step]:
     """What turns the files of the snapshot `made.base` into those of `made.commit`."""
     changed = trees.changes(repo.git, made.base, made.commit)
-    if links := [each.path for each in changed if "160000" in (entry and entry.mode for entry in each[1:])]:
+    if links := [each.path for each in changed if trees.SUBMODULE in (entry and entry.mode for entry in each[1:])]:
         raise Refused("submodule", f"the work moves the submodule {listing(links)}", "do that without --here")
     gone = {each.path for each in changed if not each.new}
     folders = {str(up) for each in changed if each.new for up in PurePosixPath(each.path).parents[:-1]}
@@ -51,7 +47,7 @@ def steps(repo: Repository, made: Work) -> list[Step]:
 
 
 def _node(repo: Repository, path: str, entry: trees.Entry, before: Node | None) -> Node:
-    if entry.mode == "120000":
+    if entry.mode == trees.LINK:
         return Node("link", repo.git.raw("cat-file", "blob", entry.oid))
     mode = before.mode if before and before.kind == "file" and before.mode else 0o644
     mode = mode | (mode & 0o444) >> 2 if entry.mode == "100755" else mode & ~0o111

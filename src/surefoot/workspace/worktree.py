@@ -1,6 +1,5 @@
 """One pooled worktree, outside the checkout, and the record of its state that lies beside it."""
 
-import re
 import secrets
 import shutil
 import threading
@@ -10,7 +9,7 @@ from typing import Literal
 
 import msgspec
 
-from surefoot.base import process
+from surefoot.base import exclude, process
 from surefoot.base.files import read_if_present, remove, write_atomic
 from surefoot.base.git import Git, literal
 from surefoot.base.repository import Repository, git_dir_of
@@ -132,7 +131,7 @@ class Worktree:
 
     def _hold(self, git: Git, commit: str, prefix: str, *, to_read: bool) -> None:
         git.out("checkout", "-qf", "--detach", commit, env=lfs.POINTERS_ONLY)
-        made = ("/" + re.sub(r"([][*?\\ ])", r"\\\1", path) for path in self._artifacts_under(prefix))
+        made = map(exclude.pattern, self._artifacts_under(prefix))
         git.out("clean", "-qffdx", *(f"--exclude={pattern}" for pattern in (*setup.CACHES, *made)))
         if (pointers := lfs.fill(git)) and not to_read:
             lfs.require_program(git, pointers, submodule := prefix.rstrip("/"))

@@ -31,8 +31,7 @@ class Commands:
 
 
 def detect(repo: Repository) -> Commands:
-    listed = repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    files = sorted(set(filter(packages.is_the_projects, listed)))
+    files = sorted(set(filter(packages.is_the_projects, repo.git.unignored_paths())))
     commands, folders = Commands(), {"": dict[str, Package]()}
     for name, language in _LANGUAGES.items():
         found, problems = packages.find(repo.disk, files, language)

@@ -29,7 +29,7 @@ class Ran(NamedTuple):
 
 def paths_in(repo: Repository) -> set[str]:
     """The files of the checkout, but for those that git ignores."""
-    return set(repo.git.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard"))
+    return set(repo.git.unignored_paths())
 
 
 def run(repo: Repository, queue: Queue, arrival: Arrival, seconds: float = SECONDS) -> list[Ran]:

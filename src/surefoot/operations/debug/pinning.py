@@ -13,7 +13,7 @@ from surefoot.operations.debug.record import Record
 def files(git: Git, commit: str, record: Record) -> dict[str, bytes]:
     assert record.reproduction is not None
     scripts = judges.scripts(git, commit, [record.reproduction.command])
-    plain = {path: each.oid for path, each in trees.entries(git, commit).items() if each.mode.startswith("100")}
+    plain = {path: each.oid for path, each in trees.entries(git, commit).items() if each.is_file}
     pinned = {path: oid for path, oid in plain.items() if is_pinned(path, record, is_script=path in scripts)}
     return {path: data or b"" for path, data in zip(pinned, trees.read(git, list(pinned.values())), strict=True)}
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
+from surefoot.base import trees
 from surefoot.base.disk import PLANNING
 from surefoot.base.git import Git, as_text, failure
 
@@ -24,7 +25,7 @@ class Code:
 
     @cached_property
     def paths(self) -> frozenset[str]:
-        return frozenset(self.git.fields("ls-tree", "-r", "-z", "--name-only", self.commit))
+        return frozenset(trees.paths(self.git, self.commit))
 
     def mentioned(self, texts: Mapping[str, str]) -> dict[str, frozenset[str]]:
         """For each text, by its key. One search serves them all."""

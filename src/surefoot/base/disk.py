@@ -8,6 +8,7 @@ from surefoot.base.errors import BadInput
 from surefoot.base.text import decode
 
 PLANNING = ".planning"
+CONFIG, LEDGER, GAPS = f"{PLANNING}/config.json", f"{PLANNING}/ledger", f"{PLANNING}/gaps"
 LARGEST_DOCUMENT = 4 << 20
 
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from surefoot.base.disk import PLANNING, Disk
+from surefoot.base.disk import CONFIG, Disk
 from surefoot.base.errors import Problem, Severity
 from surefoot.base.text import closest
 from surefoot.config import knob_file
@@ -13,7 +13,6 @@ from surefoot.config.knob_file import Line
 from surefoot.config.machine import KEYS, SECTION, Machine
 from surefoot.config.machine_rules import leaves_project
 
-CONFIG = f"{PLANNING}/config.json"
 PREFIX = "LIFECYCLE_KIT_"
 ENVIRONMENT = "the environment"
 

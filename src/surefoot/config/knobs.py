@@ -6,11 +6,11 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from surefoot.base.disk import Disk
+from surefoot.base.disk import CONFIG, Disk
 from surefoot.base.errors import BadInput, Problem
 from surefoot.base.text import count
 from surefoot.config import machine_rules
-from surefoot.config.knob_sources import CONFIG, Setting, Sources
+from surefoot.config.knob_sources import Setting, Sources
 from surefoot.config.machine import CAN_BE_OFF, IN_WORKFLOW_DIR, PATHS, SECTION, Machine
 from surefoot.config.machine_rules import Fault
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from surefoot.base import workstreams
-from surefoot.base.disk import PLANNING, Disk
+from surefoot.base.disk import CONFIG, PLANNING, Disk
 from surefoot.base.errors import BadInput
 from surefoot.base.text import closest
 from surefoot.config import json_text, keys, machine
@@ -13,7 +13,7 @@ from surefoot.config import json_text, keys, machine
 if TYPE_CHECKING:
     from surefoot.config.knobs import Resolved
 
-PATH = f"{PLANNING}/config.json"
+PATH = CONFIG
 DEFAULT = "default"
 
 _OLDER_NAMES = {

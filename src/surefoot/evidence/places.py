@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from surefoot.base.disk import PLANNING
+from surefoot.base.disk import LEDGER
 from surefoot.base.repository import Repository
 from surefoot.base.text import digest
 
-FOLDER = f"{PLANNING}/ledger"
+FOLDER = LEDGER
 
 
 def journal(repo: Repository, uid: str) -> Path:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
+from surefoot.base.disk import GAPS
 from surefoot.base.errors import Problem, moment
 from surefoot.base.repository import Repository
 from surefoot.base.text import one_line
@@ -16,8 +17,6 @@ from surefoot.operations.overview import Overview, Question
 if TYPE_CHECKING:
     from surefoot.operations.queue_status import QueueRow
     from surefoot.operations.ticket.rows import Row
-
-_PHASE_GAPS = ".planning/gaps"
 
 
 class PlanRow(NamedTuple):
@@ -125,7 +124,7 @@ def _queue(view: Overview) -> "tuple[QueueRow | None, Next | None]":
 
 def _gaps(view: Overview) -> int:
     with view.noting_problems():
-        if view.repo.disk.exists(_PHASE_GAPS):
+        if view.repo.disk.exists(GAPS):
             from surefoot.queue import gaps
 
             return len(gaps.of_phases(view.repo.disk))

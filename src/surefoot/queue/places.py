@@ -1,6 +1,5 @@
 """Where a project without the queue workflow keeps its gaps. Nothing there is code, so filing outdates no receipt."""
 
-from surefoot.base.disk import PLANNING
+from surefoot.base.disk import GAPS
 
-PHASE_GAPS = f"{PLANNING}/gaps"
-PHASE_INBOX, PHASE_DISPOSED = f"{PHASE_GAPS}/inbox.md", f"{PHASE_GAPS}/discarded.txt"
+PHASE_INBOX, PHASE_DISPOSED = f"{GAPS}/inbox.md", f"{GAPS}/discarded.txt"

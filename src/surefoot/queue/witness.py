@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from surefoot.base import trees
-from surefoot.base.disk import PLANNING
+from surefoot.base.disk import LEDGER
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.git import Git, as_text
 from surefoot.base.markdown import inline, require_text
@@ -80,7 +80,7 @@ class _Corpus:
         self._dirty = [entry[3:] for entry in status if self._counts(entry[3:])]
 
     def _counts(self, path: str) -> bool:
-        return path not in self._own and not path.startswith(f"{PLANNING}/ledger/")
+        return path not in self._own and not path.startswith(f"{LEDGER}/")
 
     def digest(self) -> str:
         """Of the content alone, so it outlasts a commit, a rebase and a squash."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from surefoot.base.disk import PLANNING
+from surefoot.base.disk import LEDGER, PLANNING
 from surefoot.base.errors import Refused, listing
 from surefoot.base.repository import Repository
 from surefoot.workspace import clones, lfs, submodules
@@ -13,7 +13,7 @@ Declared = tuple[str, Iterable[str]]
 
 def require(repo: Repository, plans: Iterable[Declared] = (), *, in_place: bool, commits_docs: bool) -> None:
     git = repo.git
-    if commits_docs and clones.hides(repo, f"{PLANNING}/ledger/segment"):
+    if commits_docs and clones.hides(repo, f"{LEDGER}/segment"):
         message = f"your sparse checkout leaves out {PLANNING}/, so Surefoot could not read what it records there"
         raise Refused("sparse-planning", message, f"run `git sparse-checkout add {PLANNING}`")
     if not in_place and clones.is_partial(git) and not clones.holds(git, "HEAD"):

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from surefoot.base import private, trees
-from surefoot.base.disk import PLANNING
+from surefoot.base.disk import GAPS, PLANNING
 from surefoot.base.errors import Problem, SurefootError, listing
 from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.git import literal
@@ -29,8 +29,6 @@ SWITCH = "surefoot.mergeDrivers"
 KEEP_OURS = "true"
 """lifecycle-kit's driver, which in a rebase drops the stamps of the branch."""
 AS_TEXT = "git merge-file --marker-size=%L -L ours -L base -L theirs %A %O %B"
-GAPS = f"{PLANNING}/gaps"
-"""A phase project's inbox and discards. Without the driver, they have git's own union."""
 
 _DOCUMENTS = (
     *("ROADMAP.md", "STATE.md", "REQUIREMENTS.md", "PROJECT.md", "MILESTONES.md"),
@@ -96,7 +94,7 @@ def due(repo: Repository, machine: Machine) -> Registration:
     samples |= {f"/{path}" if (plain := gitattributes.pattern(path)) == path else plain: path for path in shared}
     drivers = gitattributes.drivers_of(repo.git, list(samples.values()))
     rules = {each: STRUCTURED for each, path in samples.items() if drivers.get(path, STRUCTURED) == STRUCTURED}
-    rules[f"{GAPS}/*"] = STRUCTURED
+    rules[f"{GAPS}/*"] = STRUCTURED  # Without the driver, they have git's own union.
     before, after = _attributes(repo, rules)
     return Registration(settings, None if before == after else rules)
 

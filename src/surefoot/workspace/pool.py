@@ -14,7 +14,7 @@ from surefoot.base.repository import STATE_VARIABLE, Repository, state_folder
 from surefoot.base.text import digest
 from surefoot.config.settings import Settings
 from surefoot.workspace import work
-from surefoot.workspace.worktree import Worktree
+from surefoot.workspace.worktree import Worktree, record_of
 
 _FOLDER = "worktrees"
 _LEASING = threading.Lock()
@@ -104,11 +104,6 @@ def prefix(checkout: Path) -> str:
 def folder() -> Path:
     """Of all pools."""
     return state_folder() / _FOLDER
-
-
-def record_of(path: Path) -> Path:
-    """It is touched as a lease ends, so whatever is newer in an idle worktree is not Surefoot's doing."""
-    return path.with_suffix(".json")
 
 
 def is_pooled(path: Path) -> bool:

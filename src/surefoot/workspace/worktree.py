@@ -37,10 +37,15 @@ class State(msgspec.Struct):
     """Those that the user has not initialised."""
 
 
+def record_of(path: Path) -> Path:
+    """It is touched as a lease ends, so whatever is newer in an idle worktree is not Surefoot's doing."""
+    return path.with_suffix(".json")
+
+
 class Worktree:
     def __init__(self, repo: Repository, settings: Settings, path: Path, notify: Callable[[str], None]) -> None:
         self.path, self._repo, self._settings, self._notify = path, repo, settings, notify
-        self._record = path.with_suffix(".json")
+        self._record = record_of(path)
         saved = read_if_present(self._record)
         self.state = State() if saved is None else msgspec.json.decode(saved, type=State)
 

@@ -14,7 +14,7 @@ from surefoot.base.text import count
 from surefoot.config.machine import Machine
 from surefoot.workspace import checkouts, pool
 from surefoot.workspace.checkouts import Checkout
-from surefoot.workspace.worktree import State
+from surefoot.workspace.worktree import State, record_of
 
 Kind = Literal["live", "orphaned", "unclassified"]
 
@@ -51,7 +51,7 @@ def classify(lock: str | None, pattern: str) -> tuple[Kind, int | None]:
 
 
 def _is_idle(pooled: Checkout) -> bool:
-    return pooled.is_gone or msgspec.json.decode(pool.record_of(pooled.path).read_bytes(), type=State).use == "idle"
+    return pooled.is_gone or msgspec.json.decode(record_of(pooled.path).read_bytes(), type=State).use == "idle"
 
 
 def _loss(repo: Repository, checkout: Checkout) -> str:

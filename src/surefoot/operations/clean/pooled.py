@@ -12,16 +12,16 @@ from surefoot.base.repository import Repository
 from surefoot.operations.clean import contents, reflogs
 from surefoot.operations.clean.branches import Rules
 from surefoot.operations.clean.verdicts import Hold, Proof, Verdict
-from surefoot.workspace import pool, setup, submodule_copies, submodules, work
+from surefoot.workspace import setup, submodule_copies, submodules, work
 from surefoot.workspace.checkouts import Checkout
-from surefoot.workspace.worktree import State
+from surefoot.workspace.worktree import State, record_of
 
 
 class Pooled:
     def __init__(self, checkout: Checkout, owner: Repository | None) -> None:
         """`owner` is the checkout to whose pool it belongs, unless that is gone."""
         self._checkout, self._owner = checkout, owner
-        self._record = pool.record_of(checkout.path)
+        self._record = record_of(checkout.path)
         self._state = msgspec.json.decode(self._record.read_bytes(), type=State)
         self._released = self._record.stat().st_mtime_ns
 

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from surefoot.base.disk import PLANNING
+from surefoot.base.disk import CONFIG, PLANNING
 from surefoot.base.errors import Problem, SurefootError, as_expected
 from surefoot.base.repository import Repository
 from surefoot.base.text import count
@@ -132,7 +132,7 @@ def _fault(program: str, root: Path) -> str | None:
 
 
 def _opted_out(project: Project) -> Iterator[Problem]:
-    path = f"{PLANNING}/config.json"
+    path = CONFIG
     try:
         values = project.config.set_values()
     except SurefootError:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from surefoot.base import workstreams
-from surefoot.base.disk import PLANNING
+from surefoot.base.disk import GAPS, PLANNING
 from surefoot.base.files import write_atomic
 from surefoot.base.repository import Repository
 from surefoot.base.stored import Stored
@@ -19,7 +19,6 @@ from surefoot.operations.merging.versions import Lines, Merged, Three
 from surefoot.planning.captures import KINDS
 from surefoot.queue import directions
 from surefoot.workspace.gitattributes import SCOPED, UNION
-from surefoot.workspace.merge_drivers import GAPS
 
 
 class Result(NamedTuple):

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from surefoot.base.disk import GAPS
 from surefoot.base.errors import BadInput, Problem
 from surefoot.base.markdown import require_text
 from surefoot.base.text import one_line, slug
@@ -49,7 +50,7 @@ def file(draft: Draft, text: str) -> Filed:
 
 def _merge_by_union(draft: Draft) -> None:
     """Beside the inbox, as a change to the root's attributes would be a change to the code, and outdate receipts."""
-    if not draft.disk.exists(path := f"{places.PHASE_GAPS}/{gitattributes.FILE}"):
+    if not draft.disk.exists(path := f"{GAPS}/{gitattributes.FILE}"):
         names = map(posixpath.basename, (places.PHASE_INBOX, places.PHASE_DISPOSED))
         draft.write(path, "".join(f"{name} merge={gitattributes.UNION}\n" for name in names))
 

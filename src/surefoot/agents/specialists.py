@@ -130,7 +130,7 @@ def called(disk: Disk, kind: str, word: str) -> Specialist:
     for problem in problems:
         name, file = files[problem.path or ""]
         if word == name or _call(name, file, role_files.built_in().get(name)) == (kind, word):
-            raise BadInput(problem.code, problem.message, problem.help, path=problem.path, line=problem.line)
+            raise BadInput.of(problem)
     fitting = [each for each in found if each.word == word] + [each for each in found if each.name == word]
     if chosen := next((each for each in fitting if each.kind == kind), None):
         return chosen

@@ -24,12 +24,9 @@ class Disk:
         try:
             status = os.stat(place)
             if not stat.S_ISREG(status.st_mode):
-                raise BadInput("unreadable", "this is not a file", "make it a readable file", path=path)
+                raise not_a_file(path)
             if status.st_size > LARGEST_DOCUMENT:
-                message = (
-                    f"it has {status.st_size:,} bytes, and the limit for a document is {LARGEST_DOCUMENT >> 20} MiB"
-                )
-                raise BadInput("too-large", message, "move the bulk to a file of its own", path=path)
+                raise too_large(path, status.st_size)
             with open(place, "rb", buffering=0) as file:
                 return file.read()
         except (FileNotFoundError, NotADirectoryError):
@@ -65,6 +62,15 @@ class Disk:
         if not self.exists(f"{folder}/{name}"):
             name = next((other for other in self.names(folder) if other.lower() == name.lower()), name)
         return f"{folder}/{name}"
+
+
+def not_a_file(path: str) -> BadInput:
+    return BadInput("unreadable", "this is not a file", "make it a readable file", path=path)
+
+
+def too_large(path: str, size: int) -> BadInput:
+    message = f"it has {size:,} bytes, and the limit for a document is {LARGEST_DOCUMENT >> 20} MiB"
+    return BadInput("too-large", message, "move the bulk to a file of its own", path=path)
 
 
 def _unreadable(path: str, error: OSError) -> BadInput:

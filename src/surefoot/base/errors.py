@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 Severity = Literal["error", "warning", "note"]
 
@@ -37,8 +37,12 @@ class SurefootError(Exception):
     def __str__(self) -> str:
         return str(self.as_problem())
 
-    def as_problem(self) -> Problem:
-        return Problem(self.code, self.message, self.path, self.line, self.help, "error")
+    @classmethod
+    def of(cls, problem: Problem) -> Self:
+        return cls(problem.code, problem.message, problem.help, path=problem.path, line=problem.line)
+
+    def as_problem(self, severity: Severity = "error") -> Problem:
+        return Problem(self.code, self.message, self.path, self.line, self.help, severity)
 
     def as_json(self) -> dict[str, str]:
         return {"code": self.code, "message": str(self), "help": self.help}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from surefoot.base import trees
-from surefoot.base.disk import LARGEST_DOCUMENT, Disk
+from surefoot.base.disk import Disk, not_a_file, too_large
 from surefoot.base.errors import BadInput
 from surefoot.base.git import Git, as_text
 from surefoot.base.objects import Objects
@@ -51,13 +51,12 @@ class Stored(Disk):
         if node is None:
             return None
         if not isinstance(node, Entry) or _is_folder(node):
-            raise BadInput("unreadable", "this is not a file", "make it a readable file", path=path)
+            raise not_a_file(path)
         if node is _UNMERGED:
             raise BadInput("unmerged", "it has conflicts", "resolve them, and `git add` it", path=path)
         found = self.objects.blob(node.oid, path)
         if found.data is None:
-            message = f"it has {found.size:,} bytes, and the limit for a document is {LARGEST_DOCUMENT >> 20} MiB"
-            raise BadInput("too-large", message, "move the bulk to a file of its own", path=path)
+            raise too_large(path, found.size)
         return found.data
 
     def names(self, folder: str) -> dict[str, bool]:

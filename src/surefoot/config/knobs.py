@@ -68,7 +68,7 @@ def ignored_variables(disk: Disk, environ: Mapping[str, str] = os.environ) -> li
 def refusal(faults: list[Problem]) -> BadInput:
     first, *others = faults
     if not others:
-        return BadInput("bad-config", first.message, first.help, path=first.path, line=first.line)
+        return BadInput.of(first)
     told = "".join(f"\n  {fault}; {fault.help}" for fault in faults)
     message = f"the configuration of the stages has {count(len(faults), 'fault')}:{told}"
     return BadInput("bad-config", message, "mend each; `surefoot config list` shows every knob and where it is set")

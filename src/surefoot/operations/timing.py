@@ -70,7 +70,7 @@ def measure(repo: Repository, config: Settings, notify: Callable[[str], None], *
                     worktree, folder, timing.commit
                 )
     except (SurefootError, OSError) as error:
-        timing.stopped = as_expected(error).as_problem()._replace(severity="warning")
+        timing.stopped = as_expected(error).as_problem("warning")
     return timing
 
 

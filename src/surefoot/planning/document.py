@@ -48,7 +48,7 @@ class Document:
     def require_nothing_unclosed(self) -> None:
         """Before an edit that adds to the document, since what it adds might be hidden too."""
         if problem := self.unclosed():
-            raise BadInput(problem.code, problem.message, problem.help, path=problem.path, line=problem.line)
+            raise BadInput.of(problem)
 
     def problem(self, code: str, offset: int, message: str, help: str, severity: Severity = "warning") -> Problem:
         return Problem(code, message, self.path, self.outline.line_of(offset), help, severity)

@@ -86,8 +86,7 @@ class Frontmatter:
         readings = [self._read(pair) for pair in pairs]
         for pair, reading in zip(pairs, readings, strict=True):
             if reading.value is None:
-                code, message, path, line, remedy, _ = self._problem(pair, reading)
-                raise BadInput(code, message, remedy, path=path, line=line)
+                raise BadInput.of(self._problem(pair, reading))
             if reading.value != readings[0].value:
                 raise self.error(key, f"{key} is set twice, to different values", "remove one of them")
         return readings[0].value
@@ -121,7 +120,7 @@ class Frontmatter:
     def problems(self, *, thorough: bool = True) -> Iterator[Problem]:
         """Unless `thorough`, only a block with the marks of the common faults is looked into."""
         if self._fault:
-            yield self._unreadable().as_problem()._replace(severity="warning")
+            yield self._unreadable().as_problem("warning")
         if thorough or re.compile(_DOUBTFUL).search(self.text, self._start, self._stop):
             readings = ((pair, self._read(pair)) for pairs in self._pairs.values() for pair in pairs)
             yield from itertools.islice((self._problem(*each) for each in readings if each[1].fault), _MOST_PROBLEMS)

@@ -58,7 +58,7 @@ def read_all(disk: Disk) -> tuple[list[Learning], list[Problem]]:
             try:
                 found.append(_read(disk, name))
             except BadInput as error:
-                problems.append(error.as_problem()._replace(severity="warning"))
+                problems.append(error.as_problem("warning"))
     return sorted((each for each in found if each.text), key=lambda each: (each.date, each.id)), problems
 
 

@@ -74,7 +74,7 @@ def read_all(disk: Disk) -> tuple[list[SolvedBug], list[Problem]]:
             found |= {bug.name: bug for bug in (_entries if path.lower() == LIST else _session)(document)}
             problems += filter(None, [document.unclosed()])
         except BadInput as error:
-            problems.append(error.as_problem()._replace(severity="warning"))
+            problems.append(error.as_problem("warning"))
     return [bug for bug in found.values() if bug.cause], problems
 
 

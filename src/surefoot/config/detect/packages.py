@@ -73,7 +73,7 @@ def find(disk: Disk, files: Sequence[str], language: Language) -> tuple[list[Pac
             if language.guess(folder := _folder(disk, files, path), None):
                 globs[path], homes[path] = language.members(folder), home
         except BadInput as error:
-            problems.append(error.as_problem()._replace(severity="warning", help=f"mend it, or {path} has no check"))
+            problems.append(error.as_problem("warning")._replace(help=f"mend it, or {path} has no check"))
 
     found: dict[str, Package] = {}
     for path, home in homes.items():

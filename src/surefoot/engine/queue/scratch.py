@@ -70,7 +70,7 @@ def after_entry(repo: Repository, machine: Machine, stamp: Stamp) -> list[Proble
             remedy = "add to it with `surefoot stage journal TEXT`"
             told.append(_told("journal-opened", f"this stage's journal is {repo.root / path}", remedy))
     except (SurefootError, OSError) as failure:
-        told.append(as_expected(failure).as_problem()._replace(severity="warning"))
+        told.append(as_expected(failure).as_problem("warning"))
     return told
 
 

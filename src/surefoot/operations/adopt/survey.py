@@ -81,7 +81,7 @@ class Survey:
                 if not now.is_over:
                     graph.resolve(phase, project)
             except BadInput as error:
-                self.problems.append(error.as_problem()._replace(severity="warning"))
+                self.problems.append(error.as_problem("warning"))
             found.append(now)
         return found
 

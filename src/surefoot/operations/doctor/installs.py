@@ -47,7 +47,7 @@ def examine(project: Project) -> list[Checkup]:
             installer = Installer(scope)
             found = _examine(Install(host, scope, installer.manifests[host].options, repo), installer, project)
         except (SurefootError, OSError) as failure:
-            problem = as_expected(failure).as_problem()._replace(code=_UNREADABLE, severity="warning")
+            problem = as_expected(failure).as_problem("warning")._replace(code=_UNREADABLE)
             found = "unknown", None, [problem]
         checkups.append(Checkup(host.name, host.title, scope.name, *found))
     return checkups

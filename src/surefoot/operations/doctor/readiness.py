@@ -35,12 +35,8 @@ def examine(project: Project) -> list[Area]:
         try:
             areas.append(Area(name, *look(project)))
         except SurefootError as error:
-            areas.append(Area(name, "cannot be told", [_warning(error)]))
+            areas.append(Area(name, "cannot be told", [error.as_problem("warning")]))
     return areas
-
-
-def _warning(error: SurefootError) -> Problem:
-    return error.as_problem()._replace(severity="warning")
 
 
 def _refusals(*demands: Callable[[], object]) -> list[Problem]:
@@ -50,7 +46,7 @@ def _refusals(*demands: Callable[[], object]) -> list[Problem]:
         try:
             demand()
         except SurefootError as error:
-            found.append(_warning(error))
+            found.append(error.as_problem("warning"))
     return list(dict.fromkeys(found))
 
 

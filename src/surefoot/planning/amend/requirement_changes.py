@@ -53,7 +53,7 @@ def require_markable(draft: Draft, names: Sequence[str], *, done: bool) -> None:
             problem = document.problem(
                 "deferred", each.offset, f"{name} is deferred", "give it a checkbox and a Pending row first"
             )
-            raise Refused(problem.code, problem.message, problem.help, path=problem.path, line=problem.line)
+            raise Refused.of(problem)
 
 
 def used_ids(project: Project) -> set[str]:

@@ -54,6 +54,10 @@ class Disk:
     def folders(self, folder: str) -> list[str]:
         return [name for name, is_folder in self.names(folder).items() if is_folder]
 
+    def documents(self, folder: str) -> list[str]:
+        """The names of its Markdown files."""
+        return [name for name, is_folder in self.names(folder).items() if name.endswith(".md") and not is_folder]
+
     def exists(self, path: str) -> bool:
         return os.path.lexists(os.path.join(self._prefix, path))
 

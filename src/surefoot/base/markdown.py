@@ -1,7 +1,7 @@
 """What Markdown hides from a reader, and how to write text into it so that it stays text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput
@@ -46,6 +46,10 @@ def hidden(text: str, *, inline_code: bool = True) -> Iterator[Hidden]:
         yield Hidden(start, position, closed=end is not None)
 
 
+def fences(text: str) -> list[Hidden]:
+    return [each for each in hidden(text) if not text.startswith("<!--", each.start)]
+
+
 def blanked(text: str) -> str:
     return "\n".join(" " * len(line) for line in text.split("\n"))
 
@@ -78,6 +82,16 @@ def cell(text: str) -> str:
 def unescaped(text: str) -> str:
     """The inverse of `inline`."""
     return text.replace(r"<\!--", "<!--")
+
+
+def gap_after(text: str) -> str:
+    """What must follow the text for a new block to begin."""
+    return "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
+
+
+def sections(bodies: Mapping[str, str]) -> str:
+    """Each under its title, and none that is empty."""
+    return "".join(f"\n## {title}\n\n{body}\n" for title, body in bodies.items() if body)
 
 
 def _delimiter(text: str, shortest: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput, listing
-from surefoot.base.markdown import inline
+from surefoot.base.markdown import gap_after, inline
 from surefoot.base.outline import Span
 from surefoot.base.text import Edit, apply, one_line, printable, today
 from surefoot.context import master
@@ -59,8 +59,7 @@ def appending(document: Document, block: str) -> Edit:
     """After the last byte, whatever that is."""
     document.require_nothing_unclosed()
     text = document.text
-    gap = "" if not text or text.endswith("\n\n") else "\n" if text.endswith("\n") else "\n\n"
-    return Edit(len(text), len(text), f"{gap}{block.strip()}\n")
+    return Edit(len(text), len(text), f"{gap_after(text)}{block.strip()}\n")
 
 
 def heading(kind: str) -> str:

@@ -5,7 +5,6 @@ import os
 import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +12,7 @@ import msgspec
 
 from surefoot.base.errors import BadInput
 from surefoot.base.repository import Repository
+from surefoot.base.text import timestamp
 from surefoot.evidence import fact_types
 from surefoot.evidence.events import Fact
 from surefoot.evidence.places import FOLDER, journal
@@ -111,8 +111,8 @@ class Ledger:
     def draft(self, fact: Fact) -> Event:
         """The event for a fact that is not true yet; `commit` it once it is."""
         event_id = f"{time.time_ns() // 1000:014x}{os.urandom(3).hex()}"
-        at = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-        return Event(VERSION, event_id, sorted(self._heads), at, fact.type, scrubbed(msgspec.to_builtins(fact), {}))
+        data = scrubbed(msgspec.to_builtins(fact), {})
+        return Event(VERSION, event_id, sorted(self._heads), timestamp(), fact.type, data)
 
     def drafts(self, facts: Iterable[Fact]) -> list[Event]:
         """Each after the one before."""

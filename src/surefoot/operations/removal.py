@@ -96,8 +96,8 @@ def _rewrite(draft: Draft, plan: References, needs: dict[str, list[Edit]]) -> No
         edits[document.path] = plan.in_capture(document)
     touches_plans = plan.folders or any(needs.values())
     for folder in (path for paths in draft.live_folders.values() for path in paths if touches_plans):
-        for name, is_folder in draft.disk.names(folder).items():
-            if name.endswith(".md") and not is_folder and folder != plan.removed.folder:
+        for name in draft.disk.documents(folder):
+            if folder != plan.removed.folder:
                 document = Document.read(draft.disk, f"{folder}/{name}")
                 edits[document.path] = plan.in_phase_document(document, needs.get(document.path, []))
     for path, its in edits.items():

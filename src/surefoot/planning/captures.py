@@ -37,8 +37,7 @@ class Capture(Document):
 
 
 def in_folder(disk: Disk, folder: str) -> list[Capture]:
-    names = (name for name, is_folder in disk.names(folder).items() if name.endswith(".md") and not is_folder)
-    return [Capture.read(disk, f"{folder}/{name}") for name in names]
+    return [Capture.read(disk, f"{folder}/{name}") for name in disk.documents(folder)]
 
 
 def open_ones(disk: Disk, kind: str) -> list[Capture]:

@@ -153,7 +153,7 @@ class Entry:
         if self.item:
             return self.roadmap.text[self.roadmap.boxes[self.item.start]] in "xX"
         if self.row or not self.heading:
-            return bool(_DONE.match(self.cell("status")))
+            return self.row_is_done
         return self.says_it_is_done
 
     @cached_property

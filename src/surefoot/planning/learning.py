@@ -53,8 +53,8 @@ def _places(paths: Iterable[str]) -> list[str]:
 def read_all(disk: Disk) -> tuple[list[Learning], list[Problem]]:
     """The oldest first. A file that cannot be read hides no other."""
     found, problems = [], []
-    for name, is_folder in disk.names(FOLDER).items():
-        if name.endswith(".md") and not (is_folder or name.startswith(".") or name == "README.md"):
+    for name in disk.documents(FOLDER):
+        if not name.startswith(".") and name != "README.md":
             try:
                 found.append(_read(disk, name))
             except BadInput as error:

@@ -46,7 +46,7 @@ def render(bug: SolvedBug, reproduction: str, verification: str, eliminated: Seq
         "Eliminated": "\n".join(ruled_out),
         "Resolution": _labelled(ending),
     }
-    return head + "".join(f"\n## {title}\n\n{body}\n" for title, body in sections.items() if body)
+    return head + markdown.sections(sections)
 
 
 def _labelled(values: Mapping[str, str]) -> str:
@@ -66,7 +66,7 @@ def read_all(disk: Disk) -> tuple[list[SolvedBug], list[Problem]]:
     """A file that cannot be read hides no other. Of a bug that GSD has in both forms, the list's entry is taken."""
     found: dict[str, SolvedBug] = {}
     problems: list[Problem] = []
-    for path in (f"{folder}/{name}" for folder in (RESOLVED, FOLDER) for name in _documents(disk, folder)):
+    for path in (f"{folder}/{name}" for folder in (RESOLVED, FOLDER) for name in disk.documents(folder)):
         try:
             if (disk.root / path).is_symlink():
                 raise BadInput("unreadable", "it goes into briefs, so it may not be a link", "copy it in", path=path)
@@ -76,10 +76,6 @@ def read_all(disk: Disk) -> tuple[list[SolvedBug], list[Problem]]:
         except BadInput as error:
             problems.append(error.as_problem("warning"))
     return [bug for bug in found.values() if bug.cause], problems
-
-
-def _documents(disk: Disk, folder: str) -> list[str]:
-    return [name for name, is_folder in disk.names(folder).items() if name.endswith(".md") and not is_folder]
 
 
 def _session(document: Document) -> Iterator[SolvedBug]:

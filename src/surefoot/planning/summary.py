@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from surefoot.base import markdown
 from surefoot.base.markdown import code, inline
 from surefoot.base.text import one_line, printable
 from surefoot.planning import frontmatter
@@ -77,7 +78,7 @@ def render(summary: Record) -> str:
         "Notes": [f"- {one_line(note, 500)}" for note in summary.notes],
         "The Agent's Account": quoted,
     }
-    body = "".join(f"\n## {name}\n\n" + "\n".join(lines) + "\n" for name, lines in sections.items() if lines)
+    body = markdown.sections({name: "\n".join(lines) for name, lines in sections.items()})
     heading = f"Plan {summary.plan}" if summary.phase else "Quick Task"
     return f"{frontmatter.render(head)}\n# {heading} Summary\n\n**{one_line(summary.title)}**\n{body}"
 

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from surefoot.base import markdown
 from surefoot.base.disk import Disk
 from surefoot.base.markdown import cell, code, inline
 from surefoot.planning import frontmatter
@@ -85,5 +86,5 @@ def render(found: Record) -> str:
         "Decisions": [f"- {name}: {', '.join(plans) or 'no plan cites it'}" for name, plans in found.decisions],
         "Notes": [f"- {inline(note)}" for note in found.notes],
     }
-    body = "".join(f"\n## {name}\n\n" + "\n".join(lines) + "\n" for name, lines in sections.items() if lines)
+    body = markdown.sections({name: "\n".join(lines) for name, lines in sections.items()})
     return f"{frontmatter.render(head)}\n# Verification\n\nOf code tree {code(found.tree[:12])}.\n{body}"

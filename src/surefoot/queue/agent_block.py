@@ -32,7 +32,7 @@ class AgentFile:
 
     def _find(self) -> Span | None:
         marks = list(re.finditer(rf"(?m)^[ \t]*({BEGIN}|{END})[ \t]*$\n?", self.text))
-        fences = [each for each in markdown.hidden(self.text) if not self.text.startswith("<!--", each.start)]
+        fences = markdown.fences(self.text)
         marks = [mark for mark in marks if not any(start < mark.start() < end for start, end, _ in fences)]
         if marks and [mark[1] for mark in marks] != [BEGIN, END]:
             line, remedy = markdown.line_of(self.text, marks[-1].start()), f"leave one {BEGIN} and then one {END}"
@@ -72,5 +72,5 @@ class AgentFile:
     def refreshing(self) -> list[Edit]:
         if self.span:
             return [] if self.is_the_kits or self.is_current else [Edit(*self.span, render(self._machine))]
-        gap = "" if not self.text or self.text.endswith("\n\n") else "\n" if self.text.endswith("\n") else "\n\n"
+        gap = markdown.gap_after(self.text)
         return [Edit(len(self.text), len(self.text), f"{gap}{BEGIN}\n{render(self._machine)}{END}\n")]

@@ -68,7 +68,7 @@ class Rulings(Record):
 
     @cached_property
     def _groups(self) -> list[list[Row]]:
-        fences = [span for span in markdown.hidden(self.text) if not self.text.startswith("<!--", span.start)]
+        fences = markdown.fences(self.text)
         shown = (row for row in rows(self.text) if not any(start <= row.start < end for start, end, _ in fences))
         return paragraphs(row for row in shown if not re.match(r"#{1,6} ", row.text))
 

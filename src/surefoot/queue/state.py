@@ -8,6 +8,7 @@ from typing import NamedTuple
 from surefoot.base.disk import Disk
 from surefoot.base.errors import BadInput
 from surefoot.base.text import Edit
+from surefoot.queue.record import rows
 
 UNNAMED = "—"
 NO_HEAD = "none"
@@ -76,12 +77,7 @@ class State:
     @cached_property
     def lines(self) -> list[Line]:
         """Those below the separator that are not blank."""
-        found, start = [], 0
-        for number, text in enumerate(self.text.split("\n"), 1):
-            if self._separator and start > self._separator.start() and text.strip():
-                found.append(Line(number, start, text))
-            start += len(text) + 1
-        return found
+        return [Line(*row) for row in rows(self.text) if self._separator and row.start > self._separator.start()]
 
     @cached_property
     def stamps(self) -> list[Stamp]:

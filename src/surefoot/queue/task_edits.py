@@ -22,7 +22,7 @@ def add(tasks: Tasks, section: str, slug: str, prose: str, tags: Sequence[str] =
     """At the section's end, in the file's own style. A tag is given without its brackets: `blocked-by: other`."""
     if not re.fullmatch(SLUG, slug):
         raise BadInput("bad-name", f"{slug!r} cannot name an entry", "use lower-case letters, digits and hyphens")
-    if owner := next((each for each in tasks.entries if slug in each.text and slug in _slugs(each)), None):
+    if owner := next((each for each in tasks.entries if slug in each.text and slug in each.slugs), None):
         line = tasks.line_of(owner.start)
         raise Refused(
             "entry-exists", f"{slug} is in the queue already", "choose another slug", path=tasks.path, line=line
@@ -50,7 +50,7 @@ def put_back(tasks: Tasks, section: str, text: str) -> list[Edit]:
 def finish(tasks: Tasks, slug: str) -> list[Edit]:
     """Only the slugs go to Done, its sub-tasks' too. The tags by which others waited for them are dropped."""
     entry = require(tasks, slug)
-    slugs = _slugs(entry)
+    slugs = entry.slugs
     waiting = (each for each in tasks.entries if each is not entry and "[blocked-by:" in each.text)
     freed = [edit for each in waiting for edit in _unblock(each, slugs)]
     lines = "\n".join(f"- {each}" for each in slugs if each not in tasks.done)
@@ -113,8 +113,7 @@ def add_section(tasks: Tasks, title: str, block: str = "") -> list[Edit]:
 
 
 def _heading(tasks: Tasks, place: int, text: str) -> Edit:
-    before = tasks.text[:place]
-    gap = "" if not before or before.endswith("\n\n") else "\n" if before.endswith("\n") else "\n\n"
+    gap = markdown.gap_after(tasks.text[:place])
     return Edit(place, place, f"{gap}## {text}\n" + ("\n" if tasks.text[place:] else ""))
 
 
@@ -124,10 +123,6 @@ def add_lesson(tasks: Tasks, prose: str) -> list[Edit]:
 
 def remove_lesson(tasks: Tasks, lesson: Lesson) -> list[Edit]:
     return [_without(tasks.text, lesson.start, lesson.end)]
-
-
-def _slugs(entry: Entry) -> list[str]:
-    return [entry.slug, *entry.subtasks]
 
 
 def _tag(text: str) -> str:

@@ -88,7 +88,7 @@ def of_amendments(queue: Queue, designs: Sequence[amendments.Amendment]) -> Iter
 def of_entries(queue: Queue) -> Iterator[Problem]:
     tasks, owners = queue.tasks, dict[str, Entry]()
     for entry in tasks.entries:
-        for name in (entry.slug, *entry.subtasks):
+        for name in entry.slugs:
             if owners.setdefault(name, entry) is not entry and name == entry.slug:
                 message = f"{name} is also the slug on line {tasks.line_of(owners[name].start)}"
                 yield _at(tasks, entry.start, "duplicate-entry", message, "rename one, or merge the two", "error")

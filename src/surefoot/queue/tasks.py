@@ -10,7 +10,7 @@ from surefoot.base.outline import Span
 from surefoot.base.text import Edit, apply
 
 SLUG = r"[a-z0-9][a-z0-9-]*"
-DEFERRED, DONE, LESSONS = "Deferred", "Done", "Lessons Learned"
+DONE, LESSONS = "Done", "Lessons Learned"
 TAG = r"\[([a-z][a-z0-9-]*)(?::[ \t]*([^][\n]*))?\](?!\()"
 
 # Each begins with a line end rather than with `^`, which lets the search skip from line to line.
@@ -88,6 +88,10 @@ class Entry(NamedTuple):
     def subtasks(self) -> list[str]:
         found = re.findall(_SUBTASK, markdown.visible(self.text))
         return [slug for heading, bullet in found if (slug := heading if self.is_heading else bullet)]
+
+    @property
+    def slugs(self) -> list[str]:
+        return [self.slug, *self.subtasks]
 
 
 class Lesson(NamedTuple):

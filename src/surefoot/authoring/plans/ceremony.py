@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from surefoot.agents.results import Framing
+from surefoot.base import markdown
 from surefoot.base.markdown import inline
 from surefoot.base.text import today
 from surefoot.evidence.events import Finding
@@ -61,4 +62,4 @@ def _list(items: Sequence[str]) -> str:
 
 
 def _document(title: str, sections: dict[str, str]) -> str:
-    return f"# {inline(title)}\n" + "".join(f"\n## {name}\n\n{text}\n" for name, text in sections.items() if text)
+    return f"# {inline(title)}\n{markdown.sections(sections)}"

@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +15,7 @@ from msgspec import Meta, Struct
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.files import write_atomic
+from surefoot.base.text import timestamp
 from surefoot.context.packages.rule import moment
 
 CURATED = "curated"
@@ -71,9 +72,8 @@ def lifetime(source: str, confidence: str, *, is_versioned: bool) -> int:
 
 
 def fetched_now(content: str, source: str, provider: str, confidence: str, kind: str, **about: str) -> Entry:
-    at = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
     life = lifetime(source, confidence, is_versioned=bool(about.get("version")))
-    return Entry(content, source, provider, confidence, at, life, kind, **about)
+    return Entry(content, source, provider, confidence, timestamp(), life, kind, **about)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from surefoot.engine import hooking
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.queue import bookkeeping
 from surefoot.engine.run import Run
-from surefoot.evidence import ledger
+from surefoot.evidence import ledger, scrubbing
 from surefoot.evidence.events import Fact, Landed
 from surefoot.planning.progress import Updates
 from surefoot.planning.project import Draft
@@ -116,7 +116,7 @@ def _commit_records(run: Run) -> bool:
 
 
 def scrubbed(run: Run, documents: Mapping[str, str]) -> dict[str, str]:
-    return dict(ledger.scrubbed(dict(documents), _private(run)))
+    return dict(scrubbing.scrubbed(dict(documents), _private(run)))
 
 
 @contextlib.contextmanager
@@ -141,7 +141,7 @@ def _set_aside(run: Run, edits: Sequence[LocalEdit]) -> None:
 
 
 def _private(run: Run) -> dict[Path, str]:
-    return ledger.private_paths([run.repo.root, *run.workspaces.paths()])
+    return scrubbing.private_paths([run.repo.root, *run.workspaces.paths()])
 
 
 def _publish(
@@ -163,7 +163,7 @@ def _publish(
         _adopt(run, committed.setdefault(settings.PATH, trees.blob(git, config)))
     if committed:
         tree = trees.edited(git, work.commit, committed)
-        record = trees.commit(git, tree, work.commit, ledger.scrubbed(message, _private(run)))
+        record = trees.commit(git, tree, work.commit, scrubbing.scrubbed(message, _private(run)))
         new = run.sealer.seal(Work(work.commit, record), follows_own=True).commit
 
     encoded = [msgspec.Raw(msgspec.json.encode(event)) for event in drafted]

@@ -2,7 +2,6 @@
 
 import heapq
 import os
-import re
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -16,6 +15,7 @@ from surefoot.base.text import timestamp
 from surefoot.evidence import fact_types
 from surefoot.evidence.events import Fact
 from surefoot.evidence.places import FOLDER, journal
+from surefoot.evidence.scrubbing import private_paths, scrubbed
 
 VERSION = 1
 
@@ -171,23 +171,3 @@ class Ledger:
                 self._known.add(event.id)
                 self.events.append(event)
                 self._heads = self._heads.difference(event.after) | {event.id}
-
-
-def private_paths(places: Iterable[Path]) -> dict[Path, str]:
-    """A checkout at `/app` says nothing of its machine, and `/app/settings` may well be a route."""
-    return {Path.home(): "~"} | dict.fromkeys((path for path in places if len(path.parts) > 2), ".")
-
-
-def scrubbed(value: Any, private: Mapping[Path, str]) -> Any:
-    """JSON data, with each of these paths of this machine replaced."""
-    if isinstance(value, dict):
-        return {key: scrubbed(item, private) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [scrubbed(item, private) for item in value]
-    if not isinstance(value, str):
-        return value
-    for path in sorted(private, key=lambda path: -len(str(path))):
-        if str(path) in value and path.name:
-            value = re.sub(rf"(?:(?<=file://)|(?<![\w./-])){re.escape(str(path))}(?![\w-]|\.\w)", private[path], value)
-    # A file name need not be valid UTF-8, but JSON must.
-    return value.encode(errors="replace").decode()

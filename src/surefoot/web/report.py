@@ -15,7 +15,7 @@ from markupsafe import Markup
 from surefoot.base import tokens
 from surefoot.base.repository import Repository, state_folder
 from surefoot.config import keys
-from surefoot.evidence.ledger import private_paths, scrubbed
+from surefoot.evidence.scrubbing import private_paths, scrubbed
 from surefoot.web.rendering import Renderer, static
 from surefoot.web.site import Site
 

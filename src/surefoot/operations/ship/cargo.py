@@ -17,7 +17,7 @@ from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.queue import entries
 from surefoot.engine.standing import PhaseStanding
-from surefoot.evidence import code, ledger
+from surefoot.evidence import code, scrubbing
 from surefoot.evidence.events import AgentFinished, Commit, Landed
 from surefoot.operations import queue_run
 from surefoot.operations.session import Session
@@ -154,8 +154,8 @@ def _pieces(project: Project, iteration: Iteration, places: dict[str, int]) -> I
 
 def scrubbed(repo: Repository, value: Any) -> Any:
     """The local ledger, unlike the published one, still has this machine's paths. They may be escaped by now."""
-    private = ledger.private_paths([repo.root, state_folder()])
-    return ledger.scrubbed(value, private | {Path(plain(str(path))): short for path, short in private.items()})
+    private = scrubbing.private_paths([repo.root, state_folder()])
+    return scrubbing.scrubbed(value, private | {Path(plain(str(path))): short for path, short in private.items()})
 
 
 def _phase_of(project: Project, iteration: Iteration) -> Phase | None:

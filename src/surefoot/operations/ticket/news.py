@@ -11,7 +11,7 @@ from surefoot.base import tokens
 from surefoot.base.markdown import code
 from surefoot.base.repository import Repository, state_folder
 from surefoot.base.text import one_line
-from surefoot.evidence import ledger
+from surefoot.evidence import scrubbing
 from surefoot.evidence.events.writeback import NewsDue
 from surefoot.forge.trackers import marks
 from surefoot.operations.ticket.forward import Stage
@@ -63,9 +63,9 @@ def public(repo: Repository, text: str) -> str:
     secrets = (value for name, value in os.environ.items() if _SECRET_NAME.search(name) and len(value) >= 8)
     for secret in sorted(secrets, key=len, reverse=True):
         text = text.replace(secret, "****")
-    private = ledger.private_paths([repo.root, repo.common_dir.parent, state_folder()])
+    private = scrubbing.private_paths([repo.root, repo.common_dir.parent, state_folder()])
     return str(
-        ledger.scrubbed(_SECRET.sub("****", tokens.blanked(text)), {Path(tempfile.gettempdir()): "TMP"} | private)
+        scrubbing.scrubbed(_SECRET.sub("****", tokens.blanked(text)), {Path(tempfile.gettempdir()): "TMP"} | private)
     )
 
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from surefoot.base.loose import table
 from surefoot.base.repository import Repository
 from surefoot.compat.call import Call, Json, parsed, usage
-from surefoot.config.detect.folder import table
 from surefoot.context.packages.names import ECOSYSTEMS
 from surefoot.context.research import providers, store
 

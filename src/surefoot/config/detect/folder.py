@@ -64,14 +64,3 @@ class Language(Protocol):
 
     def guess(self, folder: Folder, workspace: Folder | None) -> Guess | None:
         """`workspace` is the one of which this is a member, and whose set-up serves it."""
-
-
-def table(data: object, *keys: str) -> dict[str, Any]:
-    """Empty where a manifest has nothing, or something else."""
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
-
-
-def strings(data: object) -> list[str]:
-    return [each for each in data if isinstance(each, str)] if isinstance(data, list) else []

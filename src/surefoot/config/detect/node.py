@@ -2,9 +2,10 @@
 
 import json
 import re
-from typing import Any
 
-from surefoot.config.detect.folder import Folder, Guess, strings, table
+from surefoot.base.loose import parse_yaml, table
+from surefoot.config.detect import workspaces
+from surefoot.config.detect.folder import Folder, Guess
 
 MANIFESTS: tuple[str, ...] = ("package.json",)
 
@@ -26,9 +27,8 @@ _RUNS_THE_MEMBERS = re.compile(
 
 def members(folder: Folder) -> list[str]:
     if _PNPM_WORKSPACE in folder.files:
-        return strings(folder.data(_PNPM_WORKSPACE, parse_yaml).get("packages"))
-    listed = folder.data("package.json", json.loads).get("workspaces")
-    return strings(table(listed).get("packages", listed))
+        return workspaces.of_pnpm(folder.data(_PNPM_WORKSPACE, parse_yaml))
+    return workspaces.of_package_json(folder.data("package.json", json.loads))
 
 
 def guess(folder: Folder, workspace: Folder | None) -> Guess | None:
@@ -51,12 +51,3 @@ def guess(folder: Folder, workspace: Folder | None) -> Guess | None:
         shared=("package.json", "tsconfig*.json", *_SETUPS),
         delegated=[name for name in checks if _RUNS_THE_MEMBERS.fullmatch(scripts[name])],
     )
-
-
-def parse_yaml(text: str) -> Any:
-    import yaml
-
-    try:
-        return yaml.safe_load(text) or {}
-    except yaml.YAMLError as error:
-        raise ValueError(" ".join(str(error).split())) from error

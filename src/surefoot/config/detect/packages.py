@@ -7,12 +7,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 
-from pathspec import PathSpec
-
 from surefoot.base import exclude
 from surefoot.base.disk import Disk
 from surefoot.base.errors import BadInput, Problem
 from surefoot.config.detect.folder import Folder, Guess, Language
+from surefoot.config.detect.workspaces import is_member
 
 _NOT_THE_PROJECTS = re.compile(
     r"""(?ix) (?:^|/) (?: \.[^/]+ | _*(?:test[-_]?)?(?:fixtures?|mocks|snapshots)_* | test[-_]?data
@@ -106,14 +105,6 @@ def _folder(disk: Disk, files: Sequence[str], path: str, packages: Sequence[str]
     theirs = tuple(f"{each}/" for each in below)
     names = (file.removeprefix(prefix) for file in files[start:end])
     return Folder(disk, path, frozenset(name for name in names if not name.startswith(theirs)), below)
-
-
-def is_member(path: str, workspace: str, globs: Sequence[str]) -> bool:
-    if not (globs and path.startswith(prefix := posixpath.join(workspace, ""))):
-        return False
-    # A pattern for a folder matches all below it, so ask for a file that lies right in it.
-    lines = (f"{'!' * glob.startswith('!')}/{posixpath.normpath(glob.lstrip('!'))}/\0" for glob in globs)
-    return PathSpec.from_lines("gitignore", lines).match_file(f"{path.removeprefix(prefix)}/\0")
 
 
 def _named_by_path(folder: Folder, language: Language) -> Iterator[str]:

@@ -7,7 +7,9 @@ import sys
 import tomllib
 from typing import Any
 
-from surefoot.config.detect.folder import Folder, Guess, strings, table
+from surefoot.base.loose import strings, table
+from surefoot.config.detect import workspaces
+from surefoot.config.detect.folder import Folder, Guess
 
 _INSTALLABLE = ("pyproject.toml", "setup.py")
 MANIFESTS: tuple[str, ...] = (*_INSTALLABLE, "requirements.txt")
@@ -26,8 +28,7 @@ def interpreter() -> str:
 
 
 def members(folder: Folder) -> list[str]:
-    workspace = table(_manifest(folder), "tool", "uv", "workspace")
-    return [*strings(workspace.get("members")), *(f"!{glob}" for glob in strings(workspace.get("exclude")))]
+    return workspaces.of_toml(table(_manifest(folder), "tool", "uv"))
 
 
 def guess(folder: Folder, workspace: Folder | None) -> Guess | None:

@@ -4,7 +4,9 @@ import re
 import shutil
 import tomllib
 
-from surefoot.config.detect.folder import Folder, Guess, strings, table
+from surefoot.base.loose import table
+from surefoot.config.detect import workspaces
+from surefoot.config.detect.folder import Folder, Guess
 
 MANIFESTS: tuple[str, ...] = ("Cargo.toml",)
 
@@ -12,8 +14,7 @@ _TEST = re.compile(rb"#\[(?:cfg\(test\)|[\w:]*test\b)|//[/!] *```")
 
 
 def members(folder: Folder) -> list[str]:
-    workspace = table(folder.data("Cargo.toml", tomllib.loads), "workspace")
-    return [*strings(workspace.get("members")), *(f"!{path}" for path in strings(workspace.get("exclude")))]
+    return workspaces.of_toml(folder.data("Cargo.toml", tomllib.loads))
 
 
 def guess(folder: Folder, workspace: Folder | None) -> Guess | None:

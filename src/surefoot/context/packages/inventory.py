@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from surefoot.base import trees
 from surefoot.base.git import Git
-from surefoot.config.detect.packages import is_member
-from surefoot.context.packages import manifests
-from surefoot.context.packages.clients import python
+from surefoot.config.detect.workspaces import is_member
+from surefoot.context.packages import manifests, pip_options
 from surefoot.context.packages.manifests import Manifest
 from surefoot.context.packages.names import Package
 
@@ -43,7 +42,7 @@ class Inventory:
             for path, root in workspaces.items()
             if root and (own := self.manifests[path].own) and own.ecosystem == "npm"
         }
-        groups = [python.with_included([path], self._includes) for path in self.manifests if self._includes(path)]
+        groups = [pip_options.with_included([path], self._includes) for path in self.manifests if self._includes(path)]
         for path, manifest in self.manifests.items():
             root = workspaces[path]
             files = (*(each for group in groups if path in group for each in group), path)

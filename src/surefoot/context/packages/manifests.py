@@ -8,10 +8,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from surefoot.base.loose import parse_yaml, strings, table
 from surefoot.base.text import as_best_read
-from surefoot.config.detect.folder import strings, table
-from surefoot.config.detect.node import parse_yaml
-from surefoot.context.packages.clients import npm, python
+from surefoot.config.detect import workspaces
+from surefoot.context.packages import pip_options
+from surefoot.context.packages.clients import npm
 from surefoot.context.packages.names import EVERY_PACKAGE, Ecosystem, Package, without_secrets
 
 _NOT_INSTALLED = r"(?:^|/)(?:(?:__)?fixtures(?:__)?|testdata|node_modules|\.planning)/"
@@ -61,7 +62,7 @@ def read(path: str, data: bytes) -> Manifest:
     except RecursionError:
         raise ValueError("it nests too deeply") from None
     needs = [p._replace(folder=posixpath.dirname(path), source=without_secrets(p.source)) for p in found.needs]
-    return found._replace(needs=needs, includes=python.included(path, data) if is_requirements(path) else ())
+    return found._replace(needs=needs, includes=pip_options.included(path, data) if is_requirements(path) else ())
 
 
 def _package_json(text: str) -> Manifest:
@@ -71,9 +72,7 @@ def _package_json(text: str) -> Manifest:
     forced = (table(data, "overrides"), table(data, "resolutions"), table(data, "pnpm", "overrides"))
     listed += (pair for each in forced for pair in _leaves(each) if re.match(r"(?!\$).*[:/]", pair[1]))
     needs = (_of_npm(name, str(spec).strip()) for name, spec in listed)
-    workspaces = table(data).get("workspaces")
-    members = strings(table(workspaces).get("packages", workspaces))
-    return Manifest(list(filter(None, needs)), _own("npm", table(data)), members)
+    return Manifest(list(filter(None, needs)), _own("npm", table(data)), workspaces.of_package_json(data))
 
 
 def _leaves(data: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -121,7 +120,7 @@ def _pyproject(text: str) -> Manifest:
         needs += (package for name, how in wanted for package in _placed(Package("pypi", name), how, "source"))
     named = (*_list(poetry.get("source")), *_list(table(data, "tool", "pdm").get("source")))
     indexes = _addresses("pypi", [*_uv_indexes(uv), *(table(each).get("url") for each in named)])
-    return Manifest(needs + indexes.needs, own, _members(uv), sources)
+    return Manifest(needs + indexes.needs, own, workspaces.of_toml(uv), sources)
 
 
 def _listed(*lists: object) -> Iterator[Package]:
@@ -139,7 +138,7 @@ def _requirements(text: str) -> Manifest:
     lines = [re.sub(r"(?:^|\s)#.*|\s--\w.*", "", line).strip() for line in re.sub(r"\\\r?\n", " ", text).splitlines()]
     if any(line and not (re.match(_FOR_PIP_ALONE, line) or _requirement(line)) for line in lines):
         return Manifest([])  # It is prose, and pip would install nothing from it.
-    indexes = _addresses("pypi", [url for _, url in python.index_options(text.encode()) if "://" in url])
+    indexes = _addresses("pypi", [url for _, url in pip_options.index_options(text.encode()) if "://" in url])
     return Manifest([*filter(None, map(_requirement, lines)), *indexes.needs])
 
 
@@ -165,7 +164,7 @@ def _cargo(text: str) -> Manifest:
     tables = [*(table(owner, name) for owner in owners for name in _CARGO_TABLES), *table(data, "patch").values()]
     listed = ((str(table(how).get("package", name)), how) for each in tables for name, how in table(each).items())
     needs = [package for name, how in listed for package in _placed(Package("crates", name), how, "registry")]
-    return Manifest(needs, _own("crates", table(data, "package")), _members(data))
+    return Manifest(needs, _own("crates", table(data, "package")), workspaces.of_toml(data))
 
 
 def _cargo_config(text: str) -> Manifest:
@@ -190,21 +189,13 @@ def _own(ecosystem: Ecosystem, about: dict[str, Any]) -> Package | None:
     return Package(ecosystem, about["name"]) if isinstance(about.get("name"), str) else None
 
 
-def _members(owner: dict[str, Any]) -> list[str]:
-    workspace = table(owner, "workspace")
-    return [*strings(workspace.get("members")), *(f"!{glob}" for glob in strings(workspace.get("exclude")))]
-
-
 def _list(data: object) -> list[Any]:
     return data if isinstance(data, list) else []
 
 
 _KINDS: dict[str, tuple[Ecosystem, Callable[[str], Manifest]]] = {
     r"package\.json": ("npm", _package_json),
-    r"pnpm-workspace\.yaml": (
-        "npm",
-        lambda text: Manifest([], members=strings(table(parse_yaml(text)).get("packages"))),
-    ),
+    r"pnpm-workspace\.yaml": ("npm", lambda text: Manifest([], members=workspaces.of_pnpm(parse_yaml(text)))),
     r"\.npmrc": ("npm", _npmrc),
     r"pyproject\.toml": ("pypi", _pyproject),
     r"uv\.toml": ("pypi", lambda text: _addresses("pypi", list(_uv_indexes(tomllib.loads(text))))),

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from msgspec import Raw, Struct, field
 from msgspec.structs import replace
 
-from surefoot.config.detect.folder import table
+from surefoot.base.loose import table
 from surefoot.context.packages.names import Ecosystem, Package, without_secrets
 from surefoot.context.packages.registry import Registry, Unanswered
 from surefoot.context.packages.rule import Signals, moment

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from surefoot.base.files import read_if_present
-from surefoot.config.detect.folder import table
+from surefoot.base.loose import table
 from surefoot.context.packages.clients.site import Site, is_true, toml
 from surefoot.context.packages.names import Package
 from surefoot.context.packages.registry import Registry, Route, no_registry

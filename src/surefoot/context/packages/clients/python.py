@@ -1,18 +1,18 @@
 """The indexes of Poetry, PDM, uv or pip, whichever the project uses."""
 
 import netrc
-import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from surefoot.base.files import read_if_present
-from surefoot.config.detect.folder import strings, table
+from surefoot.base.loose import strings, table
 from surefoot.context.packages.clients.site import Site, is_true, toml
 from surefoot.context.packages.names import Package
+from surefoot.context.packages.pip_options import included, index_options, with_included
 from surefoot.context.packages.registry import Registry, Route, basic, no_registry
 
 
@@ -56,27 +56,6 @@ def registries(site: Site, package: Package) -> list[Registry]:
     # A folder of wheels is the user's own, and says nothing of a name.
     served = [each for each in dict.fromkeys(indexes) if re.match("(?i)https?:", each.url)] or indexes
     return [Registry.at(each.url, _authorization(site, each), route) for each in served]
-
-
-def index_options(requirements: bytes) -> list[tuple[str, str]]:
-    """The indexes that a requirements file names, each with its option."""
-    pattern = r"(?m)^[ \t]*(-i|--index-url|--extra-index-url|-f|--find-links)[ \t=]*(\S+)"
-    return re.findall(pattern, requirements.decode("utf-8-sig", "replace"))
-
-
-def included(path: str, requirements: bytes) -> list[str]:
-    """The project's files that a requirements file names with `-r`."""
-    pattern = r"""(?m)^[ \t]*(?:-r|--requirement)[ \t=]*["']?([^\s"'\0]+)"""
-    names = re.findall(pattern, requirements.decode("utf-8-sig", "replace"))
-    paths = (posixpath.normpath(posixpath.join(posixpath.dirname(path), name)) for name in names if ":" not in name)
-    return [each for each in paths if each.partition("/")[0] not in ("", ".", "..")]
-
-
-def with_included(paths: Iterable[str], includes: Callable[[str], Iterable[str]]) -> list[str]:
-    found = list(dict.fromkeys(paths))
-    for path in found:
-        found += [each for each in includes(path) if each not in found]
-    return found
 
 
 def _chosen(site: Site, package: Package, tools: list[dict[str, Any]]) -> _Indexes:

@@ -61,7 +61,7 @@ def _git(project: Project) -> tuple[str, list[Problem]]:
     branch, codes = repo.git.branch(), {each.code for each in problems}
     if branch and not codes & {"old-git", "no-commits"}:
         problems += _refusals(partial(watch.require_unmoved, repo, branch), partial(_require_workspaces, project))
-    known = [version, branch and f"on {branch}", "no-identity" not in codes and f"as {repo.git.user()}"]
+    known = [version, branch and f"on {branch}", None if "no-identity" in codes else f"as {repo.git.user()}"]
     return ", ".join(filter(None, known)), problems
 
 

@@ -148,6 +148,12 @@ def test_bad_rule_is_refused(project, paths):
     assert "risk.paths" in error["message"]
 
 
+def test_bad_rule_is_refused_before_an_agent_is_paid(project):
+    project.configure(checks={"test": "true"}, risk={"paths": {"a": "high"}})
+    project.agent("echo a > a.txt")
+    assert "risk.paths" in project.do(expect=2).text and not project.calls
+
+
 def test_command_says_why_and_needs_no_planning(project):
     work = change(project, {"src/login.py": FIX}).work
     assert project.surefoot("risk", "--json").json == {

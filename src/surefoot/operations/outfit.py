@@ -30,6 +30,7 @@ from surefoot.operations.caller import Display, Options
 from surefoot.planning.phases import Phase
 from surefoot.planning.project import Project
 from surefoot.queue.project import Queue
+from surefoot.review import risk
 from surefoot.workspace import fitness, hooks, in_place, watch
 from surefoot.workspace.pool import Pool
 from surefoot.workspace.sealing import Sealer
@@ -69,6 +70,7 @@ class Outfit:
     def new_run(
         self, iteration: Iteration, units: Sequence[Unit], phase: Phase | None, until: str | None = None
     ) -> Run:
+        risk.validate(self.settings.risk)
         iteration.on_fact = self.display.fact
         history = iteration.history
         use_worktrees = self.settings.workflow.use_worktrees or bool(history.snapshot)

@@ -47,6 +47,7 @@ def legible(path: str) -> str:
 
 
 def validate(rules: Risk) -> None:
+    """Better now than after the work is paid for."""
     _compiled(rules)
 
 

@@ -211,12 +211,14 @@ def test_phase_that_is_skipped_in_mid_run_is_not_completed(three):
     assert not three.events("phase.verified") and three.phases()["1"][0] == "skipped"
 
 
-def test_requirement_of_a_skipped_plan_is_not_ticked(roadmapped):
+def test_phase_completes_without_a_skipped_plan_and_its_requirement_and_then_the_skip_stays(roadmapped):
     roadmapped.surefoot("plan", "1", "--yes")
     roadmapped.surefoot("skip", "01-02")
     roadmapped.project.run()
     text = roadmapped.project.read(".planning/REQUIREMENTS.md")
     assert "[x] **COUNT-01" in text and "[ ] **COUNT-02" in text
+    assert roadmapped.project.refusal("undo")["code"] == "phase-complete"
+    assert "skipped_by" in roadmapped.project.read(f"{FOLDER}/01-02-PLAN.md")
 
 
 def test_skip_is_refused_while_a_step_has_the_checkout_itself(three):

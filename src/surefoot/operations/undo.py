@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 from surefoot.base import change_records, changes, difference
-from surefoot.base.change_records import FOLDER, Change
+from surefoot.base.change_records import FOLDER, Change, Node
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.repository import Repository
+from surefoot.base.text import Decoded, as_best_read
 from surefoot.config.keys import without_secrets
 from surefoot.operations import editing
 from surefoot.operations.editing import Changed
+from surefoot.planning.plan import Plan
+from surefoot.planning.project import Project
 
 
 class Made(NamedTuple):
@@ -57,4 +60,21 @@ def _undoable(repo: Repository, number: int | None) -> Change:
     if edited:
         message = f"{listing(edited)} changed after `{change.command}`, and undoing it would lose that"
         raise Refused("changed-since", message, "take the later change back first, or edit the file by hand")
+    _require_open_phases(repo, change)
     return change
+
+
+def _require_open_phases(repo: Repository, change: Change) -> None:
+    """A phase is completed without its skipped plans, so its tick would not hold with one of them back."""
+    revived = {path for path, old, new in change.steps if old and _is_skipped(path, new) and not _is_skipped(path, old)}
+    for phase in (each for each in Project(repo).phases if each.entry.ticked) if revived else ():
+        if plans := [plan.id for plan in phase.all_plans if plan.path in revived]:
+            message = f"phase {phase.id} is complete without {listing(plans)}, and would have work left under its tick"
+            remedy = f'`surefoot steer {phase.id} "WHAT YOU WANT"` opens it again; or add the work as a new phase'
+            raise Refused("phase-complete", message, remedy)
+
+
+def _is_skipped(path: str, node: Node | None) -> bool:
+    if not (node and "PLAN" in path.rpartition("/")[2].upper()):
+        return False
+    return Plan(Decoded(as_best_read(node.data)).text).was_skipped

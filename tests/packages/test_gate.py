@@ -137,6 +137,13 @@ def test_plan_with_an_invented_package_goes_back_to_the_planner(roadmapped, proj
     assert "checkpoint" not in project.read(f"{FOLDER}/01-02-PLAN.md") and not registry.asked("private")
 
 
+def test_plan_is_held_against_the_index_of_a_standalone_requirements_file(roadmapped, project, registry, second):
+    project.commit({"requirements/base.txt": f"--index-url {second.url}/py/simple\n"})
+    roadmapped.script(plan=[adding("other")])
+    roadmapped.surefoot("plan", "1", "--yes")
+    assert second.asked("other") and not registry.requests
+
+
 def test_doubted_package_in_a_plan_is_approved_by_a_person_and_only_there(roadmapped, project, registry, drive):
     show = built("show")
     show["code"]["requirements.txt"] = "young\n"

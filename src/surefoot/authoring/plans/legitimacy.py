@@ -57,4 +57,5 @@ def _packages(desk: Desk, plan: Plan) -> Iterator[Package]:
         guessed = mention._replace(ecosystem=next(iter(kinds))) if is_bare and len(kinds) == 1 and not is_told else None
         if package := (guessed or mention).package:
             folders = (PurePosixPath(path).parent for path in own if manifests.ecosystem_of(path) == package.ecosystem)
-            yield package._replace(folder=str(next(folders, "")))
+            files = additions.requirements_for(desk.repo.git, desk.commit, own) if package.ecosystem == "pypi" else ()
+            yield package._replace(folder=str(next(folders, "")), files=files)

@@ -1,5 +1,6 @@
 """The packages that a project has, and those that a piece of work would bring in."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 from surefoot.base.git import Git
@@ -20,6 +21,14 @@ def known(git: Git, commit: str) -> list[Package]:
     """What its manifests ask for, and what they describe."""
     found = Inventory(git, commit).manifests.values()
     return [package for each in found for package in (*each.needs, each.own) if package]
+
+
+def requirements_for(git: Git, commit: str, planned: Collection[str]) -> tuple[str, ...]:
+    """Those that would install a package, if work changed these files: any among them, or else `requirements/`."""
+    inventory = Inventory(git, commit)
+    own = [path for path in planned if path in inventory and manifests.ecosystem_of(path) == "pypi"]
+    paths = own or [path for path in inventory.manifests if path.startswith("requirements/")]
+    return tuple(each for path in paths if manifests.is_requirements(path) for each in inventory.joined_to(path))
 
 
 def of(git: Git, work: Work) -> Additions:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from surefoot.base import trees
 from surefoot.base.git import Git
@@ -42,13 +43,20 @@ class Inventory:
             for path, root in workspaces.items()
             if root and (own := self.manifests[path].own) and own.ecosystem == "npm"
         }
-        groups = [pip_options.with_included([path], self._includes) for path in self.manifests if self._includes(path)]
         for path, manifest in self.manifests.items():
             root = workspaces[path]
-            files = (*(each for group in groups if path in group for each in group), path)
+            files = self.joined_to(path) if manifests.is_requirements(path) else ()
             for package in (manifest.within(self.manifests[root]) if root else manifest).needs:
                 if linked.get((posixpath.dirname(root or path), package.key)) in (None, path):
-                    yield package._replace(files=files) if manifests.is_requirements(path) else package
+                    yield package._replace(files=files)
+
+    def joined_to(self, path: str) -> tuple[str, ...]:
+        """The requirements files whose options hold for this one, which comes last."""
+        return (*(each for group in self._groups if path in group for each in group), path)
+
+    @cached_property
+    def _groups(self) -> list[list[str]]:
+        return [pip_options.with_included([path], self._includes) for path in self.manifests if self._includes(path)]
 
     def _includes(self, path: str) -> Sequence[str]:
         return self.manifests[path].includes if path in self.manifests else ()

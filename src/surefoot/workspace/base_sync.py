@@ -9,7 +9,7 @@ from surefoot.base.errors import listing
 from surefoot.base.git import inherited_environment
 from surefoot.base.repository import Repository
 from surefoot.base.text import count, duration, one_line
-from surefoot.workspace import landing
+from surefoot.workspace import forwarding
 
 Outcome = Literal[
     "up-to-date", "fast-forwarded", "ahead", "diverged", "dirty", "no-remote", "no-branch", "fetch-failed", "refused"
@@ -55,17 +55,17 @@ def sync(repo: Repository, base: str, remote: str, *, dry_run: bool = False) -> 
         return Synced("up-to-date", f"{base} is up to date with {remote}/{base}")
     if obstacle := _obstacle(repo, base, ours, theirs):
         return obstacle
-    if not dry_run and (said := landing.fast_forward(repo, base, theirs)) is not None:
+    if not dry_run and (said := forwarding.fast_forward(repo, base, theirs)) is not None:
         return Synced("refused", f"git would not move {base} to {remote}/{base}: {one_line(said)}")
     moved = "would move" if dry_run else "moved"
     return Synced("fast-forwarded", f"{base} {moved} forward by {count(behind, 'commit')} to {remote}/{base}")
 
 
 def _obstacle(repo: Repository, base: str, ours: str, theirs: str) -> Synced | None:
-    checkout = landing.checkout_of(repo, base)
+    checkout = forwarding.checkout_of(repo, base)
     if checkout and not (checkout.directory / ".git").exists():
         return Synced("refused", f"{base} is checked out in {checkout.directory}, which is gone")
-    if paths := landing.in_the_way(checkout, ours, theirs):
+    if paths := forwarding.in_the_way(checkout, ours, theirs):
         return Synced("dirty", f"moving {base} would overwrite your uncommitted {listing(paths)}; commit or move that")
     return None
 
@@ -73,7 +73,7 @@ def _obstacle(repo: Repository, base: str, ours: str, theirs: str) -> Synced | N
 def _fetch(repo: Repository, base: str, remote: str) -> str | None:
     """Why it failed, if it did."""
     # The empty --refmap keeps a configured refspec, such as a mirror's, from writing to a local branch.
-    only = (*landing.FETCH_ONLY, "--no-prune", "--refmap=")
+    only = (*forwarding.FETCH_ONLY, "--no-prune", "--refmap=")
     argv = ["git", "fetch", *only, "--", remote, f"+refs/heads/{base}:{tracking_ref(base, remote)}"]
     env = {**inherited_environment(for_git=True), "LANGUAGE": "en", **NO_PROMPTS}
     with tempfile.TemporaryDirectory(prefix="surefoot-") as folder:

@@ -1,23 +1,16 @@
-"""Moving the target branch. It only ever fast-forwards, and a crash in the middle is finished or forgotten."""
+"""Landing work on the target branch. The intent is written first, so a crash in the middle is finished or forgotten."""
 
-import contextlib
-import time
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Callable
 
 import msgspec
-import psutil
 
 from surefoot.base import trees
 from surefoot.base.changes import inside
 from surefoot.base.errors import Refused, listing
 from surefoot.base.files import read_if_present, write_atomic
-from surefoot.base.git import Git, complaint, literal
+from surefoot.base.git import Git
 from surefoot.base.repository import Repository
-from surefoot.workspace import merge_drivers
-
-FETCH_ONLY = ("--quiet", "--no-write-fetch-head", "--no-tags", "--no-auto-gc", "--no-recurse-submodules")
-_PATIENCE = 5
+from surefoot.workspace import forwarding, merge_drivers
 
 
 class LocalEdit(msgspec.Struct):
@@ -65,9 +58,9 @@ def recover(repo: Repository, record: Record) -> None:
     if saved is None:
         return
     landing = msgspec.json.decode(saved, type=Landing)
-    checkout = checkout_of(repo, landing.branch)
+    checkout = forwarding.checkout_of(repo, landing.branch)
     if checkout:
-        _wait_for_git(checkout)
+        forwarding.wait_for_git(checkout)
     if checkout and repo.tip(landing.branch) == landing.old != landing.new:
         _complete_fast_forward(checkout, landing)
     if _has_landed(repo, landing):
@@ -92,53 +85,15 @@ def _finish(repo: Repository, landing: Landing, record: Record) -> None:
     repo.pending_landing.unlink()
 
 
-def checkout_of(repo: Repository, branch: str) -> Git | None:
-    path = repo.git.out("for-each-ref", "--format=%(worktreepath)", f"refs/heads/{branch}")
-    return Git(Path(path)) if path else None
-
-
 def _advance(repo: Repository, landing: Landing) -> Refused | None:
     if landing.new == landing.old:
         return None
-    said = fast_forward(repo, landing.branch, landing.new, landing.adopted)
-    return None if said is None else _refusal(checkout_of(repo, landing.branch), landing, said)
-
-
-def fast_forward(repo: Repository, branch: str, commit: str, adopt: Sequence[str] = ()) -> str | None:
-    """Move the branch, and its files wherever it is checked out. Returns git's complaint if it would not."""
-    deadline = time.monotonic() + _PATIENCE
-    while True:
-        checkout = checkout_of(repo, branch)
-        if checkout is None:
-            # Unlike update-ref, fetch refuses a branch that has just been checked out or is being rebased.
-            done = repo.git.run("fetch", *FETCH_ONLY, ".", f"{commit}:refs/heads/{branch}")
-        else:
-            adopted = adopt if checkout.directory == repo.root else []
-            if adopted:
-                checkout.run("add", "--", *literal(adopted))
-            safely = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
-            done = checkout.run("-c", "maintenance.auto=false", "merge", "--quiet", *safely, commit)
-            if done.returncode and adopted:
-                checkout.run("restore", "--staged", "--", *literal(adopted))
-        if done.returncode == 0:
-            return None
-        # Editors take the index lock for a moment whenever files change.
-        if "index.lock" not in complaint(done) or time.monotonic() > deadline:
-            return complaint(done)
-        time.sleep(0.2)
-
-
-def in_the_way(checkout: Git | None, old: str, new: str) -> list[str]:
-    """The uncommitted and ignored files that a fast-forward would overwrite."""
-    if checkout is None:
-        return []
-    dirty = set(checkout.dirty_paths(untracked=False))
-    changes = trees.changes(checkout, old, new)
-    return [c.path for c in changes if c.path in dirty or (not c.old and (checkout.directory / c.path).exists())]
+    said = forwarding.fast_forward(repo, landing.branch, landing.new, landing.adopted)
+    return None if said is None else _refusal(forwarding.checkout_of(repo, landing.branch), landing, said)
 
 
 def _refusal(checkout: Git | None, landing: Landing, said: str) -> Refused:
-    if paths := in_the_way(checkout, landing.old, landing.new):
+    if paths := forwarding.in_the_way(checkout, landing.old, landing.new):
         return Refused(
             "collision",
             f"landing on {landing.branch} would overwrite your uncommitted {listing(paths)}",
@@ -150,24 +105,6 @@ def _refusal(checkout: Git | None, landing: Landing, said: str) -> Refused:
         f"git would not move {landing.branch} to the checked work: {said}",
         "mend what git names, then run the same command; the work is kept",
     )
-
-
-def _wait_for_git(checkout: Git) -> None:
-    """A git that outlived the killed run may still be landing. If none did, its index lock is stale."""
-    deadline = time.monotonic() + _PATIENCE
-    while _git_runs_in(checkout.directory):
-        if time.monotonic() > deadline:
-            return
-        time.sleep(0.05)
-    checkout.own_path("index.lock").unlink(missing_ok=True)
-
-
-def _git_runs_in(directory: Path) -> bool:
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
-            if Path(process.name()).stem == "git" and Path(process.cwd()).is_relative_to(directory):
-                return True
-    return False
 
 
 def _complete_fast_forward(checkout: Git, landing: Landing) -> None:

@@ -13,7 +13,7 @@ from surefoot.base.files import read_if_present, remove, write_atomic
 from surefoot.base.git import Git
 from surefoot.base.repository import Repository, git_dir_of, state_folder
 from surefoot.base.text import digest
-from surefoot.workspace import landing, lfs, pool
+from surefoot.workspace import forwarding, lfs, pool
 from surefoot.workspace.submodule_copies import CONFINED
 from surefoot.workspace.worktree import ADDING
 
@@ -48,7 +48,7 @@ def enter(home: Repository, branch: str, start: str) -> Repository:
 
 def _make(home: Repository, branch: str, start: str) -> Repository:
     git, path = Git(home.root, CONFINED), place(home, branch)
-    if (other := landing.checkout_of(home, branch)) and other.directory != path:
+    if (other := forwarding.checkout_of(home, branch)) and other.directory != path:
         remedy = "switch to another branch there, then run the same command"
         raise Refused("checked-out", f"{branch} is checked out in your own worktree", remedy)
     if not git.commit_of(f"refs/heads/{branch}"):

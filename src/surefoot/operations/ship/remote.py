@@ -7,7 +7,7 @@ from surefoot.base.git import Git, as_text
 from surefoot.base.text import excerpt
 from surefoot.forge import address, api
 from surefoot.forge.api import Api
-from surefoot.workspace import landing
+from surefoot.workspace import forwarding
 from surefoot.workspace.base_sync import NO_PROMPTS, tracking_ref
 from surefoot.workspace.worktree import ADDING
 
@@ -39,7 +39,9 @@ def github(git: Git, remote: str) -> Api | str:
 def fetch_base(git: Git, remote: str, base: str) -> None:
     refspec = f"+refs/heads/{base}:{tracking_ref(base, remote)}"
     with ADDING:  # Nor can two fetches move one ref at once.
-        done = git.run("fetch", *landing.FETCH_ONLY, "--no-prune", "--refmap=", "--", remote, refspec, env=NO_PROMPTS)
+        done = git.run(
+            "fetch", *forwarding.FETCH_ONLY, "--no-prune", "--refmap=", "--", remote, refspec, env=NO_PROMPTS
+        )
     if b"couldn't find remote ref" in done.stderr:
         remedy = "name another with --base, or push it yourself: Surefoot never pushes to the base branch"
         raise BadInput("no-base-branch", f"{remote} has no branch {base}", remedy)
@@ -72,7 +74,7 @@ def keep_locally(git: Git, commit: str, branch: str) -> None:
     """A fetch moves a branch only forward, and only one that no checkout is on."""
     if git.commit_of(f"refs/heads/{branch}") == commit:
         return
-    if git.run("fetch", *landing.FETCH_ONLY, ".", f"{commit}:refs/heads/{branch}").returncode:
+    if git.run("fetch", *forwarding.FETCH_ONLY, ".", f"{commit}:refs/heads/{branch}").returncode:
         message = f"the branch {branch} cannot be moved forward to this work: it has other commits, or is checked out"
         raise Refused("branch-diverged", message, "merge it into your branch, or name another with --branch")
 

@@ -69,7 +69,7 @@ def resume_command(repo: Repository, iteration: Iteration, phase: Phase | None) 
     else:
         named = {routes.QUICK: ["do", history.subject], routes.REVIEW: ["review", history.subject, "--fix"]}
         named[routes.CONTEXT] = ["context", *history.subject.split()]
-        named |= {route: [route, history.subject] for route in (routes.DEBUG, routes.GOAL)}
+        named |= {route: [route, history.subject] for route in (routes.DEBUG, routes.GOAL, routes.TICKET)}
         words = named.get(history.route, [history.route])
     flags = json.loads(read_if_present(iteration.agent_flags_file) or b"[]")
     if flags is None:

@@ -13,7 +13,8 @@ import psutil
 
 from surefoot.base.repository import Repository
 from surefoot.web import report
-from tests.support import tally
+from tests.support import kit, stagehands, tally
+from tests.support.crew import Crew
 from tests.support.project import wait_until
 from tests.web.browser import served, started
 
@@ -26,6 +27,11 @@ def request(url, path=None, body=None, **headers):
     response.text = response.read().decode()
     connection.close()
     return response
+
+
+def views_of(root):
+    _, *parts = re.split(r'<div class="view" id="(.*?)"', report.render(Repository.around(root))[0])
+    return dict(zip(parts[::2], parts[1::2], strict=True))
 
 
 def test_only_the_page_itself_with_its_token_can_look_or_answer(crew, project):
@@ -127,6 +133,20 @@ def test_what_cannot_be_read_is_told_and_hides_nothing_else(project):
     project.write({".planning/ledger/abc/1.jsonl": "{\n", ".planning/ROADMAP.md": b"\xff\x00"})
     text, _ = report.render(Repository.around(project.root))
     assert "this is not an event" in text and "ROADMAP.md:1: this is not UTF-8" in text
+
+
+def test_queue_is_shown_and_another_clone_has_its_diffs_and_receipts_but_no_briefs(checked):
+    crew = Crew(checked)
+    kit.begin(checked, deferred="### one\n\nMake one.\n\n### two\n\n[blocked-by: one]\n\nMake two.\n\n")
+    crew.defaults = stagehands.SCRIPT
+    turns = {"one": [tally.turn(code={"one.txt": "made\n"})], "two": [tally.turn(status="blocked", summary="How?")]}
+    crew.script(turns, scope=[stagehands.scope("spring", "one", "two")])
+    checked.surefoot("run", "--open", "make things", "--yes", expect=3)
+    checked.git("clone", "-q", ".", str(checked.side / "clone"))
+    own, other = (views_of(root) for root in (checked.root, checked.side / "clone"))
+    assert all(words in own["now"] for words in ("spring", "Make one.", "Make two.", "How?"))
+    assert "How?" in own["entry-two"] and "How?" not in own["entry-one"] and "one.1" in own["entry-one"]
+    assert all(words in other["entry-one"] for words in ("one.txt", "test ! -e broken", "Briefs stay in the clone"))
 
 
 def test_every_view_of_real_projects_can_be_shown(corpus, tmp_path):

@@ -86,8 +86,12 @@ def _receipts(iteration: Iteration, plans: dict[str, PlanHistory]) -> list[Ran]:
                 if awaits_checks and receipt.name in names:
                     trees.add(receipt.tree)
                     awaits_checks = False
-    own = (Ran(at, receipt, receipt.tree in trees) for at, receipt in reversed(receipts))
-    return [each for each in own if each.is_on_its_code or each.receipt.name in names]
+    return [
+        Ran(at, each, each.tree in trees)
+        for at, each in reversed(receipts)
+        # Every later plan runs their checks again, which is news only if they fail.
+        if each.tree in trees or (each.name in names and (each.purpose, each.outcome) != ("gate", "passed"))
+    ]
 
 
 def _findings(now: Progress) -> Iterator[Raised]:

@@ -75,7 +75,7 @@ class _Notices:
     def watching(self, run: object) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()
 
-    def _pass_over(self, _: object, /) -> None:
+    def _pass_over(self, *_: object, **__: object) -> None:
         return None
 
     configured = show = fact = ask = _pass_over

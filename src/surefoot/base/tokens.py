@@ -50,7 +50,7 @@ def known() -> list[str]:
     return sorted(found | ({jira_basic()} if value(JIRA_CLOUD) else set()), key=len, reverse=True)
 
 
-def blanked(text: str) -> str:
-    for token in known():
+def blanked(text: str, secrets: list[str] | None = None) -> str:
+    for token in known() if secrets is None else secrets:
         text = text.replace(token, _BLANK)
     return text

@@ -28,7 +28,8 @@ class Page(NamedTuple):
 
 class Pages:
     def __init__(self, repo: Repository) -> None:
-        self._repo, self._renderer = repo, Renderer(is_live=True, shown=tokens.blanked)
+        known = tokens.known()
+        self._repo, self._renderer = repo, Renderer(is_live=True, shown=lambda text: tokens.blanked(text, known))
         self._lock = threading.Lock()
         self._site: Site | None = None
         self._made: dict[str, Page] = {}

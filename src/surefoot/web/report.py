@@ -49,8 +49,7 @@ def _discreet(repo: Repository) -> Callable[[str], str]:
     secrets = sorted(lines.union(tokens.known()), key=len, reverse=True)
 
     def shown(text: str) -> str:
-        for secret in secrets:
-            text = text.replace(secret, "****")
+        text = tokens.blanked(text, secrets)
         text = keys.without_secrets(_without_stump(text, [*secrets, *map(str, paths)]) if "..." in text else text)
         return str(scrubbed(_LOGIN.sub("****", text), paths)) if "/" in text or os.sep in text else text
 

@@ -40,6 +40,8 @@ def serve(repo: Repository, port: int, announce: Callable[[str], None]) -> None:
         remedy = "name another with --port, or leave that out to get a free one"
         raise Refused("port-taken", f"cannot listen on port {port}: {error.strerror}", remedy) from error
     with listener:
+        # asyncio does this only for its own sockets, and without it a small page waits 40 ms.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
         app = Guard(_application(repo, token), port, token)
         config = uvicorn.Config(app, log_level="error", lifespan="off", ws="none", proxy_headers=False)

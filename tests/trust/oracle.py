@@ -98,9 +98,10 @@ class Oracle:
             roles = Counter(call["role"] for call in calls if call["plan"] == plan)
             objections = sum(call["way"] in OBJECTIONS for call in calls if call["plan"] == plan)
             # A reviewer who has answered just before a kill is heard by the next command.
-            assert roles["executor"] <= ATTEMPTS * (1 + min(objections + bool(command), REVIEW_FIXES)), plan
-            assert roles["skeptic"] <= ATTEMPTS * (roles["executor"] + 2), plan
-            assert objections <= REVIEW_FIXES + 2, plan
+            fixes = min(objections + bool(command), REVIEW_FIXES)
+            assert roles["executor"] <= ATTEMPTS * (1 + fixes), f"{plan} got too many attempts"
+            assert roles["skeptic"] <= ATTEMPTS * (roles["executor"] + 2), f"{plan} got too many reviews"
+            assert objections <= REVIEW_FIXES + 2, f"{plan} was sent back too often"
         assert len(self.calls(command=command, role="planner")) <= GAP_ROUNDS
         assert len(self.calls(command=command, role="verifier")) <= ATTEMPTS * (GAP_ROUNDS + 2)
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from surefoot.base.files import read_if_present
 from surefoot.base.repository import Repository
-from surefoot.engine import routes
+from surefoot.engine import folding, routes
 from surefoot.engine.history import History
 from surefoot.evidence import places
 from surefoot.evidence.events import Answered, Fact, Joined, Landed
@@ -76,7 +76,7 @@ class Iteration:
         history, verdict = self.history, (self.history.verified, self.history.closed)
         for landed in joined.landings:
             if not history.plans[landed.plan].now.landed:
-                history.apply(landed, local=False)
+                folding.apply(history, landed, local=False)
             self._ever_landed.add(landed.work.commit)
         if joined.closed and history.was_closed:
             history.verified, history.closed = verdict
@@ -117,7 +117,7 @@ class Iteration:
         fresh, self._folded = self.ledger.events[self._folded :], len(self.ledger.events)
         for event in fresh:
             fact = event.fact
-            self.history.apply(fact, local=event.id in self.ledger.local)
+            folding.apply(self.history, fact, local=event.id in self.ledger.local)
             if isinstance(fact, Joined):
                 self._take_in(fact)
             elif isinstance(fact, Landed):

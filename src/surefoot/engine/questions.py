@@ -1,4 +1,4 @@
-"""What a person is asked, and what they can answer. `history` holds what each answer does."""
+"""What a person is asked, and what they can answer. `folding` and `plan_history` hold what each answer does."""
 
 from collections.abc import Iterator
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from surefoot.base import run_lock
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.repository import Repository
-from surefoot.engine.history import gives_up
+from surefoot.engine.folding import gives_up
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Answered, Asked
 from surefoot.operations import intent, overview

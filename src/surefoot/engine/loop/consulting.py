@@ -18,31 +18,31 @@ from surefoot.base.work import Work
 from surefoot.capabilities.manifest import Gate
 from surefoot.engine import agent_step
 from surefoot.engine.loop import builtin, products
-from surefoot.engine.loop.errand import Errand, Failed
+from surefoot.engine.loop.firing import Failed, Firing
 from surefoot.engine.run import Run
 from surefoot.evidence.events import AgentFinished, AgentStarted, Failure
 from surefoot.planning.document import Document
 from surefoot.workspace.interface import Workspace
 
 
-def consult(errand: Errand) -> None:
-    run, name = errand.run, errand.hook.name
+def consult(firing: Firing) -> None:
+    run, name = firing.run, firing.hook.name
     assert run.cast is not None
-    is_remap = builtin.is_remap(errand.declared)
+    is_remap = builtin.is_remap(firing.declared)
     if is_remap and not (survey := builtin.survey(run)).has_drifted:
-        errand.record("skipped", "the map has not drifted")
+        firing.record("skipped", "the map has not drifted")
         return
     if is_remap and run.repo.git.branch() != run.history.target:
         raise Failed(f"your checkout has left {run.history.target}")
-    errand.require_ready()
-    instructions = "" if is_remap else _instructions(errand)
+    firing.require_ready()
+    instructions = "" if is_remap else _instructions(firing)
     role, step = ROLES["mapper" if is_remap else "specialist"], f"{name}.{run.history.job_steps[name] + 1}"
-    player, tip, wanted = run.cast.player(role.name), run.tip(), products.destinations(errand)
+    player, tip, wanted = run.cast.player(role.name), run.tip(), products.destinations(firing)
     drafts = {name: data for name, path in wanted.items() if (data := run.repo.disk.raw(path)) is not None}
     with run.workspace(name) as workspace:
         workspace.checkout(tip, to_read=True)
-        _bring_documents(errand, workspace.path)
-        brief = drifting.brief(run.repo, survey) if is_remap else _brief(errand, instructions, workspace.path)
+        _bring_documents(firing, workspace.path)
+        brief = drifting.brief(run.repo, survey) if is_remap else _brief(firing, instructions, workspace.path)
         brief = brief.extended({"attempt": 1, "draft": sorted(drafts)}, [])
         text = agent_step.worded(run, brief, role, workspace, player.host)
         allowed = [*permissions.READING, *run.settings.agents.allow]
@@ -50,20 +50,20 @@ def consult(errand: Errand) -> None:
         seconds, logs = run.settings.agents.timeout_seconds, run.iteration.step_folder(step)
         request = Call(role, step, name, 1, text, grant, player.route, seconds, logs)
         started = AgentStarted(name, step, role.name, player.host_name, Work(tip, tip), model=player.route.model)
-        started = replace(started, stage=errand.visit.point, basis=errand.id)
+        started = replace(started, stage=firing.visit.point, basis=firing.id)
         agent_step.perform(
             run,
             player.host,
             request,
             started,
             workspace,
-            lambda reply: _keep(run, errand, started, workspace, reply),
+            lambda reply: _keep(run, firing, started, workspace, reply),
             drafts,
         )
 
 
-def _instructions(errand: Errand) -> str:
-    hook = errand.declared
+def _instructions(firing: Firing) -> str:
+    hook = firing.declared
     if isinstance(hook, Gate):
         asked = hook.check.agent_verdict
         return str(asked.get("prompt") or json.dumps(asked) if isinstance(asked, dict) else asked)
@@ -74,25 +74,25 @@ def _instructions(errand: Errand) -> str:
     return text
 
 
-def _bring_documents(errand: Errand, root: Path) -> None:
+def _bring_documents(firing: Firing, root: Path) -> None:
     """Those of the checkout, which may be uncommitted or ignored, and so newer than the commit's."""
-    disk = errand.run.repo.disk
-    own = (f"{errand.folder}/{name}" for name in disk.names(errand.folder) if name.endswith(".md"))
-    for path in {*own, *(path for paths in errand.consumed().values() for path in paths)}:
+    disk = firing.run.repo.disk
+    own = (f"{firing.folder}/{name}" for name in disk.names(firing.folder) if name.endswith(".md"))
+    for path in {*own, *(path for paths in firing.consumed().values() for path in paths)}:
         data, copy = products.read(disk.root / path, (disk.root / path).parent), root / path
         if data is not None and copy.resolve().is_relative_to(root.resolve()) and products.read(copy, root) != data:
             write_atomic(copy, data)
 
 
-def _brief(errand: Errand, instructions: str, root: Path) -> Brief:
-    disk, consumed = errand.run.repo.disk, errand.consumed()
+def _brief(firing: Firing, instructions: str, root: Path) -> Brief:
+    disk, consumed = firing.run.repo.disk, firing.consumed()
     paths = [path for paths in consumed.values() for path in paths]
     facts = {
-        "capability": errand.declared.capability.id,
-        "context": errand.context(root),
-        "documents": list(products.destinations(errand)),
+        "capability": firing.declared.capability.id,
+        "context": firing.context(root),
+        "documents": list(products.destinations(firing)),
         "absent": [name for name, found in consumed.items() if not found],
-        "is_question": isinstance(errand.declared, Gate),
+        "is_question": isinstance(firing.declared, Gate),
     }
     texts = ((path, (disk.raw(path) or b"").decode(errors="replace")) for path in paths)
     given = [Material(path.rpartition("/")[2], text, source=library.AGENT, is_anchored=True) for path, text in texts]
@@ -105,32 +105,32 @@ def hear(run: Run) -> None:
     assert started is not None
     point, uid = started.stage, run.iteration.uid
     pairs = ((visit, hook) for visit in run.history.visits.at(point) for hook in run.hooks.at(point, run.history))
-    errand = next(
-        (Errand(run, visit, hook) for visit, hook in pairs if visit.id_for(uid, hook.key) == started.basis), None
+    firing = next(
+        (Firing(run, visit, hook) for visit, hook in pairs if visit.id_for(uid, hook.key) == started.basis), None
     )
     with run.workspace(started.plan) as workspace:
-        _keep(run, errand, started, workspace, agent_step.reply_left(run, started))
+        _keep(run, firing, started, workspace, agent_step.reply_left(run, started))
 
 
-def _keep(run: Run, errand: Errand | None, started: AgentStarted, workspace: Workspace, reply: Reply) -> None:
+def _keep(run: Run, firing: Firing | None, started: AgentStarted, workspace: Workspace, reply: Reply) -> None:
     submitted = run.iteration.papers / started.step
-    if errand and not (reply.problem or reply.stopped):
-        products.Shelf(errand).put("made", _written(errand, workspace.path, submitted))
+    if firing and not (reply.problem or reply.stopped):
+        products.Shelf(firing).put("made", _written(firing, workspace.path, submitted))
     failure = Failure(*reply.problem) if reply.problem else None
     finished = AgentFinished(started.plan, started.step, started.work, round(reply.seconds, 3), reply.usage)
     summary = one_line(reply.summary, 600)
     run.iteration.record(
-        replace(finished, summary=summary, failure=failure, stopped=reply.stopped or not errand, stage=started.stage)
+        replace(finished, summary=summary, failure=failure, stopped=reply.stopped or not firing, stage=started.stage)
     )
     workspace.take_back()
     remove(submitted)
 
 
-def _written(errand: Errand, root: Path, submitted: Path) -> products.Files:
+def _written(firing: Firing, root: Path, submitted: Path) -> products.Files:
     """A skill that was written for GSD puts its document in the phase's folder, and not in the outbox."""
     found = {}
-    for name, path in products.destinations(errand).items():
-        names, old = (name, path.rpartition("/")[2]), errand.run.repo.disk.raw(path)
+    for name, path in products.destinations(firing).items():
+        names, old = (name, path.rpartition("/")[2]), firing.run.repo.disk.raw(path)
         places = [(folder / each, folder) for folder in (root / OUTBOX, submitted) for each in names]
         places += [((root / path).with_name(each), root) for each in names]
         if new := next((data for place in places if (data := products.read(*place)) and data != old), None):
@@ -138,23 +138,23 @@ def _written(errand: Errand, root: Path, submitted: Path) -> products.Files:
     return found
 
 
-def conclude(errand: Errand) -> None:
-    answer = errand.run.history.visits.answers[errand.id]
-    if isinstance(errand.declared, Gate) and answer.failure and answer.failure.kind == "blocked":
-        errand.warn("its agent objects", answer.failure.reason)
-        errand.record("warned", "its agent objects")
+def conclude(firing: Firing) -> None:
+    answer = firing.run.history.visits.answers[firing.id]
+    if isinstance(firing.declared, Gate) and answer.failure and answer.failure.kind == "blocked":
+        firing.warn("its agent objects", answer.failure.reason)
+        firing.record("warned", "its agent objects")
     elif answer.failure:
         raise Failed("its agent did not finish", answer.failure.reason)
-    elif isinstance(errand.declared, Gate):
-        errand.record("passed")
+    elif isinstance(firing.declared, Gate):
+        firing.record("passed")
     else:
-        if builtin.is_remap(errand.declared):
-            _stamp(errand, answer.work.commit)
-        products.land(errand)
+        if builtin.is_remap(firing.declared):
+            _stamp(firing, answer.work.commit)
+        products.land(firing)
 
 
-def _stamp(errand: Errand, commit: str) -> None:
-    shelf = products.Shelf(errand)
+def _stamp(firing: Firing, commit: str) -> None:
+    shelf = products.Shelf(firing)
     try:
         made = {path: data.decode(errors="replace") for path, data in (shelf.get("made") or {}).items()}
         shelf.put("made", {path: mapping.stamped(text, path, commit).encode() for path, text in made.items()})

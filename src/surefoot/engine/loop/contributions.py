@@ -9,7 +9,7 @@ from surefoot.capabilities.manifest import Contribution
 from surefoot.capabilities.points import POINTS
 from surefoot.capabilities.registry import Registry
 from surefoot.engine.history import History
-from surefoot.engine.loop.errand import documents
+from surefoot.engine.loop.firing import documents
 from surefoot.planning.project import name_of_folder
 
 _ROLES = {"researcher": ("phase-researcher",), "checker": ("plan-checker",)}

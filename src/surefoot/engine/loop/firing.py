@@ -29,7 +29,7 @@ class Failed(Exception):
 
 
 @dataclass(frozen=True)
-class Errand:
+class Firing:
     run: Run
     visit: Reached
     hook: Hook

@@ -92,6 +92,8 @@ def of_record(repo: Repository, record: Record) -> Row:
         row.pull, row.pull_url = record.pull.number, record.pull.url
     if shipped := record.shipped:
         row.ci, row.evidence, row.reason = shipped.ci or None, shipped.grade or None, shipped.why or None
+    elif record.pull and record.task:
+        row.evidence = standing.of_task(record.task, live=False).evidence
     if blocked := record.blocked:
         row.code, row.reason, row.help = blocked.code, blocked.reason, blocked.help or None
     if record.standing == "closed":

@@ -39,7 +39,8 @@ esac""")
 
     assert statuses(by_number(report["batch"]["tickets"])) == {1: "shipped", 2: "merged", 3: "shipped"}
     assert (upper["base"]["ref"], report["agent_calls"]) == ("main", 0)
-    assert [each["at"] for each in project.events("writeback.due") if each["stage"] == "merged"] == [lower["merged_at"]]
+    due = project.events("writeback.due")
+    assert [each["since"] for each in due if each["stage"] == "merged"] == [lower["merged_at"]]
 
 
 def test_with_merge_a_chain_goes_on_from_the_base_branch(project, hub):

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from surefoot.base.errors import BadInput
-from surefoot.base.text import Edit
+from surefoot.base.text import Edit, apply, edits_between
 
 DEEPEST = 32
 _GAP = re.compile(r"[\s,:]*")
@@ -77,8 +77,16 @@ def appending(text: str, keys: Sequence[str], item: object) -> list[Edit]:
 
 
 def removing(text: str, keys: Sequence[str | int]) -> list[Edit]:
-    document = _Text(text)
-    return [edit for start in document.find(keys[:-1])[:1] for edit in document.removing(start, keys[-1])]
+    """A key may be there several times with one value, and then each goes."""
+
+    def once(text: str) -> list[Edit]:
+        document = _Text(text)
+        return [edit for start in document.find(keys[:-1]) for edit in document.removing(start, keys[-1])]
+
+    rest = apply(text, edits := once(text))
+    while isinstance(keys[-1], str) and (more := once(rest)):
+        edits = edits_between(text, rest := apply(rest, more))
+    return edits
 
 
 def is_bare(text: str, keys: Sequence[str]) -> bool:

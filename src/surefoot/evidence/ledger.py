@@ -50,7 +50,7 @@ def decode(data: bytes, path: str, first_line: int = 1) -> list[Event]:
                 raise BadInput("newer-ledger", message, "upgrade Surefoot", path=path, line=number)
             events.append(event := msgspec.convert(fields, Event))
             _ = event.fact
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             remedy = "ledger files are not for editing: restore this one from git, or remove the line"
             raise BadInput("bad-ledger", f"this is not an event: {error}", remedy, path=path, line=number) from error
     return events

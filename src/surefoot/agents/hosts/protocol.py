@@ -115,10 +115,18 @@ class JsonLines(Transcript):
     shows_actions = True
 
     def feed(self, line: bytes) -> None:
+        told, acted, usage = len(self.story), len(self.actions), self.usage
         try:
             self.read(json.loads(line))
         except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
             self.story.append(f"[not understood] {one_line(line.decode(errors='replace'))}")
+        # A host may put anything in a field, and a usage that is no number would make the ledger unreadable.
+        self.story[told:], self.actions[acted:] = map(str, self.story[told:]), map(str, self.actions[acted:])
+        self.answer, self.error = str(self.answer or ""), None if self.error is None else str(self.error)
+        self.usage = Usage(
+            self.usage.tokens if type(self.usage.tokens) is int else usage.tokens,
+            self.usage.cost_usd if type(self.usage.cost_usd) in (int, float, type(None)) else usage.cost_usd,
+        )
 
     @abstractmethod
     def read(self, message: dict[str, Any]) -> None: ...
@@ -157,7 +165,7 @@ class Session(JsonLines):
         self.story.append(f"[refused] {refusal.call}")
 
     def note_failure(self, said: str, status: int | None = None) -> None:
-        self.failure, self.status = said, status
+        self.failure, self.status = str(said), status
         self.story.append(f"[error] {one_line(said)}")
 
     def pause(self, said: str, status: int | None = None) -> Paused | None:

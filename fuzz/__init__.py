@@ -1,0 +1,1 @@
+"""Fuzzing of Surefoot's own parsers: `python -m fuzz --help`."""

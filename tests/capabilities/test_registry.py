@@ -34,7 +34,7 @@ class Shelf:
 
     def held(self, **config):
         found = self.load(**config)
-        return [point for point in POINTS if found.blocking(point)]
+        return [point for point in POINTS if any(point in found.held_by(each) for each in found.entries)]
 
 
 @pytest.fixture

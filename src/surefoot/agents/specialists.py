@@ -23,6 +23,7 @@ from surefoot.config import role_files
 from surefoot.config.role_files import RoleFile
 from surefoot.config.settings import is_pattern
 from surefoot.planning.frontmatter import Frontmatter
+from surefoot.workspace import messages
 
 ASK, AUDIT = "ask", "audit"
 MATERIAL = ("project", "roadmap", "requirements", "map", "adrs", "diff", "commits")
@@ -36,7 +37,7 @@ _NAME = re.compile(r"[a-z][a-z0-9]{0,19}(?:-[a-z0-9]{1,19}){0,3}")
 _NAME_RULE = "use small letters, digits and hyphens, such as licence-check"
 _COMMAND = re.compile(r"[\w./][\w./@:=+-]*(?: [\w./@:=+-]+)*")
 _GIT = (*permissions.READING, *(f"git {verb}" for verb in ("blame", "describe", "restore", "shortlog", "status")))
-_COMMIT = re.compile(r"(?:build|chore|ci|docs|feat|fix|perf|refactor|style|test)(?:\([\w-]{1,30}\))?")
+_COMMIT = re.compile(rf"(?:{messages.KINDS})(?:\([\w-]{{1,30}}\))?")
 _SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False, "": False}
 _OUT_OF_BOUNDS = (".git", PLANNING, ".surefoot")
 
@@ -54,7 +55,6 @@ class Specialist(Role):
     digest: str
     request: str = ""
     """What it is asked if the user says nothing."""
-    tier: int | None = None
     allow: tuple[str, ...] = ()
     checks: bool = False
     server: bool = False

@@ -1,6 +1,5 @@
 """Holding the map of the codebase against a commit, and bringing the part that is out of date up to it."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -40,7 +39,7 @@ def survey(repo: Repository, config: Config, commit: str) -> Survey:
         return Survey(threshold, skipped="no-structure-md")
     if not (stamp := structure.head.word(mapping.STAMP)):
         return Survey(threshold, skipped="no-mapped-commit")
-    if not (mapped := re.fullmatch(r"[0-9a-f]{7,64}", stamp) and repo.git.commit_of(stamp)):
+    if not (mapped := mapping.commit_of(repo, stamp)):
         return Survey(threshold, mapped=stamp, skipped="unresolvable-mapped-commit")
     added = [each.path for each in trees.changes(repo.git, mapped, commit) if not each.old]
     folders = set(repo.git.fields("ls-tree", "-rdz", "--name-only", mapped)) if added else set()

@@ -30,9 +30,13 @@ def exists(repo: Repository) -> bool:
     return all(repo.disk.exists(f"{library.CODEBASE}/{name}") for name in DOCUMENTS)
 
 
+def commit_of(repo: Repository, stamp: str) -> str | None:
+    return repo.git.commit_of(stamp) if re.fullmatch(r"[0-9a-f]{7,64}", stamp) else None
+
+
 def is_current(repo: Repository) -> bool:
     stamps = {Document.read(repo.disk, f"{library.CODEBASE}/{name}").head.word(STAMP) for name in DOCUMENTS}
-    commits = [repo.git.commit_of(stamp) if re.fullmatch(r"[0-9a-f]{7,64}", stamp) else None for stamp in stamps]
+    commits = [commit_of(repo, stamp) for stamp in stamps]
     now = code.tree(repo.git, "HEAD")
     return all(commit and code.tree(repo.git, commit) == now for commit in commits)
 

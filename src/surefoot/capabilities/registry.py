@@ -56,10 +56,6 @@ class Registry:
         """One for each capability that is there and not loaded."""
         return [entry.problem() for entry in self.entries if entry.status != "loaded"]
 
-    def blocking(self, point: str) -> list[Problem]:
-        """Those problems that keep a blocking gate at this point from being checked. Work must not pass them."""
-        return [entry.problem()._replace(severity="error") for entry in self.entries if point in self.held_by(entry)]
-
     def held_by(self, entry: Entry) -> list[str]:
         """The points at which a capability that is not loaded stops the work."""
         if entry.status not in _FAIL_CLOSED:
@@ -103,7 +99,7 @@ class Registry:
         return {name: value for name, value in values.items() if value is not None}
 
     def active(self, point: str) -> list[Hook]:
-        """Steps, then contributions, then gates. See also `blocking`."""
+        """Steps, then contributions, then gates. See also `held_by`."""
         hooks = [hook for _, each in sorted(self.capabilities.items()) for hook in each.hooks if hook.point == point]
         kinds = ([h for h in hooks if isinstance(h, kind) and self.is_active(h)] for kind in (Step, Contribution, Gate))
         return [hook for kind in kinds for hook in _producers_first(kind)]

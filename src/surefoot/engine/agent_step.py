@@ -2,16 +2,16 @@
 
 import dataclasses
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import msgspec
 
-from surefoot.agents import call, handout, roles, sections
+from surefoot.agents import call, handout, permissions, roles, sections
 from surefoot.agents.brief import Brief, Rendered
 from surefoot.agents.call import Call, Reply
-from surefoot.agents.hosts.protocol import Host, Transcript
+from surefoot.agents.hosts.protocol import Grant, Host, Transcript
 from surefoot.agents.roles import Role
-from surefoot.base.errors import Interrupted, RateLimited
+from surefoot.base.errors import Interrupted, Paused, RateLimited
 from surefoot.context.sources import Tree
 from surefoot.engine import routes, terms, trespass
 from surefoot.engine.run import Run
@@ -32,6 +32,15 @@ def worded(run: Run, brief: Brief, role: Role, workspace: Workspace, host: Host 
     }
     rules = run.rules.where([name for name in sections.CONDITIONS if holds[name]])
     return checked.render(role, rules, workspace.path, handed_out=host is None)
+
+
+def reading_grant(
+    run: Run, workspace: Workspace, commands: Sequence[str] = (), *, web: bool = False, url: str | None = None
+) -> Grant:
+    """For every role but the executor. `web` holds only if the config allows it."""
+    agents = run.settings.agents
+    allowed = [*permissions.READING, *commands, *agents.allow]
+    return Grant(allowed, workspace.git_folders(to_read=True), run.budget.cost_left, web=web and agents.web, url=url)
 
 
 def perform(
@@ -80,8 +89,16 @@ def perform(
         raise reply.transcript.halt or run.budget.exhausted() or Interrupted()
 
 
-def await_return(run: Run, started: AgentStarted, seconds: float) -> bool:
-    """Until a step that is out has been submitted or taken back. False if nobody came."""
+def collect_on_return(run: Run, started: AgentStarted, collect: Callable[[Reply], None]) -> None:
+    """For a step that is out and needs a server, which stays up only while the caller waits here."""
+    came_back = _await_return(run, started, run.settings.agents.timeout_seconds)
+    collect(reply_left(run, started))
+    if not came_back:
+        raise Paused("paused", f"nobody has carried out {started.step}", "run the same command to go on")
+
+
+def _await_return(run: Run, started: AgentStarted, seconds: float) -> bool:
+    """Until it has been submitted or taken back. False if nobody came."""
     deadline = time.monotonic() + seconds
     while started.step not in run.history.returned:
         if run.stopping.wait(0.1) or run.is_stopped(started.plan) or time.monotonic() > deadline:

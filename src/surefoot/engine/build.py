@@ -20,7 +20,7 @@ from surefoot.engine.units import Unit
 from surefoot.evidence.events import AgentFinished, AgentStarted, Failure, Redo
 from surefoot.planning import verify
 from surefoot.queue.tasks import Tasks
-from surefoot.workspace import work
+from surefoot.workspace import messages, work
 from surefoot.workspace.interface import Workspace
 
 _MOST_GAPS = 20
@@ -163,6 +163,6 @@ def _commit_message(unit: Unit) -> str:
         return f"{kind}({unit.id}): {title}"
     if unit.stage:
         return f"chore({unit.stage}): {title.lower()}"
-    is_typed = re.match(r"(?:build|chore|ci|docs|feat|fix|perf|refactor|style|test)(?:\([\w-]+\))?: ", title)
+    is_typed = re.match(rf"(?:{messages.KINDS})(?:\([\w-]+\))?: ", title)
     subject = title if is_typed else f"{kind}: {title}"
     return subject + ("" if unit.title == unit.text else f"\n\n{printable(unit.text)}")

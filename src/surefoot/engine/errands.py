@@ -11,7 +11,7 @@ from surefoot.agents.errand import Answer, Errand
 from surefoot.agents.hosts.protocol import Grant
 from surefoot.authoring.papers import Papers
 from surefoot.base import trees
-from surefoot.base.errors import Paused, listing
+from surefoot.base.errors import listing
 from surefoot.base.files import remove, write_atomic
 from surefoot.base.text import digest
 from surefoot.base.work import Work
@@ -92,11 +92,8 @@ def _write(run: Run, step: steps.Write, errand: Errand) -> None:
                 _keep(run, started, workspace, reply, visited=bool(relay and relay.visits))
 
             agent_step.perform(run, player.host, request, started, workspace, collect, outbox)
-            if relay and player.host is None:  # The server must stay up while the step is out.
-                came_back = agent_step.await_return(run, started, seconds)
-                collect(agent_step.reply_left(run, started))
-                if not came_back:
-                    raise Paused("paused", f"nobody has carried out {step.id}", "run the same command to go on")
+            if relay and player.host is None:
+                agent_step.collect_on_return(run, started, collect)
 
 
 @contextlib.contextmanager
@@ -117,9 +114,8 @@ def _grant(run: Run, errand: Errand, workspace: Workspace, url: str | None) -> G
     settings = run.settings
     checks = [check.run for check in settings.project_checks.values() if errand.runs_code]
     tools = [*settings.qa.tools, "curl"] if url else []
-    allowed = [*permissions.READING, *permissions.runners(checks), *errand.allow, *tools, *settings.agents.allow]
-    web = errand.role.web and settings.agents.web
-    return Grant(allowed, workspace.git_folders(to_read=True), run.budget.cost_left, web=web, url=url)
+    commands = [*permissions.runners(checks), *errand.allow, *tools]
+    return agent_step.reading_grant(run, workspace, commands, web=errand.role.web, url=url)
 
 
 def _keep(run: Run, started: AgentStarted, workspace: Workspace, reply: Reply, *, visited: bool = False) -> None:

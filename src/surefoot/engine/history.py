@@ -93,6 +93,18 @@ class History:
     def is_cancelled(self, plan: str) -> bool:
         return self.dropped or bool(plan in self.plans and self.plans[plan].now.cancelled)
 
+    def next_question_id(self, label: str) -> str:
+        return f"{label}.q{self.posed[label] + 1}"
+
+    @property
+    def landed(self) -> dict[str, facts.Landed]:
+        """By the ids that the plans have now."""
+        return {plan: its.now.landed for plan, its in self.plans.items() if its.now.landed}
+
+    @property
+    def changed_files(self) -> set[str]:
+        return {file.path for each in self.landed.values() for file in each.files}
+
     @property
     def can_be_planned(self) -> bool:
         """Plans land one upon another, so a result that is held, or made on uncommitted files, is one agent's."""

@@ -9,10 +9,9 @@ from msgspec.structs import replace
 from surefoot.agents import permissions
 from surefoot.agents.brief import OUTBOX
 from surefoot.agents.call import Call, Reply
-from surefoot.agents.hosts.protocol import Grant
 from surefoot.agents.roles import ROLES
 from surefoot.base import trees
-from surefoot.base.errors import Paused, listing
+from surefoot.base.errors import listing
 from surefoot.base.files import write_atomic
 from surefoot.base.text import one_line, printable
 from surefoot.base.work import Work
@@ -107,8 +106,7 @@ def _call(
     player = run.cast.player(role.name, reviewer=seats.host_of(step.seat), least_tier=3 if is_grave else least)
     brief = inspection_briefs.for_step(run, step, work).extended({"url": relay and relay.url, "tools": tools}, [])
     text = agent_step.worded(run, brief, role, workspace, player.host)
-    allowed = [*permissions.READING, *commands, *run.settings.agents.allow]
-    grant = Grant(allowed, workspace.git_folders(to_read=True), run.budget.cost_left, url=relay.url if relay else None)
+    grant = agent_step.reading_grant(run, workspace, commands, url=relay.url if relay else None)
     seconds = run.settings.agents.timeout_seconds
     request = Call(role, step.id, step.plan, step.attempt, text, grant, player.route, seconds, logs)
     started = AgentStarted(step.plan, step.id, role.name, player.host_name, work, model=player.route.model)
@@ -118,11 +116,8 @@ def _call(
         _collect(run, started, workspace, reply, relay.visits > 0 if relay else None)
 
     agent_step.perform(run, player.host, request, started, workspace, collect)
-    if player.host is None and step.seat == QA:  # The server must stay up while the step is out.
-        came_back = agent_step.await_return(run, started, seconds)
-        collect(agent_step.reply_left(run, started))
-        if not came_back:
-            raise Paused("paused", f"nobody has carried out {step.id}", "run the same command to go on")
+    if player.host is None and step.seat == QA:
+        agent_step.collect_on_return(run, started, collect)
 
 
 def gather(run: Run, step: Gather) -> None:

@@ -58,15 +58,10 @@ class Iteration:
             if any(each.id == answer.id for each in self.history.questions):
                 self.record(answer)
 
-    @property
-    def landed(self) -> dict[str, Landed]:
-        """By the ids that the plans have now."""
-        return {plan: its.now.landed for plan, its in self.history.plans.items() if its.now.landed}
-
     def join(self, other: "Iteration") -> None:
         """Take in what has landed there. That is put on record with the next fact, as reading changes nothing."""
-        other.goes_on, own = False, self.landed
-        unheard = (pair for pair in other.landed.items() if pair[1].work.commit not in self._ever_landed)
+        other.goes_on, own = False, self.history.landed
+        unheard = (pair for pair in other.history.landed.items() if pair[1].work.commit not in self._ever_landed)
         if landings := [replace(landed, plan=plan) for plan, landed in unheard if plan not in own]:
             self._unrecorded.append(joined := Joined(other.uid, landings, other.history.closed))
             self._take_in(joined)
@@ -141,9 +136,10 @@ def load_all(repo: Repository, drafted: Mapping[str, bytes] | None = None) -> li
 
 def _join(latest_first: Sequence[Iteration]) -> None:
     """Clones that each began on one phase. One that has finished it all goes on, or else this clone's."""
-    plans = {plan for each in latest_first for plan in each.landed}
+    plans = {plan for each in latest_first for plan in each.history.landed}
     leader = max(
-        latest_first, key=lambda each: (each.history.closed and plans <= each.landed.keys(), bool(each.ledger.local))
+        latest_first,
+        key=lambda each: (each.history.closed and plans <= each.history.landed.keys(), bool(each.ledger.local)),
     )
     for each in latest_first:
         if each is not leader:

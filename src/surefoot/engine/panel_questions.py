@@ -62,4 +62,4 @@ def trial(history: History, tree: str, text: str, hint: str, *, may_skip: bool =
 def _of_phase(history: History, name: str, question: Asked) -> Asked:
     phase = history.subject.rpartition("/")[2].partition("-")[0]
     label = f"{name}-{'task' if history.is_promoted else 'queue' if history.route == routes.QUEUE else phase}"
-    return replace(question, id=f"{label}.q{history.posed[label] + 1}")
+    return replace(question, id=history.next_question_id(label))

@@ -9,7 +9,6 @@ import msgspec
 
 from surefoot.base import change_records, changes, trees
 from surefoot.base.disk import PLANNING
-from surefoot.base.errors import Refused
 from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.git import as_text
 from surefoot.base.repository import Repository
@@ -108,9 +107,7 @@ def commit_records(run: Run) -> bool:
 
 
 def _commit_records(run: Run) -> bool:
-    if run.repo.git.branch() != (target := run.history.target):
-        message = f"the iteration's files are those of {target}, and your checkout has left that branch"
-        raise Refused("other-branch", message, f"`git switch {target}`, then run the same command")
+    run.require_on_target("the iteration's files are those of")
     run.follower.last_change = change_records.latest(run.repo)
     return bookkeeping.commit(run.repo, run.follower.machine, run.sealer, commits_docs=run.commit_docs)
 

@@ -13,7 +13,7 @@ from surefoot.agents.brief import HouseRules
 from surefoot.agents.cast import Cast
 from surefoot.agents.errand import Errand
 from surefoot.base import process
-from surefoot.base.errors import Paused
+from surefoot.base.errors import Paused, Refused
 from surefoot.base.repository import Repository
 from surefoot.base.text import digest, excerpt, printable
 from surefoot.base.work import Work
@@ -135,6 +135,12 @@ class Run:
     def tip(self) -> str:
         """What the work is made on."""
         return self.history.snapshot or self.repo.tip(self.history.target)
+
+    def require_on_target(self, why: str) -> None:
+        """`why` is the start of a sentence that ends in the target's name."""
+        if self.repo.git.branch() != (target := self.history.target):
+            message = f"{why} {target}, and your checkout has left that branch"
+            raise Refused("other-branch", message, f"`git switch {target}`, then run the same command")
 
     def is_stopped(self, *plans: str) -> bool:
         """Whether the run is ending, or a person has cancelled one of these plans."""

@@ -25,7 +25,8 @@ def verify(run: Run) -> None:
     # An adopted plan that no check can lift stays claimed, and does not hold up the others.
     claimed = [unit for unit in claimed if unit.commands() or not unit.is_adopted]
     units = [unit for unit in run.units.values() if not unit.outside or unit in claimed]
-    results = whole_tree.check(run, "verify", tip, agenda.of_whole(run, units, None if claimed else _changed(run)))
+    changed = run.history.changed_files if run.history.landed and not claimed else None
+    results = whole_tree.check(run, "verify", tip, agenda.of_whole(run, units, changed))
     failing = bench.blocking(run, results)
     _require_evidence(claimed, failing)
     if failing:
@@ -43,11 +44,6 @@ def verify(run: Run) -> None:
         run.notify(note)
     passed, (asked, plans) = [result.check.command for result in results if result.passed], run.demands
     run.iteration.record(Verified(run.code_tree(tip), [unit.id for unit in claimed], passed, asked, notes, plans))
-
-
-def _changed(run: Run) -> agenda.Paths:
-    landed = [plan.now.landed for plan in run.history.plans.values() if plan.now.landed]
-    return {file.path for each in landed for file in each.files} if landed else None
 
 
 def _require_evidence(claimed: Sequence[Unit], failing: Sequence[Result]) -> None:

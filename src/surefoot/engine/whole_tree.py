@@ -19,9 +19,10 @@ def measure_baseline(run: Run) -> None:
     run.iteration.record(Baseline(run.id, run.code_tree(tip), red))
 
 
-def check(run: Run, name: str, commit: str, checks: Sequence[Check]) -> list[Result]:
+def check(run: Run, name: str, commit: str, checks: Sequence[Check], *, afresh: bool = False) -> list[Result]:
+    """`afresh` runs even those that have passed on this tree before."""
     remove(run.iteration.logs / name)
-    reused = [bench.earlier_pass(run, each, commit) for each in checks]
+    reused = [None if afresh else bench.earlier_pass(run, each, commit) for each in checks]
     if all(reused):
         return list(filter(None, reused))
     folder = run.iteration.step_folder(name)
@@ -29,4 +30,4 @@ def check(run: Run, name: str, commit: str, checks: Sequence[Check]) -> list[Res
         at = Bench(run, workspace, folder)
         at.runner.hold(commit)
         run.require_set_up(workspace, folder)
-        return [at.reuse_or_gate(each, commit) for each in checks]
+        return [at.gate(each, commit) if afresh else at.reuse_or_gate(each, commit) for each in checks]

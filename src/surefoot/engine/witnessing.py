@@ -26,7 +26,6 @@ def look(run: Run, desk: Desk, round_: Round) -> None:
 def _outcomes(run: Run, desk: Desk, commands: Sequence[str]) -> dict[str, Outcome]:
     """As checks are run, each on a clean copy of the commit. They prove no work, so they leave no receipts."""
     found, folder = {}, run.iteration.step_folder(desk.steps[jobs.WITNESS])
-    folder.mkdir(parents=True, exist_ok=True)
     with run.workspace(jobs.WITNESS) as workspace:
         runner = Runner(run.repo, workspace, run.settings, folder / "checks.log", run.is_stopped, lambda _: None)
         runner.hold(desk.commit)

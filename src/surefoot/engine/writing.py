@@ -5,10 +5,8 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from surefoot.agents import permissions
 from surefoot.agents.brief import OUTBOX, Material
 from surefoot.agents.call import Call, Reply
-from surefoot.agents.hosts.protocol import Grant
 from surefoot.agents.roles import ROLES
 from surefoot.authoring import jobs, lookups, plans
 from surefoot.authoring.desk import Desk, Verdict
@@ -16,7 +14,7 @@ from surefoot.authoring.papers import Papers
 from surefoot.authoring.plans import ceremony, steering
 from surefoot.authoring.stages import PREVIEWS, STAGES
 from surefoot.base import change_records
-from surefoot.base.errors import Interrupted, Refused
+from surefoot.base.errors import Interrupted
 from surefoot.base.files import remove
 from surefoot.base.text import digest
 from surefoot.base.work import Work
@@ -53,12 +51,7 @@ def write(run: Run, step: steps.Write) -> None:
     )
     with run.workspace(step.job) as workspace:
         workspace.checkout(desk.commit, to_read=True)
-        grant = Grant(
-            [*permissions.READING, *run.settings.agents.allow],
-            workspace.git_folders(to_read=True),
-            run.budget.cost_left,
-            web=role.web and run.settings.agents.web,
-        )
+        grant = agent_step.reading_grant(run, workspace, web=role.web)
         text = agent_step.worded(run, brief, role, workspace, player.host)
         seconds = run.settings.agents.timeout_seconds
         request = Call(role, step.id, step.job, step.attempt, text, grant, player.route, seconds, logs)
@@ -156,7 +149,7 @@ def pose(run: Run, stage: str, questions: list[Asked]) -> None:
     with run.iteration.lock:
         label = open_round(run, stage).opened.label
         for question in questions:
-            run.iteration.record(replace(question, id=f"{label}.q{run.history.posed[label] + 1}", stage=stage))
+            run.iteration.record(replace(question, id=run.history.next_question_id(label), stage=stage))
 
 
 def install(run: Run, step: steps.Install) -> None:
@@ -221,12 +214,7 @@ def open_round(run: Run, stage: str) -> Round:
 def _desk(run: Run, stage: str, at_work: str = "") -> Desk:
     """It has the papers that the gates have passed, and those of the job at work."""
     history = run.history
-    if run.repo.git.branch() != history.target:
-        raise Refused(
-            "other-branch",
-            f"this work reads and writes the documents of {history.target}, and your checkout has left that branch",
-            f"`git switch {history.target}`, then run the same command",
-        )
+    run.require_on_target("this work reads and writes the documents of")
     with run.iteration.lock:
         round_ = open_round(run, stage)
         is_task = history.route == QUICK
@@ -251,7 +239,7 @@ def _desk(run: Run, stage: str, at_work: str = "") -> Desk:
             tier=round_.tier,
             advice=[each for each in round_.jobs["plan"].findings if not each.package] if "plan" in round_.jobs else [],
             objected=sorted(round_.jobs["plan"].objected) if "plan" in round_.jobs else [],
-            built={plan: its.now.landed for plan, its in history.plans.items() if its.now.landed},
+            built=history.landed,
             escalation=calls[-1].summary if calls else "",
             verify_log=run.iteration.logs / "verify" / "checks.log",
         )

@@ -4,6 +4,7 @@ from surefoot.authoring.jobs import SCOPE
 from surefoot.base import changes
 from surefoot.base.errors import Refused
 from surefoot.base.stored import Stored
+from surefoot.engine import routes
 from surefoot.engine.history import History
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.queue import bookkeeping, entries, iterations, reading, rules, stamping, standing
@@ -69,7 +70,7 @@ def _resume(session: Session, queue: Queue) -> Iteration:
 def _open(session: Session, queue: Queue, objective: str) -> Iteration:
     """The ledger's iteration is named after the first stamp, so that is drafted before there is a run."""
     repo, machine = session.repo, queue.machine
-    session.settle_branch_for(iterations.ROUTE, objective)
+    session.settle_branch_for(routes.QUEUE, objective)
     sealer = Sealer.of(repo, session.settings.git, session.branch)
     sealer.require_ready()
     with changes.locked(repo):

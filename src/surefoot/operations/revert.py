@@ -78,7 +78,9 @@ def revert_task(repo: Repository, iteration: Iteration, *, dry_run: bool) -> Und
 def _builder(repo: Repository, slug: str) -> Iteration | None:
     """The last iteration in which an entry of this name landed."""
     name = entries.unit_id(slug)
-    return next((each for each in load_all(repo) if name in each.landed and each.history.plans[name].entry), None)
+    return next(
+        (each for each in load_all(repo) if name in each.history.landed and each.history.plans[name].entry), None
+    )
 
 
 def _revert_entry(draft: Draft, queue: Queue, slug: str, *, dry_run: bool) -> Undone:
@@ -86,7 +88,7 @@ def _revert_entry(draft: Draft, queue: Queue, slug: str, *, dry_run: bool) -> Un
     if (iteration := _builder(repo, slug)) is None:
         remedy = "`surefoot status` shows what has; `git revert` takes back what was built by hand"
         raise Refused("nothing-to-undo", f"no run has landed an entry {one_line(slug)}", remedy)
-    _require_here(repo, slug, landed := [iteration.landed[name]])
+    _require_here(repo, slug, landed := [iteration.history.landed[name]])
     edits.take_back(draft.disk, queue.machine, slug, iteration.history.plans[name].entry, repo.git.user())
     _unlearn(draft, landed)
     facts.record(draft, iteration, Reverted([name]))

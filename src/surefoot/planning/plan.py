@@ -158,6 +158,10 @@ class Plan(Document):
         found = enumerate(elements(self.text[self.head.end :], "task"), 1)
         return [Task(n, e.attributes.get("type", "auto").lower(), e.body, self.head.end + e.start) for n, e in found]
 
+    @property
+    def agent_tasks(self) -> list[Task]:
+        return [task for task in self.tasks if not task.checkpoint]
+
 
 def _is_one_id(written: str) -> bool:
     return bool(re.fullmatch(r"[\w-]++(?:\.[\w-]++)*", written))

@@ -46,7 +46,7 @@ class Verification:
 
 def sort(plan: Plan, root: Path) -> list[Verification]:
     """Only the `final` ones gate the plan."""
-    work = [task for task in plan.tasks if not task.checkpoint]
+    work = plan.agent_tasks
     found = [item for task in work for item in _sorted(inner(task.body, "verify"), task, root)]
     if not any(item.kind == "final" for item in found):
         whole = Task(work[-1].number if work else 0, "auto", "")

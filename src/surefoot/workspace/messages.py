@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+KINDS = "build|chore|ci|docs|feat|fix|perf|refactor|style|test"
+"""The types of Conventional Commits, as a pattern."""
 _TYPED = re.compile(r"(\w+)(\([^()]*\))?!?: +(.+)")
 _TICKET = re.compile(r"(?<![A-Za-z0-9])[A-Z][A-Z0-9]+-[0-9]+")
 _SHORT = 50

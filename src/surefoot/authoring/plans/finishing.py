@@ -25,7 +25,7 @@ def finish(desk: Desk, laid: Layout, order: Graph, reports: list[Report]) -> Non
 
 def _frontmatter(desk: Desk, laid: Layout, plan: Plan, order: Graph, wave: int) -> dict[str, object]:
     """With these keys, GSD can build the plan too."""
-    work = [task for task in plan.tasks if not task.checkpoint]
+    work = plan.agent_tasks
     defaults: dict[str, object] = {
         "type": "execute",
         "depends_on": order.needs[plan.id],

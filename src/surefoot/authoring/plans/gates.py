@@ -81,7 +81,7 @@ def _faults(plan: Plan) -> Iterator[str]:
         yield "it is marked as superseded; delete a plan that you do not want"
     if not plan.objective:
         yield "it has no <objective>"
-    work = [task for task in plan.tasks if not task.checkpoint]
+    work = plan.agent_tasks
     if not work:
         yield "it has no <task> for an agent"
     if plan.tasks and "</task>" not in plan.text[plan.tasks[-1].start :].lower():
@@ -146,7 +146,7 @@ def _gaps(desk: Desk, laid: Layout) -> Iterator[str]:
 
 def _open_questions(plan: Plan) -> Iterator[str]:
     asked = [each.text for each in open_questions.of(plan)]
-    for task in (task for task in plan.tasks if not task.checkpoint):
+    for task in plan.agent_tasks:
         if re.search(
             r"\bTBD\b|\[NEEDS CLARIFICATION", re.sub(r"""`[^`]*+`|"[^"]*+"|'TBD'""", "", inner(task.body, "action"))
         ):
@@ -156,7 +156,7 @@ def _open_questions(plan: Plan) -> Iterator[str]:
 
 def _checks(desk: Desk, plan: Plan) -> Iterator[str]:
     found = verify.sort(plan, desk.repo.root)
-    for task in (task for task in plan.tasks if not task.checkpoint):
+    for task in plan.agent_tasks:
         own = [item for item in found if item.task == task.number]
         is_made_green = any(item.kind == "final" and item.task > task.number for item in found)
         if any(_speaks(item) or (item.kind == "intermediate" and is_made_green) for item in own):

@@ -3,7 +3,6 @@
 from surefoot.authoring import drifting
 from surefoot.capabilities.manifest import Gate, Step
 from surefoot.context import drift
-from surefoot.engine.loop.hooks import changed_files
 from surefoot.engine.run import Run
 from surefoot.planning.project import Project
 
@@ -32,7 +31,7 @@ def _codebase(run: Run) -> str:
 
 
 def _schema(run: Run) -> str:
-    found = drift.unmigrated(changed_files(run.history))
+    found = drift.unmigrated(run.history.changed_files)
     return drift.lacks_migration(found) if found else ""
 
 

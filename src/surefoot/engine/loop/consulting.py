@@ -5,10 +5,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from surefoot.agents import permissions
 from surefoot.agents.brief import OUTBOX, Brief, Material
 from surefoot.agents.call import Call, Reply
-from surefoot.agents.hosts.protocol import Grant
 from surefoot.agents.roles import ROLES
 from surefoot.authoring import drifting, library, mapping
 from surefoot.base.errors import BadInput
@@ -45,8 +43,7 @@ def consult(firing: Firing) -> None:
         brief = drifting.brief(run.repo, survey) if is_remap else _brief(firing, instructions, workspace.path)
         brief = brief.extended({"attempt": 1, "draft": sorted(drafts)}, [])
         text = agent_step.worded(run, brief, role, workspace, player.host)
-        allowed = [*permissions.READING, *run.settings.agents.allow]
-        grant = Grant(allowed, workspace.git_folders(to_read=True), run.budget.cost_left)
+        grant = agent_step.reading_grant(run, workspace)
         seconds, logs = run.settings.agents.timeout_seconds, run.iteration.step_folder(step)
         request = Call(role, step, name, 1, text, grant, player.route, seconds, logs)
         started = AgentStarted(name, step, role.name, player.host_name, Work(tip, tip), model=player.route.model)

@@ -98,11 +98,9 @@ class Firing:
 
     def require_ready(self) -> None:
         """The checkout must show this work, and the capability must still be what the person agreed to."""
-        repo, target, capability = self.run.repo, self.run.history.target, self.declared.capability
-        if repo.git.branch() != target:
-            message = f"{self.title}, works on the files of {target}, and your checkout has left that branch"
-            raise Refused("other-branch", message, f"`git switch {target}`, then run the same command")
-        now = registry.load(repo, None).capabilities.get(capability.id)
+        self.run.require_on_target(f"{self.title}, works on the files of")
+        capability = self.declared.capability
+        now = registry.load(self.run.repo, None).capabilities.get(capability.id)
         if now is None or now.content_hash != capability.content_hash:
             message = f"the capability {capability.id} has changed since this run began, so its hooks are not run"
             raise Refused("capability-changed", message, "see `surefoot capability list`, then run the same command")

@@ -38,10 +38,6 @@ def capability_of(key: str) -> str:
     return key.partition("/")[0]
 
 
-def changed_files(history: History) -> set[str]:
-    return {file.path for plan in history.plans.values() if plan.now.landed for file in plan.now.landed.files}
-
-
 @dataclass(frozen=True)
 class Hooks:
     registry: Registry | None = None
@@ -58,7 +54,7 @@ class Hooks:
 
     def at(self, point: str, history: History) -> list[Hook]:
         hooks = self.dispatched.get(point, ())
-        return [each for each in hooks if not each.needs_schema or drift.schemas(changed_files(history))]
+        return [each for each in hooks if not each.needs_schema or drift.schemas(history.changed_files)]
 
     def blocking_after_execution(self) -> list[str]:
         """The capabilities that can keep a phase from closing once its plans are carried out."""

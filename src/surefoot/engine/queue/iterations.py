@@ -8,8 +8,6 @@ from surefoot.evidence import places
 from surefoot.evidence.events import Opened, Retargeted
 from surefoot.queue.project import Queue
 
-ROUTE = routes.QUEUE
-
 
 def find(repo: Repository, queue: Queue) -> Iteration | None:
     """None until something is recorded for it."""
@@ -24,7 +22,7 @@ def opened(repo: Repository, queue: Queue, branch: str) -> Iteration:
         raise Refused("no-iteration", "no iteration has begun", remedy, path=queue.state.path)
     iteration = Iteration(repo, places.of_queue(queue.state.key))
     if not iteration.history.route:
-        iteration.record(Opened(ROUTE, queue.state.key, branch))
+        iteration.record(Opened(routes.QUEUE, queue.state.key, branch))
     elif iteration.history.target != branch:
         iteration.record(Retargeted(branch))
     return iteration

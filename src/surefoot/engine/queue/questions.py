@@ -33,5 +33,4 @@ def uninstructed(history: History, board: Board, stage: Stage) -> Asked:
 
 
 def _id(history: History, stage: Stage) -> str:
-    label = f"{stage.name}-entry"
-    return f"{label}.q{history.posed[label] + 1}"
+    return history.next_question_id(f"{stage.name}-entry")

@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from surefoot.base.files import remove
 from surefoot.base.git import literal
 from surefoot.engine import agenda, bench, questions, whole_tree
-from surefoot.engine.bench import Bench
 from surefoot.engine.run import Run
 from surefoot.engine.units import demanded
 from surefoot.evidence import code
-from surefoot.evidence.checks import Check, Result, is_runner_missing
+from surefoot.evidence.checks import Result, is_runner_missing
 from surefoot.evidence.events import Baseline, Unverified, Verified
 from surefoot.queue.state import State
 
@@ -32,7 +30,7 @@ def validate(run: Run, state: State, *, afresh: bool = False) -> Outcome:
     """Records `Verified` or `Unverified`. If what is red was red before the iteration, a person is asked."""
     tip, checks = run.tip(), agenda.of_whole(run, (), None)
     tree = code.tree(run.repo.git, tip)
-    results = _run(run, STEP, tip, checks) if afresh and checks else whole_tree.check(run, STEP, tip, checks)
+    results = whole_tree.check(run, STEP, tip, checks, afresh=afresh)
     for result in results:  # A pass that another iteration saw must be published with this one.
         if result.passed and (result.receipt.key, tree) not in run.history.passes:
             run.iteration.record(result.receipt)
@@ -47,16 +45,6 @@ def validate(run: Run, state: State, *, afresh: bool = False) -> Outcome:
         passed = [result.check.command for result in results if result.passed]
         run.iteration.record(Verified(tree, [], passed, demanded(run.settings, ()), notes))
     return Outcome(tree, results, blocking, notes)
-
-
-def _run(run: Run, name: str, commit: str, checks: Sequence[Check]) -> list[Result]:
-    remove(run.iteration.logs / name)
-    folder = run.iteration.step_folder(name)
-    with run.workspace(name) as workspace:
-        at = Bench(run, workspace, folder)
-        at.runner.hold(commit)
-        run.require_set_up(workspace, folder)
-        return [at.gate(check, commit) for check in checks]
 
 
 def _ask_about_old_failures(run: Run, state: State, blocking: Sequence[Result]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
@@ -36,6 +36,12 @@ class Node(Struct, omit_defaults=True):
 
     def has(self, mark: str) -> bool:
         return any(each.type == mark for each in self.marks)
+
+    def styled(self, text: str, delimiters: Mapping[str, str]) -> str:
+        """The text within the delimiters of this node's marks. White space stays outside."""
+        for delimiter in (delimiters[mark.type] for mark in self.marks if mark.type in delimiters):
+            text = text.replace(core, delimiter + core + delimiter, 1) if (core := text.strip()) else text
+        return text
 
 
 _INLINE = ("text", "hardBreak", "mention", "emoji", "date", "status", "inlineCard", "mediaInline", "placeholder")
@@ -82,9 +88,7 @@ def _item(item: Node, parent: Node, number: int) -> str:
 def _leaf(node: Node) -> str:
     match node.type:
         case "text":
-            text = code(node.text) if node.has("code") else node.text
-            for delimiter in (_DELIMITERS[mark.type] for mark in node.marks if mark.type in _DELIMITERS):
-                text = text.replace(core, delimiter + core + delimiter, 1) if (core := text.strip()) else text
+            text = node.styled(code(node.text) if node.has("code") else node.text, _DELIMITERS)
             return text if node.link in ("", node.text) else f"[{text}]({node.link})"
         case "hardBreak":
             return "\n"

@@ -34,7 +34,7 @@ class Directory:
     def resolve(self, written: str) -> Ref | Query:
         """`12`, `#12`, `owner/repo#12`, `ABC-12`, or the address of a ticket or a list."""
         text = written.strip()
-        if re.match("(?i)https?://", text):
+        if sites.is_address(text):
             return self._at(text)
         if found := re.fullmatch(rf"({github.REPOSITORY})#{_NUMBER}", text, re.ASCII):
             return Ref("github", f"{found[1].lower()}#{found[2]}")
@@ -50,7 +50,7 @@ class Directory:
 
     def query(self, text: str) -> Query:
         """What `--query` was given, for the project's own tracker. An address is for the tracker that it names."""
-        found = self._at(text) if re.match("(?i)https?://", text) else Query(self._kind, text)
+        found = self._at(text) if sites.is_address(text) else Query(self._kind, text)
         if isinstance(found, Ref):
             raise BadReference(f"{_shown(text)} is one ticket, and no list", "give it without --query")
         return found

@@ -15,7 +15,7 @@ from surefoot.base.text import one_line
 from surefoot.config.settings import TicketStates
 from surefoot.forge import api
 from surefoot.forge.address import Address
-from surefoot.forge.trackers import errors, reading
+from surefoot.forge.trackers import errors, reading, sites
 from surefoot.forge.trackers.patience import Patience, resets_at
 from surefoot.forge.trackers.protocol import Comment, Filed, Found, Kind, LinkedPull, State, Stub, Ticket
 
@@ -139,7 +139,7 @@ class GitHub:
         return self._stub(self._issue(id))
 
     def query(self, text: str, most: int) -> Found:
-        issues = self._listed(text) if re.match("(?i)https?://", text) else self._search(text)
+        issues = self._listed(text) if sites.is_address(text) else self._search(text)
         return reading.first(map(self._stub, issues), most)
 
     def similar(self, title: str, most: int = 5) -> tuple[Stub, ...]:

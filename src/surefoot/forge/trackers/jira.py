@@ -13,7 +13,7 @@ from msgspec import Struct
 from surefoot.base import tokens
 from surefoot.base.text import one_line
 from surefoot.config.settings import Tracking
-from surefoot.forge.trackers import adf, errors, keys, pull_links, reading, wiki
+from surefoot.forge.trackers import adf, errors, keys, pull_links, reading, sites, wiki
 from surefoot.forge.trackers.patience import Patience
 from surefoot.forge.trackers.protocol import Category, Comment, Filed, Found, Kind, LinkedPull, State, Stub, Ticket
 from surefoot.forge.trackers.sites import JiraSite
@@ -195,9 +195,7 @@ class Jira:
         return self._stub(self._issue(id, _BRIEF))
 
     def query(self, text: str, most: int) -> Found:
-        return reading.first(
-            map(self._stub, self._search(_jql(text) if re.match("(?i)https?://", text) else text)), most
-        )
+        return reading.first(map(self._stub, self._search(_jql(text) if sites.is_address(text) else text)), most)
 
     def similar(self, title: str, most: int = 5) -> tuple[Stub, ...]:
         words = " OR ".join(f'summary ~ "{word}"' for word in reading.telling_words(title))

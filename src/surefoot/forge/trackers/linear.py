@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from surefoot.base.text import one_line
 from surefoot.config.settings import Tracking
-from surefoot.forge.trackers import errors, keys, pull_links, reading
+from surefoot.forge.trackers import errors, keys, pull_links, reading, sites
 from surefoot.forge.trackers import linear_filters as filters
 from surefoot.forge.trackers.patience import Patience, resets_at
 from surefoot.forge.trackers.protocol import Category, Comment, Filed, Found, Kind, LinkedPull, State, Stub, Ticket
@@ -201,7 +201,7 @@ class Linear:
         return issue.stub
 
     def query(self, text: str, most: int) -> Found:
-        if re.match("(?i)https?://", text):
+        if sites.is_address(text):
             workspace, wanted, view = filters.of_address(text)
         else:
             workspace, wanted, view = "", filters.of_query(text, self._team if self._settings.project else None), None

@@ -39,6 +39,10 @@ class JiraSite(NamedTuple):
     is_cloud: bool
 
 
+def is_address(text: str) -> bool:
+    return bool(re.match("(?i)https?://", text))
+
+
 def host(url: str) -> str:
     try:
         return urlsplit(url).hostname or ""
@@ -110,10 +114,10 @@ def _usable(url: str, source: str) -> str:
     """No message quotes it, since it may hold a password."""
     try:
         parts = urlsplit(url := url.strip())
-        is_address = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_whole = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        is_address = False
-    if not (is_address and re.fullmatch(r"[!-~]+", url) and re.fullmatch(r"[\w.:-]+", host(url))):
+        is_whole = False
+    if not (is_whole and re.fullmatch(r"[!-~]+", url) and re.fullmatch(r"[\w.:-]+", host(url))):
         raise NotSetUp(f"{source} is not a web address", "write it in full, beginning with https://")
     if "@" in parts.netloc:
         raise NotSetUp(f"{source} holds a user or a password", "take that out: the token comes from its own variable")

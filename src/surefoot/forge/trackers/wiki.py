@@ -50,9 +50,7 @@ def _span(node: Node) -> str:
     if node.text == node.link:
         return f"[{address}]"
     text = _BACKSLASH.join(_SPECIAL.sub(r"\\\g<0>", part) for part in node.text.split("\\"))
-    text = "{{" + text + "}}" if node.has("code") else text
-    for delimiter in (_DELIMITERS[mark.type] for mark in node.marks if mark.type in _DELIMITERS):
-        text = text.replace(core, delimiter + core + delimiter, 1) if (core := text.strip()) else text
+    text = node.styled("{{" + text + "}}" if node.has("code") else text, _DELIMITERS)
     return f"[{text}|{address}]" if address else text
 
 

@@ -82,8 +82,10 @@ def conclude(session: Session, iteration: Iteration, fix: FixBegun, task: Iterat
     """A finding that several plans share has the weakest of their grades."""
     plans, mended = standing.task_phase(task).on(session.repo.disk).plans, []
     for defect in fix.defects:
-        own = [plan.id for plan in plans if defect.id in audited.fixed_by(plan) and plan.id in task.landed]
-        if grade := standing.weakest([standing.PlanStanding(each, "done", task.landed[each].grade) for each in own]):
+        own = [plan.id for plan in plans if defect.id in audited.fixed_by(plan) and plan.id in task.history.landed]
+        if grade := standing.weakest(
+            [standing.PlanStanding(each, "done", task.history.landed[each].grade) for each in own]
+        ):
             mended.append(Mended(defect.id, ", ".join(own), grade))
     gone = Record(session.iterations).gone_since(fix)
     ended = FixEnded(fix.key, [e for e in mended if e.id in gone], [e for e in mended if e.id not in gone])

@@ -111,4 +111,4 @@ def question(iteration: Iteration, record: Record, why: str) -> Asked:
         Option("retry", f"allow {ROUNDS} more rounds, with your note if you give one"),
         Option("drop", "give the hunt up"),
     ]
-    return Asked(f"{name}.q{iteration.history.posed[name] + 1}", "hunt", why, "\n".join(text), options, "retry")
+    return Asked(iteration.history.next_question_id(name), "hunt", why, "\n".join(text), options, "retry")

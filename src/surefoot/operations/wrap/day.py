@@ -78,7 +78,7 @@ def landed(view: Overview, since: datetime) -> list[Landing]:
     return [
         Landing(fact.plan, _title(titles.get((its, fact.plan)), its, fact), its.history.target, fact.grade)
         for its, fact in facts_since(view, since, Landed)
-        if its.landed.get(fact.plan) == fact and not its.history.dropped
+        if its.history.landed.get(fact.plan) == fact and not its.history.dropped
     ]
 
 

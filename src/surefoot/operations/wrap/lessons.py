@@ -35,7 +35,7 @@ def of_day(view: Overview, since: datetime, given: Sequence[Lesson]) -> list[Les
     if view.project.config["context_lifecycle.learnings"]:
         filed = {learnings.wording(each.learning.text) for each in known}
         for iteration, call in facts_since(view, since, AgentFinished):
-            landed = iteration.landed.get(call.plan)
+            landed = iteration.history.landed.get(call.plan)
             state = "elsewhere" if landed and landed.learnings else "unlanded"
             new = (each.text for each in call.learnings if learnings.wording(each.text) not in filed)
             found += (Lesson(None, " ".join(text.split()), state) for text in new)

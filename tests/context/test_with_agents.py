@@ -170,3 +170,16 @@ def test_new_roadmap_brings_one_offer_and_a_log_of_the_interview(crew, project, 
     assert project.has(".planning/PROJECT-DISCUSSION-LOG.md") == is_on
     project.surefoot("context", "seed", "--milestone", f"## Facts\n{ROWS}")
     assert ("Key references\n\n- .planning/PROJECT-DISCUSSION-LOG.md" in project.read(MASTER)) == is_on
+
+
+def test_executor_can_only_append_to_a_capsule_that_its_plan_declares(checked):
+    rewritten, deleted, extended, plain = paths = [f".planning/notes/{name}-CONTEXT.md" for name in "abcd"]
+    checked.write(dict.fromkeys(paths, capsule(ROWS)) | {plain: "Old.\n"})
+    checked.plan("01-01", files=[*paths, "01-01.txt"])
+    checked.git("add", "--all")
+    checked.git("commit", "--allow-empty", "-m", "Add notes")
+    checked.agent(f"echo New. | tee {rewritten} {plain} >> {extended}; rm {deleted}; touch 01-01.txt")
+    checked.run()
+    assert list(map(checked.read, paths)) == [capsule(ROWS), capsule(ROWS), f"{capsule(ROWS)}New.\n", "New.\n"]
+    [landed] = checked.events("plan.landed")
+    assert f"Discarded, as an agent may not write there: {rewritten} and {deleted}." in landed["notes"]

@@ -7,6 +7,7 @@ from surefoot.agents.hosts.protocol import Grant
 from surefoot.agents.results import Built, Dispute
 from surefoot.agents.roles import EXECUTOR
 from surefoot.base import private, strict, trees
+from surefoot.base.disk import PLANNING
 from surefoot.base.errors import listing
 from surefoot.base.git import Git
 from surefoot.base.text import one_line, printable
@@ -18,7 +19,7 @@ from surefoot.engine.run import Run
 from surefoot.engine.steps import Build, Judge, Recover
 from surefoot.engine.units import Unit
 from surefoot.evidence.events import AgentFinished, AgentStarted, Failure, Redo
-from surefoot.planning import verify
+from surefoot.planning import capsule, verify
 from surefoot.queue.tasks import Tasks
 from surefoot.workspace import messages, work
 from surefoot.workspace.interface import Workspace
@@ -84,6 +85,8 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
     def refuses(change: trees.Change) -> bool:
         if not change.old and private.covers(hidden, change.path):
             return True
+        if _rewrites_capsule(git, change):
+            return True
         is_artifact = not change.old and workspace.is_artifact(change.path)
         if run.machine and bookkeeping.is_reserved(run.repo, run.machine, change.path):
             return not (unit.is_instructions and _only_edits_entries(git, run.machine, change))
@@ -125,6 +128,13 @@ def _collect(run: Run, started: AgentStarted, workspace: Workspace, reply: call.
     )
     run.iteration.record(finished)
     workspace.take_back()
+
+
+def _rewrites_capsule(git: Git, change: trees.Change) -> bool:
+    if not (change.old and change.path.startswith(f"{PLANNING}/") and change.path.endswith("CONTEXT.md")):
+        return False
+    before, *after = trees.read(git, [each.oid for each in (change.old, change.new) if each])
+    return capsule.loses_layers(change.path, before or b"", b"".join(filter(None, after)))
 
 
 def _only_edits_entries(git: Git, machine: Machine, change: trees.Change) -> bool:

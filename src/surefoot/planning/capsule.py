@@ -7,7 +7,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from surefoot.base.disk import PLANNING
+from surefoot.base.errors import BadInput
 from surefoot.base.outline import Span
+from surefoot.base.text import decode
 from surefoot.planning import layers, predicates
 from surefoot.planning.claims import DECISION_ID, Claim, Claims, folded, gist, is_within
 from surefoot.planning.layers import Layer, Quality
@@ -197,3 +199,11 @@ def _around(whole: Span, holes: Iterable[Span]) -> list[Span]:
 def has_content(text: str) -> bool:
     """More than headings."""
     return bool(re.search(r"(?m)^[ \t]*+[^#\s]", text))
+
+
+def loses_layers(path: str, before: bytes, after: bytes) -> bool:
+    """Whether a capsule is changed otherwise than by appending. One that cannot be read may be mended."""
+    try:
+        return not after.startswith(before) and Capsule(decode(before, path).text, path).is_layered
+    except BadInput:
+        return False

@@ -102,6 +102,9 @@ class Git(NamedTuple):
         """False also when the ancestor is not in this clone."""
         return self.run("merge-base", "--is-ancestor", ancestor, descendant).returncode == 0
 
+    def is_shallow(self) -> bool:
+        return self.out("rev-parse", "--is-shallow-repository") == "true"
+
     def own_path(self, name: str) -> Path:
         """Where git keeps one of its own files or folders, such as `hooks`."""
         return Path(self.out("rev-parse", "--path-format=absolute", "--git-path", name))
@@ -109,6 +112,11 @@ class Git(NamedTuple):
     def unignored_paths(self, *pathspecs: str) -> list[str]:
         """The files that git tracks, and those that it would add."""
         return self.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard", *pathspecs)
+
+    def status_of(self, paths: Sequence[str]) -> list[str]:
+        """What has changed at or under these paths, as `git status --porcelain` lists it."""
+        options = ("--porcelain", "-z", "--no-renames", "-uall")
+        return self.fields("status", *options, "--", *literal(paths)) if paths else []
 
     def dirty_paths(self, *, untracked: bool = True) -> list[str]:
         entries = self.fields("status", "--porcelain", "-z", "--no-renames", "-uall" if untracked else "-uno")

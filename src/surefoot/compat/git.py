@@ -5,7 +5,6 @@ import itertools
 from surefoot.base import changes
 from surefoot.base.committing import commit_only
 from surefoot.base.disk import PLANNING
-from surefoot.base.git import literal
 from surefoot.compat.call import Call, Json, Plain
 from surefoot.config import branches
 from surefoot.evidence import places
@@ -33,17 +32,14 @@ def _why_not(call: Call, paths: list[str]) -> str | None:
     return None if call.repo.commits_planning() else "skipped_gitignored"
 
 
-def _status(call: Call, paths: list[str]) -> list[str]:
-    options = ("--porcelain", "-z", "--no-renames", "-uall")
-    return call.repo.git.fields("status", *options, "--", *literal(paths)) if paths else []
-
-
 def _evidence_for(call: Call, status: list[str]) -> list[str]:
     """GSD's workflows name the documents that they tick, and know nothing of the ledger that a tick needs beside it."""
     if not any(entry.lower().endswith(("roadmap.md", "requirements.md")) for entry in status):
         return []
     return [
-        entry for entry in _status(call, [places.FOLDER]) if entry[:2] in ("??", "A ") and places.is_segment(entry[3:])
+        entry
+        for entry in call.repo.git.status_of([places.FOLDER])
+        if entry[:2] in ("??", "A ") and places.is_segment(entry[3:])
     ]
 
 
@@ -64,7 +60,7 @@ def commit(call: Call) -> Json | Plain:
             nothing | {"reason": "staging_failed", "file": ignored, "error": f"git ignores {ignored}"}, "failed"
         )
     with changes.lock(call.repo, "commit"):
-        status = _status(call, paths)
+        status = git.status_of(paths)
         if not (status or "--amend" in options):
             return Plain(nothing | {"reason": "nothing_to_commit"} | about, "nothing")
         status += [entry for entry in _evidence_for(call, status) if entry not in status]

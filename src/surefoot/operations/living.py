@@ -329,7 +329,7 @@ def _why_open(traced: Traced, sources: Sequence[Source]) -> str:
 def _where_it_landed(git: Git, head: str, source: Source) -> str | None:
     """After a squash or a rebase, the commit that brought its record. A shallow clone cannot tell which that was."""
     recorded = source.now.landed.work.commit if source.now.landed else None
-    if (recorded and git.contains(head, recorded)) or git.out("rev-parse", "--is-shallow-repository") == "true":
+    if (recorded and git.contains(head, recorded)) or git.is_shallow():
         return recorded
     log = ("log", "--no-show-signature", "--format=%H")
     if recorded:

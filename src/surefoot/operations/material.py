@@ -78,7 +78,7 @@ def _unreleased(repo: Repository, commit: str) -> list[Material]:
     fields = git.fields("log", *options, f"refs/tags/{tag}..{commit}" if tag else commit, *_CODE)
     messages = dict(zip(fields[::2], map(str.strip, fields[1::2]), strict=True))
     lines = [f"The last release is tagged {tag}." if tag else "No release has been tagged."]
-    if git.out("rev-parse", "--is-shallow-repository") == "true":
+    if git.is_shallow():
         lines.append("This clone is shallow, so tags and commits may be missing.")
     lines.append(f"{count(len(messages), 'commit')} since, the latest first.")
     if typed := [text for text in messages.values() if re.match(_TYPED, text)]:

@@ -6,7 +6,6 @@ from surefoot.base import change_records, trees
 from surefoot.base.committing import commit_only
 from surefoot.base.errors import Refused, listing
 from surefoot.base.files import read_if_present
-from surefoot.base.git import literal
 from surefoot.base.repository import Repository
 from surefoot.config import knob_sources, settings
 from surefoot.config.machine import Machine
@@ -42,7 +41,7 @@ def commit(repo: Repository, machine: Machine, sealer: Sealer, *, commits_docs: 
         return False
     template = sealer.rules.message_template
     message = messages.templated(_SUBJECT, template, sealer.ticket) if template else _SUBJECT
-    status = repo.git.fields("status", "--porcelain", "-z", "--no-renames", "-uall", "--", *literal(paths))
+    status = repo.git.status_of(paths)
     if said := commit_only(repo.git, status, message):
         why = f"git would not commit {listing(paths)}: {said}"
         raise Refused("hook-failed", why, "mend what git names, commit them, and run the same command")

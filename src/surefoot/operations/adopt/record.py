@@ -64,7 +64,7 @@ def require_person() -> None:
 
 def person(repo: Repository) -> str:
     repo.require_identity()
-    return one_line(repo.git.out("var", "GIT_AUTHOR_IDENT").partition(" <")[0], 80)
+    return one_line(repo.git.user(), 80)
 
 
 def _write(draft: Draft, survey: Survey, by: str) -> None:

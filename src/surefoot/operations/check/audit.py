@@ -8,7 +8,7 @@ from surefoot.operations.check import judging
 from surefoot.operations.check.change import Change, Views
 from surefoot.operations.check.gates import Gate
 from surefoot.operations.check.judging import Finding, Judged
-from surefoot.operations.check.span import DEEPEN, Span, is_shallow
+from surefoot.operations.check.span import DEEPEN, Span
 
 RANGE = "range"
 """In place of a gate's name, for what is found about the history itself."""
@@ -44,7 +44,7 @@ def audit(views: Views, span: Span, gates: Sequence[Gate]) -> Judged:
 
 
 def _unjoined(views: Views, span: Span) -> Iterator[Finding]:
-    if not span.is_joined and is_shallow(views.git):
+    if not span.is_joined and views.git.is_shallow():
         message = (
             "this shallow clone does not show where the two histories meet, so the base may have these commits too"
         )

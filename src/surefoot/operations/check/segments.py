@@ -30,10 +30,6 @@ def origin(git: Git, tip: str, path: str) -> Origin:
     return Origin(commit, next(iter(parents), None))
 
 
-def is_shallow(git: Git) -> bool:
-    return git.out("rev-parse", "--is-shallow-repository") == "true"
-
-
 def problems(change: Change) -> Iterator[Problem]:
     """On the files as they are, the whole ledger is judged; otherwise what the change does to it."""
     added = []
@@ -68,7 +64,7 @@ def _removed(change: Change, path: str) -> Iterator[Problem]:
     is_inherited = any(not files.exists(path) and git.contains(other, came.commit) for other, files in merged)
     if is_inherited or not change.after.names(PLANNING) or (came.parent and _takes_back(change, came)):
         return
-    if came.parent is None and is_shallow(git):
+    if came.parent is None and git.is_shallow():
         message = "this segment is removed, and a shallow clone cannot tell whether that takes back a whole change"
         yield Problem("segment-removed", message, path, None, "git fetch --unshallow", "note")
         return
@@ -126,4 +122,4 @@ def _may_have_lost_a_segment(change: Change, folder: str, *, is_new: bool) -> bo
         return True
     removal = ("log", "--no-show-signature", "--no-renames", "--diff-filter=D", "-1", "--format=%H")
     is_in_history = change.parents and git.out(*removal, *change.parents, "--", *literal([folder]))
-    return bool(is_in_history) or (not is_new and is_shallow(git))
+    return bool(is_in_history) or (not is_new and git.is_shallow())

@@ -42,10 +42,6 @@ def resolve(git: Git, written: str) -> Span:
     return Span(fork or base, tip, steps, fork is not None)
 
 
-def is_shallow(git: Git) -> bool:
-    return git.out("rev-parse", "--is-shallow-repository") == "true"
-
-
 def _commit(git: Git, name: str) -> str:
     found = git.run("rev-parse", "--quiet", "--verify", "--end-of-options", f"{name}^{{commit}}")
     if found.returncode == 0 and not name.startswith("^"):
@@ -58,7 +54,7 @@ def _commit(git: Git, name: str) -> str:
         remedy = f"check the name, or fetch it: `git fetch origin {branch}:refs/remotes/{name}`"
     elif "-" not in name[:1] and git.run("rev-parse", "--quiet", "--verify", f"origin/{name}").returncode == 0:
         remedy = f"did you mean origin/{name}?"
-    if is_shallow(git):
+    if git.is_shallow():
         remedy += f". This clone is shallow, and may need {DEEPEN}"
     raise BadInput("bad-range", f"this clone has no commit {name}, so it cannot know what the range holds", remedy)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from surefoot.base.committing import commit_only
 from surefoot.base.errors import Problem, Refused
-from surefoot.base.git import literal
 from surefoot.base.repository import Repository
 from surefoot.base.stored import Stored
 from surefoot.base.text import apply
@@ -77,22 +76,16 @@ def _unnamed(tasks: Tasks) -> str:
     return apply(tasks.text, task_edits.set_name(tasks, UNNAMED)) if tasks.iteration else tasks.text
 
 
-def changed(repo: Repository, paths: list[str]) -> list[str]:
-    """As `git status` lists them."""
-    options = ("--porcelain", "-z", "--no-renames", "-uall")
-    return repo.git.fields("status", *options, "--", *literal(paths)) if paths else []
-
-
 def of_entry(repo: Repository, queue: Queue, subject: str, body: str, iteration: str | None) -> Commit:
     """`iteration` is the ledger's, if its evidence rides with the stamp."""
     files = Uncommitted(repo, queue).files
     evidence = [f"{FOLDER}/{iteration}"] if iteration and files else []
-    return Commit(subject, body, [each[3:] for each in changed(repo, [*files, *evidence])])
+    return Commit(subject, body, [each[3:] for each in repo.git.status_of([*files, *evidence])])
 
 
 def make(repo: Repository, commit: Commit) -> str | None:
     """Its id; None if all is committed already."""
-    if not (status := changed(repo, commit.paths)):
+    if not (status := repo.git.status_of(commit.paths)):
         return None
     if said := commit_only(repo.git, status, f"{commit.subject}\n\n{commit.body}".strip()):
         message = f"the files are written, but git did not commit them:\n{said}"

@@ -45,7 +45,7 @@ def rename(repo: Repository, name: str, command: str, *, simulate: bool, commit:
         pending = Uncommitted(repo, Queue(repo.disk, machine))
         if simulate or pending.committed.state.text == pending.queue.state.text:
             return Renamed(name, changed.paths)
-        files = committing.changed(repo, [machine.queue_file, machine.state_file, *pending.files])
+        files = repo.git.status_of([machine.queue_file, machine.state_file, *pending.files])
         due = Commit(subjects.of_naming(changed.result, name), "", [each[3:] for each in files])
         return Renamed(name, changed.paths, due, committing.make(repo, due) if commit else None)
 

@@ -32,7 +32,7 @@ def _witness(change: Change, survey: "Survey", *, is_filed_here: bool) -> Iterat
     git, path = change.views.git, change.machine.survey_record_file
     revs = [f"{survey.rev}^{{commit}}"] if survey.has_full_rev else []
     absent = witness.absent(git, [*revs, *survey.object_names])
-    is_sure = is_filed_here and bool(absent) and git.out("rev-parse", "--is-shallow-repository") != "true"
+    is_sure = is_filed_here and bool(absent) and not git.is_shallow()
     for name in (each.partition("^")[0] for each in absent):
         if is_sure:
             remedy = "correct it; if it is meant so, add `<!-- survey-token-exempt: WHY -->` to the block"

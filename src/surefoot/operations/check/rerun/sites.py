@@ -31,7 +31,7 @@ class Sites:
         self._git, self.tip = git, tip
         self.tree_of = functools.cache(functools.partial(code.tree, git))
         self._origin = functools.cache(functools.partial(segments.origin, git, tip))
-        self._is_shallow = segments.is_shallow(git)
+        self._is_shallow = git.is_shallow()
 
     def origin(self, claim: Claim) -> Origin:
         return self._origin(claim.segment)

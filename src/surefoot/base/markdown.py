@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput
-from surefoot.base.text import Edit, apply, printable
+from surefoot.base.text import Edit, apply, encodable, printable
 
 _OPENER = r"(?m)^[ \t]*+(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,})|(?P<comment><!--)|`[^`\n]++`"
 _SIGN = r"```|~~~|<!--"
@@ -72,7 +72,7 @@ def inline(text: str) -> str:
 def require_text(text: str, what: str) -> str:
     if not inline(text):
         raise BadInput("empty-text", f"the {what} is empty", f"give the {what} in quotes")
-    return text.encode(errors="replace").decode().strip()
+    return encodable(text).strip()
 
 
 def cell(text: str) -> str:

@@ -105,6 +105,11 @@ def printable(text: str) -> str:
     return text if text.isprintable() else re.sub(_ESCAPES, "", text)
 
 
+def encodable(text: str) -> str:
+    """With `?` for each byte of an argument or a path that was not UTF-8."""
+    return text.encode(errors="replace").decode()
+
+
 def one_line(text: str, most: int = 200) -> str:
     line = " ".join(printable(text).split())
     return line if len(line) <= most else line[: most - 3].rstrip() + "..."

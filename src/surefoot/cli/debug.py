@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from surefoot.base.errors import BadInput
-from surefoot.base.text import as_best_read, count, one_line, printable
+from surefoot.base.text import as_best_read, count, encodable, one_line, printable
 from surefoot.cli.output import Output
 from surefoot.cli.running import Account, carry_out, run_options
 from surefoot.engine.iteration import load_all
@@ -59,7 +59,7 @@ def command(out: Output, /, symptom: str | None, lists: bool, give_up: bool, **f
 
 
 def _text(given: str | None, what: str, remedy: str) -> str:
-    text = (given or "").encode(errors="replace").decode().strip()
+    text = encodable(given or "").strip()
     if given is not None and not text:
         raise BadInput("empty-text", f"the {what} is empty", remedy)
     return text

@@ -58,7 +58,7 @@ def _in_phases(project: Project) -> Iterator[tuple[str, Document, Json]]:
         for uat in (uat for uat in phase.uats if uat.is_open):
             pending = sum(trial.result == "pending" for trial in uat.trials)
             yield "uat_gaps", *item(uat, status=uat.status, open_scenario_count=pending)
-        if phase.verification.status in ("gaps_found", "human_needed"):
+        if phase.verification.leaves_work:
             yield "verification_gaps", *item(phase.verification, status=phase.verification.status)
         if questions := [each.text for each in open_questions.of(phase.context)]:
             yield "context_questions", *item(phase.context, question_count=len(questions), questions=questions)

@@ -184,7 +184,7 @@ def phase_uat_passed(call: Call) -> Json:
         if uat.status in ("testing", "partial", "diagnosed")
     ]
     blockers += [f"{name}: test {trial.number} ({trial.result})" for name, trial in trials if not trial.passed]
-    if verdict.status in ("gaps_found", "human_needed") or (needs_verdict and verdict.status != "passed"):
+    if verdict.leaves_work or (needs_verdict and verdict.status != "passed"):
         blockers.append(f"verification status={verdict.status}")
     return {
         "phase": written,

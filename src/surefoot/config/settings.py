@@ -19,6 +19,8 @@ from surefoot.config.words import Command, Name
 Seconds = Annotated[float, Meta(gt=0, le=1e7)]
 When = Literal["attempt", "land", "phase", "ci"]
 
+SETUP_SECONDS = 1800
+
 _SHAPES = {
     **dict.fromkeys(("roles", "`key`", "resources"), "it must be a plain name"),
     "message_template": "its first line must hold {subject} or {summary}",

@@ -18,7 +18,7 @@ from surefoot.base.repository import Repository
 from surefoot.base.text import digest, excerpt, printable
 from surefoot.base.work import Work
 from surefoot.config.machine import Machine
-from surefoot.config.settings import PATH, Settings
+from surefoot.config.settings import PATH, SETUP_SECONDS, Settings
 from surefoot.engine import routes, toolchains
 from surefoot.engine.budget import Budget
 from surefoot.engine.history import History
@@ -40,8 +40,6 @@ from surefoot.workspace import teardown
 from surefoot.workspace.interface import Workspace, Workspaces
 from surefoot.workspace.sealing import Sealer
 from surefoot.workspace.watch import Watch
-
-_SETUP_SECONDS = 1800
 
 
 @dataclass
@@ -213,7 +211,7 @@ class Run:
     def workspace(self, name: str) -> AbstractContextManager[Workspace]:
         return self.workspaces.lease(self.owner(name))
 
-    def limits(self, seconds: float = _SETUP_SECONDS) -> process.Limits:
+    def limits(self, seconds: float = SETUP_SECONDS) -> process.Limits:
         return process.Limits(seconds, self.stopping.is_set)
 
     def set_up(self, workspace: Workspace, folder: Path) -> str | None:

@@ -36,6 +36,10 @@ class PlanStanding(NamedTuple):
     lost: bool = False
     """The ledger says that it landed, but this checkout does not have it."""
 
+    @property
+    def is_over(self) -> bool:
+        return self.status in ("done", "skipped")
+
 
 class PhaseStanding(NamedTuple):
     phase: Phase
@@ -135,7 +139,7 @@ def of_phase(repo: Repository, phase: Phase, iterations: Iterations, view: View)
     ]
     questions = [*filter(None, [history.baseline_question if history else None, *(plan.question for plan in plans)])]
     questions += (on_the_whole := history.questions_on_the_whole if history else [])
-    settled = bool(plans) and all(plan.status in ("done", "skipped") for plan in plans)
+    settled = bool(plans) and all(plan.is_over for plan in plans)
 
     status: PhaseStatus
     if (

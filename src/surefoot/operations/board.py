@@ -9,9 +9,8 @@ from surefoot.engine.iteration import Iteration
 from surefoot.engine.panel import QA, VERIFIER
 from surefoot.engine.queue import entries
 from surefoot.engine.standing import PhaseStanding, PlanStanding
-from surefoot.evidence import places
 from surefoot.evidence.events import AgentStarted, Criterion
-from surefoot.operations import overview, status
+from surefoot.operations import overview, queue_status, status
 from surefoot.operations.overview import Overview
 from surefoot.operations.queue_status import QueueRow
 from surefoot.operations.status import Status
@@ -139,8 +138,7 @@ def _of_task(iteration: Iteration, task: PlanStanding) -> Piece:
 
 def _of_queue(view: Overview, row: QueueRow) -> Group:
     queue = Queue(view.repo.disk)
-    uid = places.of_queue(queue.state.key) if queue.state.key else None
-    iteration, needs = next((each for each in view.iterations if each.uid == uid), None), entries.needs_of(queue)
+    iteration, needs = queue_status.iteration_of(view, queue), entries.needs_of(queue)
     pieces = []
     for each in (*row.built, *row.entries):
         name, entry = entries.unit_id(each.slug), queue.tasks.entry(each.slug)

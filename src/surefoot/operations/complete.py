@@ -53,7 +53,7 @@ def require_carried_out(now: PhaseStanding) -> None:
     if not phase.counted:
         remedy = f"write its plans, then `surefoot run {phase.id}`; or, {OPT_OUT}"
         raise Refused("unplanned", f"phase {phase.id} has no plan, so no summary or evidence either", remedy)
-    if left := [plan.id for plan in now.plans if plan.status not in ("done", "skipped")]:
+    if left := [plan.id for plan in now.plans if not plan.is_over]:
         message = f"phase {phase.id} has plans without a summary of finished work: {listing(left)}"
         raise Refused("plans-left", message, f"surefoot run {phase.id}")
 
@@ -108,7 +108,7 @@ def _is_position(project: Project, phase: Phase) -> bool:
 
 def _require_grounds(project: Project, phase: Phase, *, verified: bool) -> None:
     verdict = phase.verification
-    if verdict.status in ("gaps_found", "human_needed") and not (verified and verdict.is_ours):
+    if verdict.leaves_work and not (verified and verdict.is_ours):
         remedy = f"deal with what it lists, and have the phase verified again: surefoot verify {phase.id}"
         raise Refused("not-verified", f"the verification says {verdict.status}", remedy, path=verdict.path)
     if verified:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from surefoot.base.errors import BadInput
+from surefoot.base.text import encodable
 from surefoot.capabilities import federation
 from surefoot.config import json_text, keys, settings
 from surefoot.config.layers import is_knob
@@ -32,9 +33,9 @@ def set_value(draft: Draft, key: str, written: str) -> Setting:
     config = federation.config_of(draft)
     config.require_known(key)
     if is_knob(key):
-        return _knob(draft, key, config.typed(key, written.encode(errors="replace").decode()))
+        return _knob(draft, key, config.typed(key, encodable(written)))
     previous = config.find(key)
-    value = config.typed(key, written.encode(errors="replace").decode())
+    value = config.typed(key, encodable(written))
     if key == "model_profile":
         value = value.strip().lower()
     if objection := config.objection(key, value):

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.files import write_atomic
+from surefoot.base.text import encodable
 from surefoot.drivers import in_host
 from surefoot.engine import here, questions, routes, standing, units
 from surefoot.engine import terms as task_terms
@@ -111,7 +112,7 @@ def _tolerate_as(earlier: Iteration, iteration: Iteration) -> None:
 
 
 def _words(text: str, remedy: str) -> str:
-    if not (text := text.encode(errors="replace").decode().strip()):
+    if not (text := encodable(text).strip()):
         raise BadInput("empty-task", "the task is empty", remedy)
     return text
 

@@ -17,6 +17,7 @@ from surefoot.base.git import Git, literal
 from surefoot.base.repository import Repository
 from surefoot.base.text import count, one_line
 from surefoot.config import detect, settings
+from surefoot.config.settings import SETUP_SECONDS
 from surefoot.engine import standing, units
 from surefoot.evidence import holding, places
 from surefoot.evidence.checks import Check, Result, Runner
@@ -34,7 +35,6 @@ State = Literal["broken", "unknown", "holds", "not-built"]
 _FAIL_FAST = re.compile(r"\s(-[qv]*[fx][qv]*|--?fail-?fast|--bail|--exitfirst|--maxfail)\b")
 _WORST_FIRST: tuple[State, ...] = ("broken", "unknown", "holds", "not-built")
 _NAME = "verify-all"
-_SETUP_SECONDS = 1800
 
 
 class Verdict(NamedTuple):
@@ -208,7 +208,7 @@ def _run(survey: _Survey, folder: Path, notify: Callable[[str], None]) -> tuple[
         runner = Runner(survey.repo, worktree, survey.settings, folder / "checks.log", lambda: False, lambda _: None)
         runner.hold(survey.head)
         if not worktree.set_up(
-            survey.settings.setup, folder / "setup.log", process.Limits(_SETUP_SECONDS, lambda: False)
+            survey.settings.setup, folder / "setup.log", process.Limits(SETUP_SECONDS, lambda: False)
         ):
             return None, folder / "setup.log"
         results = {}

@@ -5,15 +5,13 @@ import secrets
 import threading
 from collections.abc import Sequence
 
-from msgspec.structs import replace
-
 from surefoot.agents import hosts
 from surefoot.agents.brief import HouseRules
 from surefoot.agents.cast import Cast
 from surefoot.authoring.jobs import RESEARCHERS
 from surefoot.base.errors import BadInput
 from surefoot.capabilities import registry
-from surefoot.config import detect, settings
+from surefoot.config import settings
 from surefoot.config.keys import DEFAULT_JOBS
 from surefoot.config.machine import Machine
 from surefoot.engine import routes
@@ -24,7 +22,7 @@ from surefoot.engine.loop import hooks as loop_hooks
 from surefoot.engine.run import Run
 from surefoot.engine.snapshot import Switches
 from surefoot.engine.units import Unit, criteria
-from surefoot.evidence import code
+from surefoot.evidence import code, demands
 from surefoot.operations import init, preflight
 from surefoot.operations.caller import Display, Options
 from surefoot.planning.phases import Phase
@@ -40,7 +38,7 @@ class Outfit:
     def __init__(self, project: Project, options: Options, display: Display, iterations: Sequence[Iteration]) -> None:
         self.repo, self.options, self.display, self.iterations = project.repo, options, display, iterations
         self.settings = settings.load(self.repo)
-        self.commits_docs = project.config.commits_docs and self.repo.commits_planning()
+        self.commits_docs = project.commits_docs
         self.verifies_again = False
         self._config, self._rules = project.config, HouseRules.of(project.disk, project.config)
         self._cast: Cast | None = None
@@ -159,9 +157,8 @@ class Outfit:
 
     def guess_checks(self) -> None:
         if self.settings.checks is None:
-            found = detect.detect(self.repo)
-            self.settings = replace(self.settings, checks=dict(found.checks), setup=self.settings.setup or found.setup)
-            commands = ", ".join(map(str, found.checks.values()))
+            self.settings = demands.completed(self.settings, self.repo)
+            commands = ", ".join(map(str, (self.settings.checks or {}).values()))
             self.display.notice(f"the work is checked with: {commands}" if commands else "found no check to run")
 
     def choose_cast(self) -> None:

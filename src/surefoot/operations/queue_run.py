@@ -10,11 +10,10 @@ from surefoot.engine.iteration import Iteration
 from surefoot.engine.queue import bookkeeping, entries, iterations, reading, rules, stamping, standing
 from surefoot.engine.queue.board import Board
 from surefoot.operations import intent, overview, report
+from surefoot.operations.queue_status import OPEN
 from surefoot.operations.session import Session
 from surefoot.queue.project import Queue
 from surefoot.workspace.sealing import Sealer
-
-OPEN = "surefoot run --open"
 
 
 def is_open(session: Session) -> bool:

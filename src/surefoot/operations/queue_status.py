@@ -78,7 +78,7 @@ def row(view: Overview, queue: Queue) -> QueueRow:
 
 def way_on(view: Overview, queue: Queue, now: QueueRow) -> tuple[str, str]:
     """The command, and the reason. An iteration that a person walks by hand is not handed to agents."""
-    iteration, is_driven = _iteration(view, queue), _is_driven(view, queue)
+    iteration, is_driven = iteration_of(view, queue), _is_driven(view, queue)
     run = overview.resume_command(view.repo, iteration, None) if iteration and is_driven else "surefoot run"
     if now.stage in (None, queue.machine.last_stage):
         if now.lessons:
@@ -95,19 +95,19 @@ def way_on(view: Overview, queue: Queue, now: QueueRow) -> tuple[str, str]:
     return run, f"the iteration is at {now.stage}{left}"
 
 
-def _iteration(view: Overview, queue: Queue) -> "Iteration | None":
+def iteration_of(view: Overview, queue: Queue) -> "Iteration | None":
     key = view.iterations and queue.state.key
     return next((each for each in view.iterations if key and each.uid == places.of_queue(key)), None)
 
 
 def _is_driven(view: Overview, queue: Queue) -> bool:
     """Whether a `run` of this iteration is unfinished."""
-    iteration, at_hand = _iteration(view, queue), intent.load(view.repo)
+    iteration, at_hand = iteration_of(view, queue), intent.load(view.repo)
     return bool(iteration and at_hand and at_hand.iteration == iteration.uid and at_hand.words[:1] == ["run"])
 
 
 def _standings(view: Overview, queue: Queue) -> dict[str, tuple[str, str | None]]:
-    if not (iteration := _iteration(view, queue)):
+    if not (iteration := iteration_of(view, queue)):
         return {}
     from surefoot.engine.queue.standing import of_entries
 

@@ -201,7 +201,7 @@ def _of_queue(draft: Draft) -> list[str]:
 def _documents(draft: Draft, tip: str) -> tuple[dict[str, trees.Entry | None], list[LocalEdit]]:
     """What goes into the commit, and what changes on disk alone because git does not have it as it is."""
     git = draft.repo.git
-    commits_docs = draft.config.commits_docs and draft.repo.commits_planning()
+    commits_docs = draft.commits_docs
     clean = set(trees.paths(git, tip, PLANNING)) - set(git.dirty_paths(untracked=False))
     in_commit, local = {}, []
     for path, before, after in (step for step in draft.disk.steps if FOLDER not in step[1:]):

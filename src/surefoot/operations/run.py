@@ -2,7 +2,7 @@
 
 from surefoot.base.errors import BadInput, Refused, SurefootError
 from surefoot.base.repository import Repository
-from surefoot.base.text import one_line
+from surefoot.base.text import encodable, one_line
 from surefoot.config import settings
 from surefoot.engine import retry, routes, standing, units
 from surefoot.engine.history import History
@@ -15,6 +15,7 @@ from surefoot.evidence.events import PlanBegun
 from surefoot.operations import overview, queue_run, report
 from surefoot.operations import plan as planning
 from surefoot.operations.adopt.signs import Signs
+from surefoot.operations.queue_status import OPEN
 from surefoot.operations.session import Session
 from surefoot.planning import graph
 from surefoot.planning.phases import Phase
@@ -26,7 +27,7 @@ def run(session: Session, wanted: str | None, first: str | None = None, last: st
     """One phase, or each remaining one in turn."""
     project = Project(session.repo)
     if wanted is not None and not project.phases and Queue(project.disk).exists:
-        remedy = f'`surefoot run` goes on with the open iteration, and `{queue_run.OPEN} "objective"` opens one'
+        remedy = f'`surefoot run` goes on with the open iteration, and `{OPEN} "objective"` opens one'
         raise BadInput("usage", f"this project has a queue, and no phase {one_line(wanted)}", remedy)
     if wanted is not None:
         _run_phase(session, project.require(wanted).id)
@@ -63,7 +64,7 @@ def open_iteration(session: Session, objective: str) -> None:
     if not (queue := Queue(session.repo.disk)).exists:
         message = f"--open is for a queue project, and there is no {queue.state.path}"
         raise Refused("no-queue", message, "surefoot init --workflow queue")
-    queue_run.run(session, opens=True, objective=objective.encode(errors="replace").decode().strip())
+    queue_run.run(session, opens=True, objective=encodable(objective).strip())
 
 
 def _as_far_as_readable(session: Session, phase: Phase) -> PhaseStanding:
@@ -177,7 +178,7 @@ def build(session: Session, phase: Phase, project: Project) -> None:
     declared = [
         (plan.path, [*plan.files, *(name for task in plan.tasks for name in task.files)])
         for plan, now in plans
-        if now.status not in ("done", "skipped")
+        if not now.is_over
     ]
     session.outfit.prepare(renders_progress=bool(phase.entry.mentions), plans=declared)
     iteration = before.iteration or session.open(routes.PHASE, phase.folder)
@@ -185,7 +186,7 @@ def build(session: Session, phase: Phase, project: Project) -> None:
         if now.lost:
             session.display.notice(f"{unit.id} landed once, but its summary is not in this checkout; it is built again")
             iteration.record(PlanBegun(unit.id, unit.digest))
-        if now.status not in ("done", "skipped"):
+        if not now.is_over:
             _preview(session, unit)
     done = session.drive(iteration, work, phase)
     if session.error and session.error.code == PLANS_EDITED:
@@ -201,7 +202,7 @@ def _require_outside_dependencies(session: Session, order: graph.Graph) -> None:
     for outside in order.outside:
         other = session.standing(outside.phase)
         needed = [plan for plan in other.plans if outside.plan is None or plan.id == outside.plan.id]
-        if not other.is_over and not (needed and all(plan.status in ("done", "skipped") for plan in needed)):
+        if not other.is_over and not (needed and all(plan.is_over for plan in needed)):
             name = outside.plan.id if outside.plan else f"phase {outside.phase.id}"
             raise Refused(
                 "dependency-not-done",

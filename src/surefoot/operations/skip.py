@@ -26,7 +26,7 @@ def skip(draft: Draft, wanted: str, reason: str, *, alone: bool, dry_run: bool) 
     whole = draft.find(wanted)
     phase, plan = (whole, None) if whole else draft.require_plan(wanted)
     now = complete.standing_of(draft, phase)
-    left = [each.id for each in now.plans if each.status not in ("done", "skipped")]
+    left = [each.id for each in now.plans if not each.is_over]
     if now.is_over or (plan and plan.id not in left):
         status = next((each.status for each in now.plans if plan and each.id == plan.id), now.status)
         remedy = "`surefoot undo --plan` and `--phase` take landed work back"

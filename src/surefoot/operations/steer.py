@@ -4,6 +4,7 @@ from surefoot.authoring import decisions
 from surefoot.base import run_lock
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.repository import Repository
+from surefoot.base.text import encodable
 from surefoot.drivers import in_host
 from surefoot.engine import standing
 from surefoot.engine.iteration import Iteration, load_all
@@ -26,7 +27,7 @@ def make_way(repo: Repository, wanted: str, change: str) -> None:
 
 
 def steer(session: Session, wanted: str, change: str) -> None:
-    project, change = Project(session.repo), change.encode(errors="replace").decode().strip()
+    project, change = Project(session.repo), encodable(change).strip()
     phase = _phase(project, wanted, change)
     session.next = f"surefoot run {phase.id}"
     if plan.is_open(session, phase, "discuss"):

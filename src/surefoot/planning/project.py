@@ -45,6 +45,11 @@ class Project:
     def config(self) -> Config:
         return Config(self.disk, self.workstream)
 
+    @property
+    def commits_docs(self) -> bool:
+        """The config asks for that, and git would take them."""
+        return self.config.commits_docs and self.repo.commits_planning()
+
     @cached_property
     def charter(self) -> Charter:
         return self._read(Charter, "PROJECT.md", shared=True)

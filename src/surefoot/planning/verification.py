@@ -20,6 +20,11 @@ class Verification(Document):
         word = self.head.word("status").lower()
         return word if word in ("passed", "gaps_found", "human_needed") else "unknown" if word else "missing"
 
+    @property
+    def leaves_work(self) -> bool:
+        """Whether it has found gaps, or has left something for a person."""
+        return self.status in ("gaps_found", "human_needed")
+
     def is_stale(self, disk: Disk) -> bool:
         """By GSD's fingerprint of the files that it covers, if it has one."""
         if not (stated := self.head.word("covered_digest")):

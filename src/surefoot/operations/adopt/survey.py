@@ -16,7 +16,6 @@ from surefoot.planning.plan import Plan
 from surefoot.planning.project import Project
 
 YOUR_WORD = "you say so"
-_UNFINISHED = ("gaps_found", "human_needed")
 
 
 class Check(NamedTuple):
@@ -139,10 +138,10 @@ def _of_phase(now: PhaseStanding, signs: Sequence[Sign]) -> Verdict:
         return Verdict(taken_as, [ticked if entry.ticked else "every plan has a summary"])
     if now.status == "blocked":
         return _by_signs(signs) or _in_spite_of("its plans cannot be read", signs)
-    if now.plans and (verdict := now.phase.verification.status) in _UNFINISHED:
+    if now.plans and now.phase.verification.leaves_work:
         stated = [sign for sign in signs if sign.weight == "stated"]
         taken = _by_signs(stated)
-        against = f"its verification says {verdict}"
+        against = f"its verification says {now.phase.verification.status}"
         return (
             Verdict(taken.taken_as, [*taken.reasons, f"but {against}"], True) if taken else _in_spite_of(against, signs)
         )
@@ -188,9 +187,9 @@ def _with_its_plans(now: PhaseStanding, whole: Verdict, plans: Sequence[PlanRow]
     if left or not shipped or is_said or not is_unspoken_for(now):
         return whole
     is_doubtful = any(plan.doubtful for plan in shipped)
-    if whole.taken_as == "shipped" and whole.doubtful and now.phase.verification.status not in _UNFINISHED:
+    if whole.taken_as == "shipped" and whole.doubtful and not now.phase.verification.leaves_work:
         return Verdict("shipped", [*["all its plans have shipped"] * (not is_doubtful), *whole.reasons], is_doubtful)
-    if whole.taken_as != "pending" or now.phase.verification.status in _UNFINISHED:
+    if whole.taken_as != "pending" or now.phase.verification.leaves_work:
         return whole
     if (unwritten := len(phase_signs.listed_plans(now.phase)) - len(plans)) > 0:
         return whole._replace(reasons=[f"the roadmap lists {unwritten} more than the plans it has", *whole.reasons[1:]])

@@ -9,7 +9,7 @@ from surefoot.agents.specialists import Specialist
 from surefoot.base import trees
 from surefoot.base.errors import BadInput, listing
 from surefoot.base.stored import Stored
-from surefoot.base.text import digest, today
+from surefoot.base.text import digest, encodable, today
 from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.terms import Attachment, Terms
@@ -38,7 +38,7 @@ class Advice(NamedTuple):
 
 
 def request_for(role: Specialist, given: str | None) -> str:
-    if not (request := (given or "").encode(errors="replace").decode().strip() or role.request):
+    if not (request := encodable(given or "").strip() or role.request):
         remedy = f'say what you want to know or have done: surefoot ask {role.word} "REQUEST"'
         raise BadInput("empty-request", f"{role.word} needs a request", remedy)
     return request

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
-from msgspec.structs import replace
 
 from surefoot.agents import permissions
 from surefoot.agents.audit_results import Audited
@@ -14,9 +13,8 @@ from surefoot.agents.errand import Answer, Errand
 from surefoot.agents.specialists import Specialist
 from surefoot.base.errors import listing
 from surefoot.base.text import digest, one_line
-from surefoot.config import detect
 from surefoot.engine.iteration import Iteration
-from surefoot.evidence import code
+from surefoot.evidence import code, demands
 from surefoot.evidence.events import Defect
 from surefoot.evidence.events.audits import AuditReported, Unexamined
 from surefoot.operations import errands, material
@@ -91,10 +89,7 @@ def _errand(session: Session, wanted: Commission, earlier: Sequence[Defect]) -> 
 
 def _checks(session: Session) -> list[str]:
     """Those that are not configured are guessed. A `setup` is not: nobody expects an audit to install packages."""
-    settings = session.settings
-    if settings.checks is None:
-        settings = replace(settings, checks=dict(detect.detect(session.repo).checks))
-    return [check.run for check in settings.project_checks.values()]
+    return [check.run for check in demands.completed(session.settings, session.repo).project_checks.values()]
 
 
 def _result(role: Specialist, answer: Answer) -> Audited:

@@ -44,7 +44,7 @@ def begin(session: Session, iteration: Iteration, scope: Scope, defects: list[De
         raise outlived(back)
     for other, its in record.unfinished_fixes(iteration):
         task = tasks.keyed(session.iterations, other.key)
-        is_in_hand = task and standing.of_task(task, live=False).status not in ("done", "skipped")
+        is_in_hand = task and not standing.of_task(task, live=False).is_over
         if is_in_hand and any(each.id in ids for each in other.defects):
             raise _being_fixed(other, its)
     fix = FixBegun(f"audit:{iteration.uid}:{len(iteration.ledger.events)}", scope, defects, picked)

@@ -4,6 +4,7 @@ from importlib import resources
 
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.repository import Repository
+from surefoot.base.text import encodable
 from surefoot.context import writing
 from surefoot.context.sources import Tree
 from surefoot.context.writing import Added, Stamp
@@ -29,7 +30,7 @@ def flush(draft: Draft, wanted: str | None, text: str) -> Added:
 def required(text: str) -> str:
     if not has_content(text):
         raise BadInput("empty-text", "the text is empty", "`surefoot context flush` with no input says what to write")
-    return text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n")
+    return encodable(text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def stamp(repo: Repository, quality: Quality) -> Stamp:

@@ -66,8 +66,7 @@ def _git(project: Project) -> tuple[str, list[Problem]]:
 
 
 def _require_workspaces(project: Project) -> None:
-    commits_docs = project.config.commits_docs and project.repo.commits_planning()
-    preflight.require_workspaces(project.repo, settings.of(project.config), commits_docs=commits_docs)
+    preflight.require_workspaces(project.repo, settings.of(project.config), commits_docs=project.commits_docs)
 
 
 def _hosts(project: Project) -> tuple[str, list[Problem]]:

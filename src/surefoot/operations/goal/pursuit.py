@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from surefoot.base import shell
 from surefoot.base.errors import BadInput, Interrupted, Paused, Refused, SurefootError
-from surefoot.base.text import count, one_line
+from surefoot.base.text import count, encodable, one_line
 from surefoot.engine import routes, standing
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence import checks, code
@@ -46,7 +46,7 @@ def pursue(session: Session, wish: Wish, *, again: bool = False) -> GoalReport:
 
 
 def _usable(wish: Wish) -> Wish:
-    condition, check = (text and text.encode(errors="replace").decode().strip() for text in wish[:2])
+    condition, check = (text and encodable(text).strip() for text in wish[:2])
     if not condition:
         raise BadInput("empty-goal", "the goal is empty", 'say what is to hold: surefoot goal "mypy finds nothing"')
     if check is not None and not (check and shell.is_valid(check)):

@@ -56,7 +56,7 @@ class Goal:
     @property
     def unfinished(self) -> Iteration | None:
         last = self.tasks[-1:]
-        return next((e for e in last if standing.of_task(e, live=False).status not in ("done", "skipped")), None)
+        return next((e for e in last if not standing.of_task(e, live=False).is_over), None)
 
     @property
     def landings(self) -> list[Landed]:

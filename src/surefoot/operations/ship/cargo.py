@@ -185,9 +185,9 @@ def require_finished(now: PhaseStanding) -> None:
     what = f'the task "{phase.name}"' if is_task else f"phase {phase.id}"
     remedy = "finish it with the command that `surefoot status` names" if is_task else f"surefoot run {phase.id}"
     if not (now.is_over or (is_task and now.iteration and now.iteration.history.closed)):
-        left = [plan.id for plan in now.plans if plan.status not in ("done", "skipped")]
+        left = [plan.id for plan in now.plans if not plan.is_over]
         why = f"{listing(left)} not done" if left else f"it is {now.status}"
         raise Refused("unfinished", f"{what} is not finished, so it cannot be shipped: {why}", remedy)
-    if (verdict := phase.verification).status in ("gaps_found", "human_needed"):
+    if (verdict := phase.verification).leaves_work:
         remedy = "deal with what it lists, and have the phase verified again"
         raise Refused("not-verified", f"the verification of {what} says {verdict.status}", remedy, path=verdict.path)

@@ -52,7 +52,7 @@ def finish_begun(session: Session) -> None:
     own = (record for record in records(session.iterations) if record.iteration.history.target == session.branch)
     for failure in (last for record in own for last in record.failures[-1:]):
         for each in _tasks(session, [failure]):
-            is_over = standing.of_task(each, live=False).status in ("done", "skipped")
+            is_over = standing.of_task(each, live=False).is_over
             if not is_over and (each.history.out or each.history.landings):
                 do(session, _task(failure))
                 return

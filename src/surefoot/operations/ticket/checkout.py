@@ -38,8 +38,8 @@ def leave(home: Repository, record: Record) -> None:
     """It stays if a person has left something there. Then `clean` says what."""
     lane.clear_remains(home, record.branch)
     if (repo := lane.find(home, record.branch)) and not (run_lock.holder(repo) or _is_in_use(repo, record.branch)):
-        config = Project(home).config
-        lane.leave(repo, list(config.layers), documents=not (config.commits_docs and home.commits_planning()))
+        project = Project(home)
+        lane.leave(repo, list(project.config.layers), documents=not project.commits_docs)
 
 
 def _is_in_use(repo: Repository, branch: str) -> bool:

@@ -93,7 +93,7 @@ def unfinished(view: Overview) -> list[Unfinished]:
     commands = {each.command for each in found}
     branches = {each.branch for each in records(view.iterations).values()}
     for iteration, task in view.tasks:
-        is_open = iteration.ledger.local and task.status not in ("done", "skipped") and not pursuits.giver_of(iteration)
+        is_open = iteration.ledger.local and not task.is_over and not pursuits.giver_of(iteration)
         command = resume_command(view.repo, iteration, None) if is_open else None
         if command and command not in commands and iteration.history.target not in branches:
             found.append(Unfinished("task", task.id, iteration.history.subject, task.status, command))

@@ -11,14 +11,12 @@ from surefoot.base.errors import Refused
 from surefoot.base.files import remove
 from surefoot.base.repository import Repository
 from surefoot.base.text import excerpt, one_line, printable
-from surefoot.config.settings import Settings
+from surefoot.config.settings import SETUP_SECONDS, Settings
 from surefoot.evidence import code
 from surefoot.evidence.checks import Check, Result, Runner
 from surefoot.evidence.events import Purpose
 from surefoot.workspace import teardown
 from surefoot.workspace.worktree import Worktree
-
-_SETUP_SECONDS = 1800
 
 
 @dataclass
@@ -40,7 +38,7 @@ class Rig(Runner):
         self._teardowns.update(filter(None, [project.teardown]))
         self.hold(commit)
         log = self.log.with_name("setup.log")
-        if not self.workspace.set_up(project.setup, log, process.Limits(_SETUP_SECONDS, self.cancelled)):
+        if not self.workspace.set_up(project.setup, log, process.Limits(SETUP_SECONDS, self.cancelled)):
             output = excerpt(printable(log.read_text(errors="replace")).strip(), 1500)
             message = f"the set-up command `{project.setup}` fails on {commit[:10]}, so no proof can run:\n{output}"
             raise Refused("setup-failed", message, "give this machine what it needs, then run the same command")

@@ -5,7 +5,7 @@ import codecs
 import itertools
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from surefoot.base.errors import BadInput
@@ -136,6 +136,11 @@ def excerpt(text: str, most: int) -> str:
         return text
     head, tail = most // 4, most - most // 4
     return f"{text[:head]}\n[... {len(text) - most} characters left out ...]\n{text[-tail:]}"
+
+
+def as_flags(values: Mapping[str, object]) -> list[str]:
+    """The words of a command line, without the flags that have no value."""
+    return [word for flag, value in values.items() if value for word in (flag, str(value))]
 
 
 def today() -> str:

@@ -1,13 +1,12 @@
 """What `check` prints. Git's hooks come straight here, without click."""
 
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from surefoot.base.repository import Repository
-from surefoot.base.text import count, printable
-from surefoot.cli.output import Output
+from surefoot.base.text import count
+from surefoot.cli.output import Output, tell
 from surefoot.operations.check.command import Report, Request, check
 from surefoot.operations.check.judging import Finding
 
@@ -26,7 +25,7 @@ def main(arguments: Sequence[str]) -> int:
 def show(out: Output, request: Request, form: str | None) -> int:
     # A hook may run inside a change to documents, and must not wait for that to end.
     repo = (request.is_of_a_hook and Repository.around(out.directory.resolve())) or out.documents()
-    report = check(repo, request, lambda line: print(printable(line), file=sys.stderr, flush=True))
+    report = check(repo, request, tell)
     is_annotated = form == "github" or (form is None and os.environ.get("GITHUB_ACTIONS") == "true")
     lines = list(map(annotation if is_annotated else _told, report.findings))
     out.result(report, [*lines, *([] if request.is_of_a_hook else _summary(report))])

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from surefoot.base.errors import listing
-from surefoot.base.text import duration, one_line
+from surefoot.base.text import as_flags, duration, one_line
 from surefoot.cli.output import Output
 from surefoot.cli.running import Account, carry_out, run_options
 from surefoot.evidence.events import Usage
@@ -57,8 +57,7 @@ _MINUTES.help = "Stop after this long at work, over all runs."
 
 def _words(wish: Wish) -> list[str]:
     minutes = wish.max_minutes and str(wish.max_minutes).removesuffix(".0")
-    given = {"--check": wish.check, "--max-iterations": wish.max_iterations, "--max-minutes": minutes}
-    flags = [word for flag, value in given.items() if value for word in (flag, str(value))]
+    flags = as_flags({"--check": wish.check, "--max-iterations": wish.max_iterations, "--max-minutes": minutes})
     is_like_a_flag = wish.condition.startswith("-")
     return ["goal", *flags, "--", wish.condition] if is_like_a_flag else ["goal", wish.condition, *flags]
 

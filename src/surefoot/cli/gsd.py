@@ -3,10 +3,9 @@ from collections.abc import Sequence
 
 import click
 
-from surefoot.base.text import printable
 from surefoot.cli.main import main
 from surefoot.cli.options import common_options
-from surefoot.cli.output import Output
+from surefoot.cli.output import Output, tell
 from surefoot.install.gsd_names import ALIASES, Alias, named, translate
 
 
@@ -37,7 +36,7 @@ def command(out: Output, name: str | None, arguments: tuple[str, ...], lists: bo
     if dry_run:
         out.result({"command": line, "notes": notes}, [line, *remarks])
         return 0
-    click.echo(printable("\n".join([f"Running: {line}", *remarks])), err=True)
+    tell("\n".join([f"Running: {line}", *remarks]))
     place = ["-C", str(out.directory)] * bool(out.directory.parts)
     return main([*place, *(["--ws", out.workstream] if out.workstream else []), *["--json"] * as_json, *words])
 

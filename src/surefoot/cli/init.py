@@ -8,9 +8,9 @@ from surefoot.base import private, subfolders
 from surefoot.base.disk import PLANNING
 from surefoot.base.errors import listing
 from surefoot.base.repository import Repository
-from surefoot.base.text import count, duration, printable
+from surefoot.base.text import as_flags, count, duration
 from surefoot.cli import editing
-from surefoot.cli.output import Output, has_person, plain, problem_lines
+from surefoot.cli.output import Output, has_person, plain, problem_lines, tell
 from surefoot.config import settings, split
 from surefoot.operations import init, timing
 from surefoot.operations.init import Configured, Proposal
@@ -70,7 +70,7 @@ def command(
 
     timed, proposal, current = None, None, settings.load(repo)
     if not (no_time or out.dry_run) and any(check.when != "ci" for check in current.project_checks.values()):
-        timed = timing.measure(repo, current, _note, wait=wait, slow=slow)
+        timed = timing.measure(repo, current, tell, wait=wait, slow=slow)
         _say(out, _timing_lines(timed))
         proposal = init.propose(repo, timed, slow, _program(out, repo))
     if timed and proposal:
@@ -103,13 +103,12 @@ def _repository(out: Output) -> Repository:
     if directory != repo.root:
         if not repo.disk.exists(PLANNING):
             raise subfolders.not_the_top(repo, directory)
-        _note(f"the project is the whole repository, {repo.root}")
+        tell(f"the project is the whole repository, {repo.root}")
     return repo
 
 
 def _program(out: Output, repo: Repository) -> list[str]:
-    flags = {"-C": out.directory.parts and repo.root, "--ws": out.workstream}
-    return ["surefoot", *(word for flag, value in flags.items() if value for word in (flag, str(value)))]
+    return ["surefoot", *as_flags({"-C": out.directory.parts and repo.root, "--ws": out.workstream})]
 
 
 def _offer(out: Output, repo: Repository, proposal: Proposal, *, yes: bool, may_apply: bool) -> None:
@@ -132,10 +131,6 @@ def _say(out: Output, said: Iterable[str]) -> None:
     """At once, as the timing that follows may be long."""
     if not out.as_json:
         out.result(None, said)
-
-
-def _note(text: str) -> None:
-    click.echo(printable(text), err=True)
 
 
 def lines(config: Configured) -> Iterator[str]:

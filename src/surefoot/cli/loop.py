@@ -2,10 +2,9 @@ import json
 
 import click
 
-from surefoot.base.text import printable
 from surefoot.cli import completers
 from surefoot.cli.options import common_options
-from surefoot.cli.output import Output
+from surefoot.cli.output import Output, tell
 from surefoot.operations.capabilities import showing
 
 
@@ -46,7 +45,7 @@ def render_hooks(
     """
     answer = showing.render_hooks(out.documents(), point, phase, phase_dir, host)
     for warning in answer.get("warnings", ()):
-        click.echo(printable(f"warning: {warning}"), err=True)
+        tell(f"warning: {warning}")
     out.as_json |= raw
     if active_cap is None:
         out.result(answer, [answer["rendered"]])

@@ -56,7 +56,7 @@ class Output:
 
     def warn(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
-            print(printable("\n".join(problem_lines(problem))), file=sys.stderr)
+            tell("\n".join(problem_lines(problem)))
 
     def error(self, error: SurefootError) -> None:
         self.result({"error": error.as_json()} | ({"exit_code": error.exit_code} if self.hands_out else {}), ())
@@ -81,8 +81,13 @@ def problem_lines(problem: Problem) -> list[str]:
     return [f"{problem.severity}: {problem}", f"  help: {problem.help}"]
 
 
+def tell(text: str) -> None:
+    """What is no part of the result."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
 def complain(error: dict[str, str]) -> None:
-    print(printable(f"error: {error['message']}\nhelp: {error['help']}"), file=sys.stderr)
+    tell(f"error: {error['message']}\nhelp: {error['help']}")
 
 
 def has_person() -> bool:

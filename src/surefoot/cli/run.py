@@ -2,6 +2,7 @@ from typing import Any
 
 import click
 
+from surefoot.base.text import as_flags
 from surefoot.cli import completers
 from surefoot.cli.output import Output
 from surefoot.cli.running import carry_out, run_options
@@ -30,6 +31,5 @@ def command(out: Output, /, phase: str | None, first: str | None, last: str | No
         raise click.UsageError(f"give either {'--open' if opens else 'PHASE'}, or --from and --to")
     if opens:  # The command that goes on lacks the flag, so it can never open a second iteration.
         return carry_out(out, ["run"], lambda session: open_iteration(session, phase or ""), **flags)
-    bounds = [word for pair in (("--from", first), ("--to", last)) for word in pair if pair[1] and word]
-    words = ["run", *filter(None, [phase]), *bounds]
+    words = ["run", *filter(None, [phase]), *as_flags({"--from": first, "--to": last})]
     return carry_out(out, words, lambda session: run(session, phase, first, last), **flags)

@@ -1,5 +1,6 @@
 """What the commands that call agents share: their options, and the report at the end."""
 
+import contextlib
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -86,6 +87,14 @@ def carry_out(out: Output, words: list[str], work: Callable[[session.Session], o
     if report.error:
         complain(report.error)
     return code
+
+
+def for_dry_run(out: Output, *, only_reads: bool = False) -> session.Session:
+    """It does not hold the checkout, which would lift a pause and finish a landing."""
+    if out.hands_out:
+        raise click.UsageError("a dry run has no steps; leave out `next`")
+    (repo := out.repository()).require_ready()
+    return session.Session(repo, Options(out.command, only_reads=only_reads), display_for(out), contextlib.ExitStack())
 
 
 def lines(report: Report, own: Account | None = None) -> Iterator[str]:

@@ -1,16 +1,12 @@
-import contextlib
 from typing import Any
 
 import click
 
 from surefoot.cli import completers
-from surefoot.cli.display import display_for
 from surefoot.cli.options import stacked
 from surefoot.cli.output import Output
-from surefoot.cli.running import carry_out, lines, on_this_branch_options
+from surefoot.cli.running import carry_out, for_dry_run, lines, on_this_branch_options
 from surefoot.forge.merging import METHODS
-from surefoot.operations.caller import Options
-from surefoot.operations.session import Session
 from surefoot.operations.ship import preview, ship
 from surefoot.operations.ship.request import Request
 
@@ -74,11 +70,7 @@ def require_consistent(request: Request) -> None:
 
 
 def _dry_run(out: Output, request: Request) -> int:
-    """It does not hold the checkout, which would lift a pause and finish a landing."""
-    if out.hands_out:
-        raise click.UsageError("a dry run has no steps; leave out `next`")
-    (repo := out.repository()).require_ready()
-    session = Session(repo, Options(out.command), display_for(out), contextlib.ExitStack())
+    session = for_dry_run(out)
     report, code = session.finish()
     report.ship = preview(session, request)
     out.result(report, lines(report))

@@ -1,4 +1,3 @@
-import contextlib
 import functools
 import importlib
 from typing import Any
@@ -10,13 +9,12 @@ from msgspec.structs import replace
 from surefoot.base.errors import BadInput
 from surefoot.base.text import closest
 from surefoot.cli import ticket_report
-from surefoot.cli.display import ForNext, Lines, display_for
+from surefoot.cli.display import ForNext, Lines
 from surefoot.cli.output import Output, plain
-from surefoot.cli.running import Account, carry_out, on_this_branch_options
+from surefoot.cli.running import Account, carry_out, for_dry_run, on_this_branch_options
 from surefoot.cli.ship import require_consistent, shipping_options
 from surefoot.cli.ticket_triage import ordering_options
 from surefoot.engine.iteration import load_all
-from surefoot.operations.caller import Options
 from surefoot.operations.session import Session
 from surefoot.operations.ship.request import Request as Shipping
 from surefoot.operations.ticket import batch, working, writeback
@@ -92,7 +90,7 @@ def command(out: Output, /, again: bool, dry_run: bool, **flags: Any) -> int:
     request = _request(out, flags)
     if dry_run:
         return _dry_run(out, request, again=again)
-    display = functools.partial(ForNext) if out.hands_out else functools.partial(Lines, interactive=False)
+    display = ForNext if out.hands_out else functools.partial(Lines, interactive=False)
 
     def work(session: Session) -> Account | None:
         found = working.work(session, request, lambda name: display(about=name), again=again)
@@ -122,10 +120,7 @@ def _last(out: Output) -> Request:
 
 
 def _dry_run(out: Output, request: Request, *, again: bool) -> int:
-    if out.hands_out:
-        raise click.UsageError("a dry run has no steps; leave out `next`")
-    (repo := out.repository()).require_ready()
-    session = Session(repo, Options(out.command, only_reads=True), display_for(out), contextlib.ExitStack())
+    session = for_dry_run(out, only_reads=True)
     found = working.preview(session, request, again=again)
     lines = list(ticket_report.planned(found.tickets, found.lanes)) or [_NO_TICKET]
     out.result(plain(session.finish()[0]) | {"batch": found}, lines)

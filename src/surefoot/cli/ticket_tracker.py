@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import click
 
 from surefoot.base.errors import BadInput, Refused
-from surefoot.base.text import decode, one_line, printable
+from surefoot.base.text import decode, one_line
 from surefoot.cli.options import common_options
-from surefoot.cli.output import Output, has_person, plain
+from surefoot.cli.output import Output, has_person, plain, tell
 
 if TYPE_CHECKING:
     from surefoot.operations.ticket.create import Proposal
@@ -84,7 +84,7 @@ def create(out: Output, title: str, body: str | None, body_file: str | None, con
     def agrees(proposal: "Proposal") -> bool:
         if confirm is not None or out.as_json or not has_person():
             return confirm == proposal.code
-        click.echo(printable("\n".join(_proposal_lines(proposal))), err=True)
+        tell("\n".join(_proposal_lines(proposal)))
         if not click.confirm("Create it?", err=True):
             raise Refused("consent-needed", "the ticket was not created", "nothing was changed")
         return True

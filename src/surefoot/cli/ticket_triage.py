@@ -6,7 +6,7 @@ import click
 
 from surefoot.base import tokens
 from surefoot.base.errors import listing
-from surefoot.base.text import count, one_line
+from surefoot.base.text import as_flags, count, one_line
 from surefoot.cli.options import stacked
 from surefoot.cli.output import Output
 from surefoot.cli.running import Account, carry_out, on_this_branch_options
@@ -49,8 +49,7 @@ def triage(
         raise click.UsageError("name the tickets, or give --query")
     batch = [*names, *(["--query", query] if query else []), *["--lanes", str(lanes)] * (lanes != LANES)]
     batch += ["--no-triager"] * no_triager
-    chosen = {"--host": flags["host"], "--agent-command": flags["agent_command"]}
-    agent = [word for flag, value in chosen.items() if value for word in (flag, value)]
+    agent = as_flags({"--host": flags["host"], "--agent-command": flags["agent_command"]})
 
     def work(session: Session) -> Account | None:
         tokens.begin_work_on_tickets()

@@ -4,9 +4,9 @@ from typing import Any
 import click
 
 from surefoot.base.repository import Repository
-from surefoot.base.text import count, one_line, printable
+from surefoot.base.text import count, one_line
 from surefoot.cli import completers
-from surefoot.cli.output import Output, plain
+from surefoot.cli.output import Output, plain, tell
 from surefoot.cli.running import carry_out, run_options
 from surefoot.operations import living
 from surefoot.queue.project import Queue
@@ -51,10 +51,6 @@ def _require_no_flags(out: Output, what: str, flags: dict[str, Any]) -> None:
         raise click.UsageError(f"{what} calls no agent, so it takes no --{given.replace('_', '-')}")
 
 
-def _tell(text: str) -> None:
-    click.echo(printable(text), err=True)
-
-
 def _has_queue(out: Output) -> bool:
     repo = Repository.around(out.directory.resolve())
     return repo is not None and Queue(repo.disk).exists
@@ -63,7 +59,7 @@ def _has_queue(out: Output) -> bool:
 def _validate(out: Output) -> int:
     from surefoot.operations.stage import validating
 
-    found = validating.validate(out.repository(), _tell, afresh=True)
+    found = validating.validate(out.repository(), tell, afresh=True)
     out.result(found, found.lines)
     return 0 if found.outcome == "passed" else 1
 
@@ -77,7 +73,7 @@ def _preview(out: Output) -> int:
 
 
 def _verify_all(out: Output) -> int:
-    report = living.verify_all(out.repository(), _tell)
+    report = living.verify_all(out.repository(), tell)
     out.result(report, _lines(report))
     out.warn(report.problems)
     return 0 if report.holds else 1

@@ -2,10 +2,7 @@
 
 from collections.abc import Sequence
 
-import click
-
-from surefoot.base.text import printable
-from surefoot.cli.output import Output
+from surefoot.cli.output import Output, tell
 from surefoot.operations import complete
 from surefoot.operations.caller import Options
 from surefoot.planning.phases import Phase
@@ -22,7 +19,7 @@ def verify(out: Output, project: Project, phases: Sequence[Phase]) -> None:
     if out.dry_run:
         for phase in phases:
             for command in run.commands_that_verify(project.repo, phase):
-                click.echo(printable(f"Phase {phase.id} would be checked with: {command}"), err=True)
+                tell(f"Phase {phase.id} would be checked with: {command}")
     elif phases:
         with session.opened(out.repository(), Options(out.command), display_for(out)) as opened:
             for phase in phases:

@@ -15,7 +15,7 @@ from surefoot.engine.standing import PlanStanding
 from surefoot.engine.terms import Terms
 from surefoot.evidence import code, published
 from surefoot.evidence.events import Amended, Answered, Held, Option, Wishes
-from surefoot.operations import overview, preflight, report, rounds, run, tasks
+from surefoot.operations import preflight, report, rounds, run, tasks
 from surefoot.operations.overview import Question
 from surefoot.operations.session import Session
 from surefoot.planning.project import Project
@@ -169,7 +169,7 @@ def _go_on(session: Session, iteration: Iteration, manner: Manner) -> None:
 def report_on(session: Session, iteration: Iteration) -> None:
     history, now = iteration.history, standing.of_task(iteration, live=False)
     session.plans.append(report.of_plan(now, units.of_task(iteration).title, history.target, history.plans[now.id]))
-    session.questions += [overview.question_of(iteration, question) for question in history.questions]
+    session.leave_open(iteration, history.questions)
 
 
 def _by_plans(session: Session, iteration: Iteration) -> None:

@@ -12,7 +12,6 @@ from surefoot.engine.iteration import Iteration
 from surefoot.engine.routes import ERRAND
 from surefoot.evidence.events import RoundOpened, Wishes, Withdrawn
 from surefoot.evidence.events.errands import Delivered
-from surefoot.operations import overview
 from surefoot.operations.session import Session
 
 
@@ -34,7 +33,7 @@ def ask_all(session: Session, iteration: Iteration, wanted: Sequence[Errand]) ->
         run.errands = by_job
         session.go(run)
         history = iteration.history
-        session.questions += [overview.question_of(iteration, question) for question in history.round_questions]
+        session.leave_open(iteration, history.round_questions)
         if history.dropped:
             session.error = Refused("dropped", "it was given up", "the same command starts afresh")
     else:

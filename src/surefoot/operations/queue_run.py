@@ -9,7 +9,7 @@ from surefoot.engine.history import History
 from surefoot.engine.iteration import Iteration
 from surefoot.engine.queue import bookkeeping, entries, iterations, reading, rules, stamping, standing
 from surefoot.engine.queue.board import Board
-from surefoot.operations import intent, overview, report
+from surefoot.operations import intent, report
 from surefoot.operations.queue_status import OPEN
 from surefoot.operations.session import Session
 from surefoot.queue.project import Queue
@@ -99,7 +99,7 @@ def _report(session: Session, iteration: Iteration, board: Board) -> None:
         session.plans.append(
             report.of_plan(now, entries.title(plan.entry or (entry.text if entry else "")), history.target, plan)
         )
-    session.questions += [overview.question_of(iteration, each) for each in standing.questions(queue, history)]
+    session.leave_open(iteration, standing.questions(queue, history))
     if history.given_up and not session.error:
         session.error = Refused(
             "dropped", f"the work of {board.cursor} was given up", "`surefoot run` starts it afresh"

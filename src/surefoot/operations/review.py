@@ -5,7 +5,7 @@ from surefoot.base.work import Work
 from surefoot.engine import routes, scrutiny, standing, units
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.diff import Diff
-from surefoot.operations import overview, ranges, report
+from surefoot.operations import ranges, report
 from surefoot.operations.session import Session
 
 
@@ -30,7 +30,7 @@ def review(session: Session, written: str | None, *, fix: bool = False, again: b
     unit, history = units.of_range(iteration, Work(span.base, span.commit)), iteration.history
     run = session.drive(iteration, [unit], None)
     plan = history.plans[unit.id]
-    session.questions += [overview.question_of(iteration, question) for question in history.questions]
+    session.leave_open(iteration, history.questions)
     if landed := plan.now.landed:
         now = standing.PlanStanding(unit.id, "done", landed.grade, landed=landed)
         session.plans.append(report.of_plan(now, unit.title, history.target, plan))

@@ -9,7 +9,6 @@ from surefoot.agents import hosts
 from surefoot.base.errors import Refused
 from surefoot.engine.iteration import Iteration
 from surefoot.evidence.events import Choice, RoundOpened, Wishes
-from surefoot.operations import overview
 from surefoot.operations.session import Session
 
 
@@ -51,7 +50,7 @@ def go_through(session: Session, iteration: Iteration, stage: str) -> bool:
     session.drive(iteration, [], None, until=stage)
     if any(each.stage == stage for each in history.installed[before:]):
         return not (history.visits.is_unfinished(f"{stage}:post") and (session.error or history.out))
-    session.questions += [overview.question_of(iteration, question) for question in history.round_questions]
+    session.leave_open(iteration, history.round_questions)
     if history.dropped or stage not in history.rounds:
         session.error = Refused("dropped", "it was given up, and nothing was written", "the same command starts afresh")
     return False

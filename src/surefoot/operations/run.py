@@ -12,8 +12,8 @@ from surefoot.engine.standing import PhaseStanding
 from surefoot.engine.units import Unit
 from surefoot.engine.verifying import GAPS
 from surefoot.evidence.events import PlanBegun
-from surefoot.operations import overview, queue_run, report
 from surefoot.operations import plan as planning
+from surefoot.operations import queue_run, report
 from surefoot.operations.adopt.signs import Signs
 from surefoot.operations.queue_status import OPEN
 from surefoot.operations.session import Session
@@ -232,4 +232,4 @@ def report_on(session: Session, now: PhaseStanding) -> None:
     for plan, its in zip(now.phase.plans, now.plans, strict=True):
         session.plans.append(report.of_plan(its, plan.title, history.target, history.plans[plan.id]))
     if now.iteration:
-        session.questions += [overview.question_of(now.iteration, question) for question in now.questions]
+        session.leave_open(now.iteration, now.questions)

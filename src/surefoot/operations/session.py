@@ -1,7 +1,7 @@
 """One command that calls agents: it holds the checkout, drives iterations, and adds up what they came to."""
 
 import contextlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -10,6 +10,7 @@ from surefoot.base import changes, reaper, run_lock
 from surefoot.base.errors import Refused, SurefootError, listing
 from surefoot.base.files import write_atomic
 from surefoot.base.repository import Repository
+from surefoot.base.text import as_flags
 from surefoot.config.settings import Settings
 from surefoot.drivers import in_host
 from surefoot.drivers.headless import Driver
@@ -119,19 +120,25 @@ class Session:
     def ask(self, iteration: Iteration, question: Asked) -> Answered | None:
         return self._person(iteration).answer(question)
 
+    def leave_open(self, iteration: Iteration, asked: Iterable[Asked]) -> None:
+        """The command ends with these waiting for a person."""
+        self.questions += [overview.question_of(iteration, each) for each in asked]
+
     def _person(self, iteration: Iteration, *, is_driving: bool = False) -> Person:
         return Person(self.repo, self.options, self.display, iteration, is_driving)
 
     def _note_how_to_go_on(self, iteration: Iteration) -> None:
         options = self.options
-        flags = _flags({"--host": options.host, "--agent-command": options.agent_command, "--ws": self.repo.workstream})
+        flags = as_flags(
+            {"--host": options.host, "--agent-command": options.agent_command, "--ws": self.repo.workstream}
+        )
         write_atomic(iteration.agent_flags_file, msgspec.json.encode(None if options.hands_out else flags))
         if options.words[:1] and options.words[0] in routes.COMPOSED:
             write_atomic(iteration.command_file, msgspec.json.encode(list(options.words)))
         intent.save(self.repo, self._intent())
 
     def _intent(self) -> Intent:
-        flags = _flags({"--jobs": self.options.jobs}) + ["--yes"] * self.options.yes + ["--wait"] * self.options.wait
+        flags = as_flags({"--jobs": self.options.jobs}) + ["--yes"] * self.options.yes + ["--wait"] * self.options.wait
         about = (self._last.uid, self._last.history.subject) if self._last else ("", "")
         return Intent(list(self.options.words), flags, self.repo.workstream, *about, run=reaper.RUN)
 
@@ -224,7 +231,3 @@ class Session:
         )
         is_gone = self._last.history.route == routes.PHASE and phase is None
         return None if is_gone else overview.resume_command(self.repo, self._last, phase)
-
-
-def _flags(values: Mapping[str, object]) -> list[str]:
-    return [word for flag, value in values.items() if value for word in (flag, str(value))]

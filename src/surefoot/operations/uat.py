@@ -6,7 +6,7 @@ from surefoot.base.work import Work
 from surefoot.engine import assurance, panel_questions, publish, routes, units
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Fact, Installed
-from surefoot.operations import complete, overview
+from surefoot.operations import complete
 from surefoot.operations.session import Session
 from surefoot.planning import uat
 from surefoot.planning.phases import Phase
@@ -42,7 +42,7 @@ def walk_through(session: Session, wanted: str, *, again: bool = False) -> None:
         _write(session, run, phase, [*items, *history.trials])
     else:
         session.display.notice(f"nothing in phase {phase.id} is left for a person to try")
-    session.questions += [overview.question_of(iteration, each) for each in history.trial_questions.values()]
+    session.leave_open(iteration, history.trial_questions.values())
     has_issues = any(each.answer.choice == "issue" for each in history.trials.values())
     session.next = (
         f"surefoot plan {phase.id} --gaps" if has_issues else None if now.is_over else f"surefoot run {phase.id}"

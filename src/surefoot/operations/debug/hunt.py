@@ -14,7 +14,7 @@ from surefoot.engine.retry import Escalate
 from surefoot.engine.run import Run
 from surefoot.evidence.events import Cancelled, Retargeted, Withdrawn
 from surefoot.evidence.events.hunts import FixFailed, Supplied, Tried
-from surefoot.operations import do, errands, intent, overview, preflight, pursuits
+from surefoot.operations import do, errands, intent, preflight, pursuits
 from surefoot.operations.debug import account, finding, fixing, rounds, solving, soundness, trials
 from surefoot.operations.debug.record import Record, due
 from surefoot.operations.pursuits import name_of
@@ -173,4 +173,4 @@ class _Hunt:
         if answer := self._session.ask(hunt, question):
             hunt.take(answer)
         else:
-            self._session.questions.append(overview.question_of(hunt, question))
+            self._session.leave_open(hunt, [question])

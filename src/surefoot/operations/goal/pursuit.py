@@ -11,7 +11,7 @@ from surefoot.engine.iteration import Iteration
 from surefoot.evidence import checks, code
 from surefoot.evidence.events import Cancelled, Withdrawn
 from surefoot.evidence.events.goals import Clocked, Measured, Pursued
-from surefoot.operations import do, errands, overview, pursuits
+from surefoot.operations import do, errands, pursuits
 from surefoot.operations.goal import assessing, measuring, progress, report, wording
 from surefoot.operations.goal.record import Goal
 from surefoot.operations.goal.report import GoalReport, State
@@ -167,7 +167,7 @@ class _Pursuit:
         if (question := iteration.history.stage_question) is None:
             iteration.record(question := wording.doubt(self._goal, measured))
         if (answer := session.ask(iteration, question)) is None:
-            session.questions.append(overview.question_of(iteration, question))
+            session.leave_open(iteration, [question])
             return False
         iteration.take(answer)
         return True

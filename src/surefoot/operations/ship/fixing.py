@@ -20,12 +20,12 @@ CAP = 3
 _MOST_LOGS = 5
 
 
-def after_red(failures: Sequence[CiFailed], cap: int = CAP) -> Fix | Escalate:
+def after_red(failures: Sequence[CiFailed]) -> Fix | Escalate:
     """Each failure but the last has had its fix."""
     if failures[1:] and failures[-1].checks == failures[-2].checks:
         return Escalate("the same checks fail in the same way after a fix")
-    if len(failures) > cap:
-        return Escalate(f"all {cap} fixes are used up")
+    if len(failures) > CAP:
+        return Escalate(f"all {CAP} fixes are used up")
     return Fix()
 
 

@@ -17,9 +17,7 @@ _ANYONE = ("-c", "user.name=Surefoot", "-c", "user.email=surefoot@localhost")
 """A trial makes commits that nothing keeps, and CI often has no identity."""
 
 
-def rerun(
-    repo: Repository, base: str | None, tip: str, notify: Callable[[str], None] = lambda _: None
-) -> list[Problem]:
+def rerun(repo: Repository, base: str | None, tip: str, notify: Callable[[str], None]) -> list[Problem]:
     """The proofs that `tip` has and `base` lacks; or, with no base, those of the latest iteration."""
     git, files = Git(repo.root, _ANYONE), Stored(repo.git, tip)
     book = Book(files)

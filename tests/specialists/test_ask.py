@@ -67,6 +67,8 @@ def test_project_adds_a_role_with_its_own_schema_by_one_file(crew):
 
     listed = project.surefoot("ask")
     assert "Names the licence" in listed.out
+    writers = {line.split()[0] for line in listed.out.splitlines() if line.endswith("(changes files)")}
+    assert "adr" in writers and "investigator" not in writers
     assert "may run `licensee detect`" in listed.out
     assert "broken.md:2: teir is not a key" in listed.err
     assert "broken.md:2" in project.surefoot("doctor", expect=1).text

@@ -1,15 +1,12 @@
-from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from surefoot.agents import specialists
-from surefoot.agents.specialists import Specialist
-from surefoot.base.disk import Disk
-from surefoot.base.repository import Repository
 from surefoot.cli import completers
 from surefoot.cli.output import Output
 from surefoot.cli.running import Account, carry_out, run_options
+from surefoot.cli.specialists import show
 from surefoot.operations.ask import asking, shown
 from surefoot.operations.session import Session
 
@@ -33,7 +30,9 @@ def command(out: Output, /, kind: str | None, request: str | None, held: bool, a
       surefoot ask release --no-land
     """
     if kind is None:
-        return _list(out)
+        if out.hands_out:
+            raise click.UsageError("say whom to ask; `surefoot ask` lists them")
+        return show(out, specialists.ASK, 'Ask one with: surefoot ask KIND "REQUEST"')
     role = specialists.called(out.repository().disk, specialists.ASK, kind)
     wanted = asking.request_for(role, request)
     if not role.writes and (flags.pop("branch") or held):
@@ -46,24 +45,3 @@ def command(out: Output, /, kind: str | None, request: str | None, held: bool, a
     given = [*["--"] * wanted.startswith("-"), wanted] if wanted != role.request else []
     words = ["ask", role.word, *["--no-land"] * held, *given]
     return carry_out(out, words, work, only_reads=not role.writes, **flags)
-
-
-def _list(out: Output) -> int:
-    if out.hands_out:
-        raise click.UsageError("say whom to ask; `surefoot ask` lists them")
-    repo = Repository.around(directory := out.directory.resolve())
-    found, problems = specialists.of_kind(repo.disk if repo else Disk(directory), specialists.ASK)
-    keys = ("word", "name", "description", "writes", "path")
-    listed = [{key: getattr(each, key) for key in keys} for each in found]
-    out.result({"specialists": listed, "problems": problems}, _rows(found))
-    out.warn(() if out.as_json else problems)
-    return 0
-
-
-def _rows(found: list[Specialist]) -> Iterator[str]:
-    width = max((len(each.word) for each in found), default=0)
-    for each in found:
-        yield f"{each.word:<{width}}  {each.description}"
-        if each.path:
-            yield f"{'':<{width}}  from {each.path}" + "".join(f"; may {words}" for words in each.grants)
-    yield '\nAsk one with: surefoot ask KIND "REQUEST"'

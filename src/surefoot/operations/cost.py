@@ -55,6 +55,20 @@ class Total(NamedTuple):
     cost_unknown: int
     seconds_unknown: int
 
+    @classmethod
+    def of(cls, usages: Sequence[Usage], seconds: Iterable[float | None]) -> "Total":
+        """Each has one item for each call."""
+        spent, timed = sum(usages, Usage()), [each for each in seconds if each is not None]
+        return cls(
+            calls=len(usages),
+            tokens=spent.tokens,
+            cost_usd=spent.cost_usd,
+            seconds=round(sum(timed), 3) if timed else None,
+            tokens_unknown=sum(each.tokens is None for each in usages),
+            cost_unknown=sum(each.cost_usd is None for each in usages),
+            seconds_unknown=len(usages) - len(timed),
+        )
+
     @property
     def money(self) -> str:
         return self._known(str(Usage(cost_usd=self.cost_usd)), self.cost_unknown)
@@ -91,17 +105,7 @@ def since(rows: Iterable[Call], moment: datetime) -> list[Call]:
 
 
 def total(rows: Sequence[Call]) -> Total:
-    spent = sum((Usage(row.tokens, row.cost_usd) for row in rows), Usage())
-    timed = [row.seconds for row in rows if row.seconds is not None]
-    return Total(
-        calls=len(rows),
-        tokens=spent.tokens,
-        cost_usd=spent.cost_usd,
-        seconds=round(sum(timed), 3) if timed else None,
-        tokens_unknown=sum(row.tokens is None for row in rows),
-        cost_unknown=sum(row.cost_usd is None for row in rows),
-        seconds_unknown=len(rows) - len(timed),
-    )
+    return Total.of([Usage(row.tokens, row.cost_usd) for row in rows], (row.seconds for row in rows))
 
 
 def totals(rows: Iterable[Call], by: Dimension) -> dict[str | None, Total]:

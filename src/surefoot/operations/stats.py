@@ -5,9 +5,7 @@ from typing import NamedTuple
 
 from surefoot.base.repository import Repository
 from surefoot.engine import standing
-from surefoot.engine.iteration import load_all
-from surefoot.evidence.events import Usage
-from surefoot.operations import capture, overview
+from surefoot.operations import capture, cost, overview
 from surefoot.planning.project import Project
 
 
@@ -32,8 +30,7 @@ def stats(repo: Repository) -> Stats:
     current = {phase.key for phase in project.current}
     phases: list[standing.PhaseStanding] = [each for each in overview.look(repo).phases if each.phase.key in current]
     plans = [plan for phase in phases for plan in phase.plans]
-    calls = [call for each in load_all(repo) for call in each.history.calls]
-    spent = sum((call.usage for call in calls), Usage())
+    spent = cost.total(cost.calls(repo))
     return Stats(
         project=project.charter.name or repo.root.name,
         milestone=f"{project.milestone.version} {project.milestone.name}".strip() if project.milestone else None,
@@ -44,7 +41,7 @@ def stats(repo: Repository) -> Stats:
         requirements=dict(Counter(each.status for each in project.requirements.by_id.values())),
         captures=dict(Counter(each.kind for each in capture.open_ones(project))),
         commits=len(repo.commit_dates()),
-        agent_calls=len(calls),
+        agent_calls=spent.calls,
         tokens=spent.tokens,
         cost_usd=spent.cost_usd,
     )

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from surefoot.base.errors import listing
-from surefoot.base.text import count, duration
+from surefoot.base.text import count
 from surefoot.engine import standing
 from surefoot.engine.standing import PlanStanding
 from surefoot.evidence.checks import Result
-from surefoot.evidence.events import AgentFinished, Defect, Scrutiny, Usage
+from surefoot.evidence.events import AgentFinished, Defect, Scrutiny
+from surefoot.operations.cost import Total
 from surefoot.operations.ship.cargo import Cargo, Piece
 from surefoot.operations.ship.markup import literal, plain
 from surefoot.planning import progress
@@ -95,18 +96,11 @@ def _cost(calls: Sequence[AgentFinished]) -> Iterator[str]:
     if not calls:
         yield "Unknown: the ledger has no agent call for this work."
         return
-    total, seconds = sum((call.usage for call in calls), Usage()), sum(call.seconds for call in calls)
-    unpriced = sum(call.usage.cost_usd is None for call in calls)
-    uncounted = sum(call.usage.tokens is None for call in calls)
-    yield f"- {count(len(calls), 'agent call')}, {duration(seconds)}"
-    yield f"- Money: {_known(str(Usage(cost_usd=total.cost_usd)), unpriced, len(calls))}"
-    yield f"- Tokens: {_known(f'{total.tokens or 0:,}', uncounted, len(calls))}"
-
-
-def _known(amount: str, missing: int, calls: int) -> str:
-    if missing == calls:
-        return "unknown"
-    return f"at least {amount}; unknown for {count(missing, 'call')}" if missing else amount
+    total = Total.of([call.usage for call in calls], (call.seconds for call in calls))
+    yield f"- {count(total.calls, 'agent call')}, {total.time}"
+    amounts = {"Money": (total.money, total.cost_unknown), "Tokens": (total.token_count, total.tokens_unknown)}
+    for name, (amount, unknown) in amounts.items():
+        yield f"- {name}: {amount}" + f"; unknown for {count(unknown, 'call')}" * (0 < unknown < total.calls)
 
 
 def _piece(cargo: Cargo, piece: Piece) -> Iterator[str]:

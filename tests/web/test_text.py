@@ -27,7 +27,7 @@ def files_of(project):
 @pytest.fixture(scope="module")
 def project(tmp_path_factory, tools):
     project = Project(tmp_path_factory.mktemp("hostile"), tools)
-    project.env["SERVICE_API_KEY"] = SECRET
+    project.env["PGPASSWORD"] = SECRET
     wide, folder = "W" * 300, ".planning/phases/01-a"
     private = f"{project.root}/a {project.home}/b {SECRET} https://{LOGIN}@example.invalid/"
     (first,) = tally.plan("01-01", "a", requirements=["A-01"], verify="true", head="risk: elevated\n").values()

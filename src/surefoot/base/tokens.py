@@ -10,6 +10,7 @@ PASSED = "SUREFOOT_PASS_TOKENS"
 
 _OWN = (JIRA_CLOUD, JIRA_SERVER, LINEAR)
 _ON_TICKETS = "SUREFOOT_ON_TICKETS"
+_SECRET_NAME = r"(?i)token|secret|passw|credential|(?:^|_)(?:(?:api)?key|auth|pat)(?:_|$)"
 _BLANK = "****"
 _SHORTEST = 8
 """A shorter value is a placeholder, and blanking it would garble ordinary words."""
@@ -48,6 +49,13 @@ def known() -> list[str]:
     found = {token for name in (*_OWN, *GITHUB) if len(token := value(name)) >= _SHORTEST}
     found |= {spelt for token in found for spelt in (token.replace("_", r"\_"), token.replace("=", "%3D"))}
     return sorted(found | ({jira_basic()} if value(JIRA_CLOUD) else set()), key=len, reverse=True)
+
+
+def secrets_in_environment() -> list[str]:
+    """The known tokens and, for text that leaves this machine, the value of any variable that is named like one."""
+    values = [value(name) for name in os.environ if re.search(_SECRET_NAME, name)]
+    found = {part for each in values for part in (each, *each.splitlines()) if len(part) >= _SHORTEST}
+    return sorted(found.union(known()), key=len, reverse=True)
 
 
 def blanked(text: str, secrets: list[str] | None = None) -> str:

@@ -19,9 +19,8 @@ from surefoot.evidence.scrubbing import private_paths, scrubbed
 from surefoot.web.rendering import Renderer, static
 from surefoot.web.site import Site
 
-_SECRET_NAME = re.compile(r"(?i)(?:^|_)(?:token|secret|password|passwd|(?:api_?)?key|credentials?)(?:_|$)")
 _LOGIN = re.compile(r"(?<=://)[^/\s:@]*+:[^/\s@]++(?=@)")
-_SHORTEST_SECRET, _SHORTEST_STUMP = 8, 5
+_SHORTEST_STUMP = 5
 
 
 def render(repo: Repository) -> tuple[str, int]:
@@ -44,9 +43,7 @@ def _discreet(repo: Repository) -> Callable[[str], str]:
     own = {state_folder(): "$STATE", repo.common_dir: ".git", Path(sys.prefix): "$PYTHON"}
     own[Path(tempfile.gettempdir())] = "$TMPDIR"
     paths = {path: name for path, name in own.items() if len(path.parts) > 2} | private_paths([repo.root])
-    named = (value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name))
-    lines = {line for value in named for line in value.splitlines() if len(line) >= _SHORTEST_SECRET}
-    secrets = sorted(lines.union(tokens.known()), key=len, reverse=True)
+    secrets = tokens.secrets_in_environment()
 
     def shown(text: str) -> str:
         text = tokens.blanked(text, secrets)

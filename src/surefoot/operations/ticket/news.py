@@ -1,6 +1,5 @@
 """What a tracker is told, and in which words."""
 
-import os
 import re
 import tempfile
 from collections.abc import Sequence
@@ -18,7 +17,6 @@ from surefoot.operations.ticket.forward import Stage
 
 NAMES = {"in_progress": "the start", "in_review": "the pull request", "blocked": "the blockage", "merged": "the merge"}
 _LONGEST_REASON = 600
-_SECRET_NAME = re.compile(r"(?i)token|secret|passw|credential|(?:^|_)(?:key|auth|pat)(?:_|$)")
 _SECRET = re.compile(
     r"(?<=://)[^/\s@]+(?=@)|(?i:(?<=bearer )[\w.~+/=-]{16,})"
     r"|\b(?:gh[pousr]_|github_pat_|lin_api_|ATATT|sk-|xox[abp]-|AKIA)[\w=-]{16,}"
@@ -60,13 +58,9 @@ def comment(repo: Repository, news: News) -> str:
 
 def public(repo: Repository, text: str) -> str:
     """Without this machine's paths, the secrets in its environment, and whatever looks like a token."""
-    secrets = (value for name, value in os.environ.items() if _SECRET_NAME.search(name) and len(value) >= 8)
-    for secret in sorted(secrets, key=len, reverse=True):
-        text = text.replace(secret, "****")
+    text = _SECRET.sub("****", tokens.blanked(text, tokens.secrets_in_environment()))
     private = scrubbing.private_paths([repo.root, repo.common_dir.parent, state_folder()])
-    return str(
-        scrubbing.scrubbed(_SECRET.sub("****", tokens.blanked(text)), {Path(tempfile.gettempdir()): "TMP"} | private)
-    )
+    return str(scrubbing.scrubbed(text, {Path(tempfile.gettempdir()): "TMP"} | private))
 
 
 def mark_of(news: NewsDue) -> str:

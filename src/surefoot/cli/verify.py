@@ -9,6 +9,7 @@ from surefoot.cli import completers
 from surefoot.cli.output import Output, plain, tell
 from surefoot.cli.running import carry_out, run_options
 from surefoot.operations import living
+from surefoot.operations.living.judging import PlanRow
 from surefoot.queue.project import Queue
 
 
@@ -93,7 +94,7 @@ def _lines(report: living.Report) -> Iterator[str]:
         yield f"Output: {report.log}"
 
 
-def _plan_lines(plan: living.PlanRow) -> Iterator[str]:
+def _plan_lines(plan: PlanRow) -> Iterator[str]:
     about = filter(None, (plan.id, plan.grade, plan.commit and plan.commit[:10]))
     yield "  ".join([*about, *(f"`{one_line(check, 60)}`" for check in plan.checks)])
     if plan.state != "holds":

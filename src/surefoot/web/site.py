@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from surefoot.base.errors import Problem, SurefootError
 from surefoot.base.repository import Repository
-from surefoot.operations import board, cost, dossier, living
+from surefoot.operations import board, cost, dossier
 from surefoot.operations.board import Group, Piece
 from surefoot.operations.context import verify
+from surefoot.operations.living.recorded import OnRecord, on_record
 from surefoot.operations.overview import Question
 
 HOME = "now"
@@ -86,8 +87,8 @@ class Site:
         return verify.examine(self.project).result()
 
     @cached_property
-    def requirements(self) -> tuple[list[living.OnRecord], list[Problem]]:
-        return living.on_record(self.project)
+    def requirements(self) -> tuple[list[OnRecord], list[Problem]]:
+        return on_record(self.project)
 
     @cached_property
     def calls(self) -> list[cost.Call]:

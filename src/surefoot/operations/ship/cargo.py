@@ -9,7 +9,6 @@ import msgspec
 
 from surefoot.base import trees
 from surefoot.base.disk import PLANNING
-from surefoot.base.errors import Refused, listing
 from surefoot.base.git import Git
 from surefoot.base.repository import Repository, state_folder
 from surefoot.base.text import one_line
@@ -19,7 +18,6 @@ from surefoot.engine.queue import entries
 from surefoot.engine.standing import PhaseStanding
 from surefoot.evidence import code, scrubbing
 from surefoot.evidence.events import AgentFinished, Commit, Landed
-from surefoot.operations import queue_run
 from surefoot.operations.session import Session
 from surefoot.operations.ship.markup import plain
 from surefoot.planning.phases import Phase
@@ -169,25 +167,3 @@ def _phase_of(project: Project, iteration: Iteration) -> Phase | None:
     phase = project.listed(history.subject)
     names = [folder.rpartition("/")[2] for folder in phase.folders] if phase else []
     return phase if history.subject.rpartition("/")[2] in names else None
-
-
-def require_closed(session: Session, load: Cargo) -> None:
-    """An entry that has landed is not validated yet."""
-    queue = Queue(session.repo.disk)
-    has_entries = any(piece.iteration.history.subject == queue.state.key for piece in load.pieces)
-    if has_entries and queue_run.is_open(session):
-        message = f"the iteration {queue.tasks.iteration} is at {queue.state.cursor}, so it cannot be shipped"
-        raise Refused("unfinished", message, "`surefoot run` takes it to its close")
-
-
-def require_finished(now: PhaseStanding) -> None:
-    phase, is_task = now.phase, bool(now.iteration and now.iteration.history.is_promoted)
-    what = f'the task "{phase.name}"' if is_task else f"phase {phase.id}"
-    remedy = "finish it with the command that `surefoot status` names" if is_task else f"surefoot run {phase.id}"
-    if not (now.is_over or (is_task and now.iteration and now.iteration.history.closed)):
-        left = [plan.id for plan in now.plans if not plan.is_over]
-        why = f"{listing(left)} not done" if left else f"it is {now.status}"
-        raise Refused("unfinished", f"{what} is not finished, so it cannot be shipped: {why}", remedy)
-    if (verdict := phase.verification).leaves_work:
-        remedy = "deal with what it lists, and have the phase verified again"
-        raise Refused("not-verified", f"the verification of {what} says {verdict.status}", remedy, path=verdict.path)

@@ -6,14 +6,39 @@ from surefoot.base.errors import Refused, listing
 from surefoot.config import settings
 from surefoot.engine import agenda, bench, routes, units, whole_tree
 from surefoot.engine.iteration import Iteration
+from surefoot.engine.standing import PhaseStanding
 from surefoot.engine.units import Unit
 from surefoot.evidence.checks import Result
+from surefoot.operations import queue_run
 from surefoot.operations.session import Session
 from surefoot.operations.ship.cargo import Cargo
 from surefoot.planning.project import Project
+from surefoot.queue.project import Queue
 from surefoot.workspace import in_place
 
 _STEP = "ship"
+
+
+def require_finished(now: PhaseStanding) -> None:
+    phase, is_task = now.phase, bool(now.iteration and now.iteration.history.is_promoted)
+    what = f'the task "{phase.name}"' if is_task else f"phase {phase.id}"
+    remedy = "finish it with the command that `surefoot status` names" if is_task else f"surefoot run {phase.id}"
+    if not (now.is_over or (is_task and now.iteration and now.iteration.history.closed)):
+        left = [plan.id for plan in now.plans if not plan.is_over]
+        why = f"{listing(left)} not done" if left else f"it is {now.status}"
+        raise Refused("unfinished", f"{what} is not finished, so it cannot be shipped: {why}", remedy)
+    if (verdict := phase.verification).leaves_work:
+        remedy = "deal with what it lists, and have the phase verified again"
+        raise Refused("not-verified", f"the verification of {what} says {verdict.status}", remedy, path=verdict.path)
+
+
+def require_closed(session: Session, cargo: Cargo) -> None:
+    """An entry that has landed is not validated yet."""
+    queue = Queue(session.repo.disk)
+    has_entries = any(piece.iteration.history.subject == queue.state.key for piece in cargo.pieces)
+    if has_entries and queue_run.is_open(session):
+        message = f"the iteration {queue.tasks.iteration} is at {queue.state.cursor}, so it cannot be shipped"
+        raise Refused("unfinished", message, "`surefoot run` takes it to its close")
 
 
 def require_private_documents(session: Session, start: str, remote: str) -> None:

@@ -18,6 +18,7 @@ from surefoot.operations.report import CiCheck, ShipReport
 from surefoot.operations.session import Session
 from surefoot.operations.ship import cargo, fixing, gates, markup, naming, points, remote, text, waiting
 from surefoot.operations.ship.cargo import Cargo
+from surefoot.operations.ship.proposal import Proposal
 from surefoot.operations.ship.record import Record, records
 from surefoot.operations.ship.request import Origin, Request
 from surefoot.planning.project import Project
@@ -77,8 +78,8 @@ class Shipment:
         session, start = self._session, self._start()
         load = cargo.gather(session, start, self._phase)
         for now in load.phases:
-            cargo.require_finished(now)
-        cargo.require_closed(session, load)
+            gates.require_finished(now)
+        gates.require_closed(session, load)
         if not load.commits:
             self.report.state = "nothing"
             return None
@@ -151,9 +152,11 @@ class Shipment:
     def _round(self, api: Api, iteration: Iteration, load: Cargo) -> bool:
         """Whether a fix has landed, which takes another round."""
         session, commit = self._session, load.commit
-        if self._is_merged(self._pull(api, iteration), iteration, commit):
+        proposal = Proposal(api, self._git, iteration, self._branch, self._base)
+        if (pull := self._find(proposal)) and proposal.has_merged(pull, commit):
+            self._merged(pull.number, pull.html_url)
             return False
-        pull = self._publish(api, iteration, load)
+        pull = self._publish(proposal, load)
         self.report.ci_fixes = fixing.landed(session, iteration)
         if self._request.no_wait:
             return False
@@ -162,9 +165,10 @@ class Shipment:
         failed = [check for check in checks if check.state == "failed"]
         self.report.ci = "red" if failed else ci.verdict(checks)
         self.report.ci_checks = [CiCheck(check.name, check.state, check.url) for check in checks]
-        if self._is_merged(pull := pulls.get(api, pull.number), iteration, commit):
+        if proposal.has_merged(pull := pulls.get(api, pull.number), commit):
+            self._merged(pull.number, pull.html_url)
             return False
-        self._require_unmoved(pull, commit)
+        proposal.require_unmoved(pull, commit, self._remote)
         if failed:
             fixing.fix(session, iteration, api, commit, failed)
             return not (session.error or session.is_waiting)
@@ -178,22 +182,17 @@ class Shipment:
         self._on_green(api, iteration, pull, commit)
         return False
 
-    def _pull(self, api: Api, iteration: Iteration) -> Pull | None:
-        """By its number if GitHub's listing does not have it, which lags behind."""
-        pull, last = pulls.find(api, self._branch), Record.of(iteration).pushed
-        is_ours = last and f"/{api.address.owner}/{api.address.name}/".casefold() in last.url.casefold()
-        if last and last.pull and is_ours and (pull is None or (not pull.is_open and pull.number < last.pull)):
-            pull = pulls.get(api, last.pull)
-        if pull and not pull.is_merged:
-            self._require_open(pull)
+    def _find(self, proposal: Proposal) -> Pull | None:
+        if (pull := proposal.find()) and not pull.is_merged:
             self._note(pull)
         return pull
 
-    def _publish(self, api: Api, iteration: Iteration, load: Cargo) -> Pull:
+    def _publish(self, proposal: Proposal, load: Cargo) -> Pull:
+        api, iteration = proposal.api, proposal.iteration
         title, body = self._describe(load, gates.receipts(self._session, iteration, load))
         self._push(iteration, load.commit)
         # Read again: someone may have written in it while the checks ran.
-        pull = self._pull(api, iteration)
+        pull = self._find(proposal)
         if pull is None or pull.is_merged:
             pull = pulls.create(
                 api, self._branch, self._base, title, markup.merged(None, body), draft=self._request.draft
@@ -210,21 +209,6 @@ class Shipment:
         self.report.state = "merged" if pull.is_merged else "open"
         self.report.pull, self.report.url = pull.number, pull.html_url
 
-    def _require_open(self, pull: Pull) -> None:
-        if not pull.is_open:
-            remedy = f"reopen it (`gh pr reopen {pull.number}`), or ship to a new branch with --branch"
-            raise Refused("pull-closed", f"{pull.html_url}, for {self._branch}, is closed", remedy)
-        if pull.base.ref != self._base:
-            remedy = f"add --base {pull.base.ref}, or change its base on GitHub"
-            raise Refused("other-base", f"{pull.html_url} goes to {pull.base.ref}, and not to {self._base}", remedy)
-
-    def _require_unmoved(self, pull: Pull, commit: str) -> None:
-        self._require_open(pull)
-        # Just after a push, GitHub may still show the commit before it.
-        if not self._git.contains(commit, pull.head.sha):
-            remedy = f"`git pull --no-rebase {self._remote} {self._branch}`, then run the same command"
-            raise Refused("head-moved", f"someone has pushed to {self._branch} since {commit[:10]}", remedy)
-
     def _on_green(self, api: Api, iteration: Iteration, pull: Pull, commit: str) -> None:
         self._session.display.notice(f"CI is green on {commit[:10]}")
         if Record.of(iteration).failures:
@@ -233,17 +217,6 @@ class Shipment:
             with _MERGING:
                 merging.merge(api, pull, commit, self._request.merge_method)
             self._merged(pull.number, pull.html_url)
-
-    def _is_merged(self, pull: Pull | None, iteration: Iteration, commit: str) -> bool:
-        if pull is None or not pull.is_merged or pull.base.ref != self._base:
-            return False
-        if self._git.commit_of(pull.head.sha):
-            has_it = self._git.contains(pull.head.sha, commit)
-        else:  # Someone pushed on top of what we had pushed, and we never fetched that.
-            has_it = Record.of(iteration).pushed == Pushed(self._branch, commit, pull.number, pull.html_url)
-        if has_it:
-            self._merged(pull.number, pull.html_url)
-        return has_it
 
     def _notice_merge(self) -> None:
         """The base has every commit. If they went there as a pull request of ours, the local base follows."""

@@ -7,7 +7,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 
 from surefoot.base.errors import Interrupted, Paused, SurefootError
 from surefoot.operations.caller import Display
-from surefoot.operations.ticket.passage import Passage, Shared
+from surefoot.operations.ticket.passage import Passage
+from surefoot.operations.ticket.shared import Shared
 
 _TICK = 0.2
 

@@ -2,32 +2,27 @@
 
 import contextlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import cast
 
 from surefoot.base.errors import Interrupted, Paused, Refused, SurefootError, listing
 from surefoot.base.text import one_line
-from surefoot.engine import routes, standing
+from surefoot.engine import standing
 from surefoot.engine import terms as task_terms
 from surefoot.engine.iteration import Iteration
-from surefoot.evidence import ledger
-from surefoot.evidence.events import Opened
-from surefoot.evidence.events.tickets import Abandoned, Blocked, Proposed, SetAside, Shipped, Taken, Unblocked
-from surefoot.forge.trackers.directory import Directory
+from surefoot.evidence.events.tickets import Blocked, Proposed, SetAside, Shipped, Unblocked
 from surefoot.forge.trackers.protocol import Kind, Ref, Ticket
-from surefoot.operations import cancel, do
+from surefoot.operations import do
 from surefoot.operations.caller import Display
 from surefoot.operations.overview import Question
 from surefoot.operations.report import PlanReport
 from surefoot.operations.session import Session
 from surefoot.operations.ship import markup, ship
 from surefoot.operations.ship.request import Origin
-from surefoot.operations.ship.request import Request as Shipping
-from surefoot.operations.ticket import briefing, checkout, naming, reading, rows, writeback
-from surefoot.operations.ticket import record as ticket_record
-from surefoot.operations.ticket.batch import UNREADABLE, Batch
-from surefoot.operations.ticket.destination import Destination, unmerged
+from surefoot.operations.ticket import briefing, checkout, naming, reading, rows, taking, writeback
+from surefoot.operations.ticket.batch import UNREADABLE
+from surefoot.operations.ticket.destination import unmerged
 from surefoot.operations.ticket.record import QUESTION, Record
+from surefoot.operations.ticket.shared import Shared
 from surefoot.operations.ticket.triage.rule import Order, order
 
 CI_TIMEOUT = "ci-timeout"
@@ -35,23 +30,6 @@ _BASELINE = "baseline"
 _OUTAGES = ("github-unreachable", "tracker-unreachable", "ci-unreadable", "remote")
 _PASSING = (CI_TIMEOUT, *_OUTAGES, "already-running", "checked-out", "other-branch", "git", "system")
 """Troubles of this machine or this moment, which are no news for the tracker."""
-
-
-@dataclass
-class Shared:
-    """By all the tickets of a batch. Each record is changed by one lane only."""
-
-    home: Session
-    batch: Batch
-    shipping: Shipping
-    directory: Directory
-    destination: Destination
-    records: dict[str, Record]
-    again: bool
-    is_next_turn: bool
-    """Of `next`, in the middle of a pass: what was read from the tracker and GitHub a moment ago still holds."""
-    fresh: dict[str, Ticket] = field(default_factory=dict)
-    """Read just now."""
 
 
 class Passage:
@@ -139,7 +117,7 @@ class Passage:
         if not (aside := _aside(order([candidate]))):
             return ticket
         if record:
-            abandon(shared.home, record)
+            taking.abandon(shared.home, record)
         self._set_aside(aside.kind, aside.reason)
         return None
 
@@ -148,34 +126,17 @@ class Passage:
         self._display.notice(f"set aside: {reason}")
 
     def _take(self, ticket: Ticket) -> Record | None:
-        """The branch's name is on record before the branch is made, so a crash cannot lead to a second."""
+        """None if what it needs is on several branches."""
         destination, before = self._destination, self._records.get(self.id)
         under = (unmerged(self._records[id], self._records) for id in self._needs())
         stack = {each.id: each for each in under if each}
         if (top := destination.top_of(stack.values())) is None and stack:
             self._set_aside("blocked", f"it needs {listing(list(stack))} on one branch; merge them first")
             return None
-        base, earlier = top.branch if top else destination.trunk, earlier_pulls(ticket, before)
-        used = [*destination.branches(self.id), *([before.branch] if before else [])]
-        taken = Taken(
-            kind=ticket.kind,
-            url=one_line(ticket.url, 2000),
-            title=one_line(ticket.title),
-            branch=naming.branch(self.id, ticket.title, used, len(earlier)),
-            base=base,
-            start=destination.tip(base),
-            trunk=destination.trunk,
-            remote=destination.remote or "",
-            after=top.id if top else "",
-            earlier=earlier,
-        )
-        iteration = before.iteration if before else Iteration(self._repo, ledger.new_uid())
-        if not before:
-            iteration.record(Opened(routes.TICKET, self.id, taken.branch, self._repo.workstream))
-        iteration.record(taken)
-        self._records[self.id] = record = cast("Record", ticket_record.of(iteration))
-        rework = f"; rework after {listing(earlier)}" * bool(earlier)
-        self._display.notice(f"{one_line(ticket.title, 80)}: on {taken.branch}, from {base}{rework}")
+        self._records[self.id] = record = taking.take(self._repo, destination, self.id, ticket, before, top)
+        taken = record.taken
+        rework = f"; rework after {listing(taken.earlier)}" * bool(taken.earlier)
+        self._display.notice(f"{one_line(ticket.title, 80)}: on {taken.branch}, from {taken.base}{rework}")
         return record
 
     def _work(self, record: Record, ticket: Ticket | None) -> None:
@@ -269,21 +230,6 @@ class Passage:
 
     def _public(self, text: str) -> str:
         return one_line(self._shared.batch.iteration.ledger.public(text), 400)
-
-
-def earlier_pulls(ticket: Ticket, before: Record | None) -> list[str]:
-    """Those that the ledger knows, and those that the tracker links."""
-    ours = [*before.taken.earlier, *(pull.url for pull in before.pulls)] if before else []
-    urls = (one_line(url, 2000) for url in (*ours, *(pull.url for pull in ticket.pulls)))
-    return list({url.casefold(): url for url in urls}.values())
-
-
-def abandon(session: Session, record: Record) -> None:
-    """Its branch stays."""
-    if (task := record.task) and not (task.history.dropped or standing.of_task(task, live=False).landed):
-        cancel.withdraw(session.repo, task, [""], "its ticket is closed")
-    record.note(Abandoned())
-    checkout.leave(session.repo, record)
 
 
 def _aside(alone: Order) -> SetAside | None:

@@ -20,10 +20,12 @@ from surefoot.operations.ticket import naming, reading, rows, writeback
 from surefoot.operations.ticket.batch import UNREADABLE, Batch
 from surefoot.operations.ticket.destination import Destination
 from surefoot.operations.ticket.lanes import Lanes
-from surefoot.operations.ticket.passage import CI_TIMEOUT, Shared, abandon, earlier_pulls
+from surefoot.operations.ticket.passage import CI_TIMEOUT
 from surefoot.operations.ticket.record import QUESTION, Record, records
 from surefoot.operations.ticket.request import Request
 from surefoot.operations.ticket.rows import Row
+from surefoot.operations.ticket.shared import Shared
+from surefoot.operations.ticket.taking import abandon, earlier_pulls
 from surefoot.operations.ticket.triage import planning
 from surefoot.operations.ticket.triage.rule import Order, order
 from surefoot.operations.ticket.writeback import Owed

@@ -154,10 +154,10 @@ def _following(queue: Queue, cursor: str) -> str:
 
 
 def _is_validated(view: Overview, queue: Queue) -> bool:
-    from surefoot.operations.stage import validating
+    from surefoot.operations.stage import close
 
     try:
-        validating.require_closable(view.repo, view.project.config, queue)
+        close.require_closable(view.repo, view.project.config, queue)
     except (BadInput, Refused):
         return False
     return True

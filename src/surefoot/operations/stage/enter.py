@@ -122,9 +122,9 @@ def _admit(draft: Draft, queue: Queue, arrival: Arrival, ran: list[preflight.Ran
     admitted = admission.admit(draft.repo, queue, arrival, ran)
     notes = [*admitted.notes, *entering.handover(queue, arrival.stage, draft.repo.disk)]
     if arrival.stage == queue.machine.last_stage:
-        from surefoot.operations.stage import validating
+        from surefoot.operations.stage import close
 
-        notes += validating.close(draft, queue)
+        notes += close.close(draft, queue)
     return admitted.write(draft.disk).stamps, notes
 
 

@@ -1,37 +1,18 @@
-"""Validating a queue's iteration by hand, and closing it on that evidence."""
+"""Validating a queue's iteration by hand."""
 
 import contextlib
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from surefoot.base import trees
-from surefoot.base.disk import PLANNING
-from surefoot.base.errors import Problem, Refused, listing
+from surefoot.base.errors import listing
 from surefoot.base.repository import Repository
-from surefoot.base.stored import Stored
-from surefoot.config import settings
-from surefoot.config.layers import Config
-from surefoot.config.settings import Settings
-from surefoot.engine.iteration import Iteration
 from surefoot.engine.queue import iterations, validation
-from surefoot.evidence import checks, code, demands
-from surefoot.evidence.checks import Check
-from surefoot.evidence.events import Closed, Receipt
-from surefoot.evidence.reports import Report
-from surefoot.operations import facts, preflight, session
+from surefoot.operations import preflight, session
 from surefoot.operations.caller import Options
-from surefoot.planning.project import Draft
+from surefoot.operations.stage.close import NO_CHECKS, VERIFY, mending, uncommitted_code
 from surefoot.queue.project import Queue
-from surefoot.stages import closing
-
-_AGAIN = "surefoot verify"
-_NO_CHECKS = (
-    f"name one with `surefoot config set checks.test COMMAND`, commit {settings.PATH}, and run `{_AGAIN}`. "
-    "Or, to close on a stamp alone, run `surefoot config set workflow.require_evidence false` and commit that"
-)
 
 
 class CheckRow(NamedTuple):
@@ -83,7 +64,7 @@ class _Notices:
 
 def validate(repo: Repository, notify: Callable[[str], None], *, afresh: bool = False) -> Validated:
     """Runs the project's checks on HEAD, and writes nothing in the checkout. `afresh` reuses no earlier pass."""
-    with session.opened(repo, Options(_AGAIN, only_reads=True), _Notices(notify)) as held:
+    with session.opened(repo, Options(VERIFY, only_reads=True), _Notices(notify)) as held:
         queue, outfit = Queue(repo.disk), held.outfit
         iteration = iterations.opened(repo, queue, held.branch)
         held.resume(iteration, "the iteration", follows=True)
@@ -94,124 +75,9 @@ def validate(repo: Repository, notify: Callable[[str], None], *, afresh: bool = 
         run = outfit.new_run(iteration, (), None)
         found = validation.validate(run, queue.state, afresh=afresh or bool(iteration.history.unverified))
     notes = found.notes
-    if unseen := _uncommitted(repo, queue):
+    if unseen := uncommitted_code(repo, queue):
         notes = [*notes, f"HEAD is what was checked, without your changes to {listing(unseen, 3)}"]
     rows = [CheckRow(r.check.name, r.check.command, r.receipt.outcome, r.receipt.reason) for r in found.results]
     outcome = "passed" if found.is_green else "failed" if rows else "unknown"
-    remedy = {"failed": _mending(iteration), "unknown": _NO_CHECKS}.get(outcome)
+    remedy = {"failed": mending(iteration), "unknown": NO_CHECKS}.get(outcome)
     return Validated(outcome, run.began_at, found.tree, rows, notes, remedy)
-
-
-def close(draft: Draft, queue: Queue) -> list[Problem]:
-    """Refuses unless the last stage has its evidence, and adds that to the change. It says so if none is asked for."""
-    if iteration := require_closable(draft.repo, draft.config, queue):
-        facts.record(draft, iteration, Closed(code.tree(draft.repo.git, "HEAD")))
-        return []
-    message = "nothing shows that the checks pass on this code, and workflow.require_evidence is off"
-    return [Problem("closed-unproven", message, None, None, "", "note")]
-
-
-def require_closable(repo: Repository, config: Config, queue: Queue) -> Iteration | None:
-    """The iteration that has the evidence; None if there is none, and the project asks for none."""
-    configured = settings.of(config)
-    try:
-        return _evidence(repo, queue, demands.completed(configured, repo))
-    except Refused:
-        if configured.workflow.require_evidence:
-            raise
-    if (committed := _committed_settings(repo)) and committed.workflow.require_evidence:
-        why = f"the uncommitted changes to {settings.PATH} turn workflow.require_evidence off, and HEAD has it on"
-        raise _refusal(queue, "uncommitted", why, "commit that setting by itself first")
-    return None
-
-
-def _refusal(queue: Queue, name: str, why: str, remedy: str) -> Refused:
-    return Refused(name, f"the {queue.machine.last_stage} stage cannot be entered: {why}", remedy)
-
-
-def _evidence(repo: Repository, queue: Queue, project: Settings) -> Iteration:
-    refusal = functools.partial(_refusal, queue)
-    if not (wanted := demands.local_checks(project, repo.root)):
-        raise refusal("no-checks", "the project has no checks, so nothing shows that the work holds", _NO_CHECKS)
-    iteration = iterations.find(repo, queue)
-    never = refusal("not-validated", "the checks have not been run in this iteration", _AGAIN)
-    if iteration is None:
-        raise never
-    if changed := _uncommitted(repo, queue) or _uncommitted_checks(repo, project):
-        why = f"no check has seen the uncommitted changes to {listing(changed)}"
-        raise refusal("uncommitted", why, f"commit them and run `{_AGAIN}`, or take them out of the checkout")
-    history, tree = iteration.history, code.tree(repo.git, "HEAD")
-    if (red := history.unverified) and red.failures:
-        where = "" if red.tree == tree else "when the checks last ran, on other code, "
-        raise refusal("checks-red", where + listing(red.failures, 3), _AGAIN if where else _mending(iteration))
-    verified = None if red else history.verified
-    passed, commands = verified.checks if verified else [], {check.command for check in wanted}
-    changes = [f"`{check.command}` must run" for check in _unsettled(iteration, wanted, project, tree, passed)]
-    changes += (f"`{command}` is no longer among them" for command in passed if command not in commands)
-    doubt = closing.doubt(verified, tree, is_own=history.verified_here, has_same_checks=not changes)
-    if doubt == "code-changed" and verified:
-        raise refusal(doubt, f"{_changed(repo, verified.tree, tree)} changed since the checks passed", _AGAIN)
-    if doubt == "elsewhere":
-        raise refusal("not-validated", "the checks passed in another clone, and have not been run in this one", _AGAIN)
-    if doubt == "checks-changed":
-        raise refusal(doubt, f"the checks have changed since they passed: {listing(changes, 3)}", _AGAIN)
-    if doubt:
-        raise never
-    return iteration
-
-
-def _unsettled(
-    iteration: Iteration, wanted: Sequence[Check], project: Settings, tree: str, passed: Sequence[str]
-) -> list[Check]:
-    """Those that, as they are configured now, have neither passed on the tree nor failed there as is tolerated.
-
-    `passed` are the commands of the verification. A gate and a rerun go by these, so an earlier pass will not do.
-    """
-    history = iteration.history
-    receipts = (event.fact for event in iteration.ledger.events if event.id in iteration.ledger.local)
-    ran = {each.key for each in receipts if isinstance(each, Receipt) and each.tree == tree}
-    settled = ran.intersection(red.key for red in history.tolerated)
-    for (key, on), receipt in history.passes.items():
-        is_excused = Report(set(receipt.excused)).named(project.quarantine) == set(receipt.excused)
-        if on == tree and receipt.command in passed and is_excused:
-            settled.add(key)
-    return [check for check in wanted if checks.key(check, project) not in settled]
-
-
-def _mending(iteration: Iteration) -> str:
-    mend = f"`surefoot log {validation.STEP}` has the output. Mend the code, commit, and run `{_AGAIN}`"
-    if question := iteration.history.baseline_question:
-        old = listing([red.name for red in iteration.history.baseline.red] if iteration.history.baseline else [])
-        return (
-            f"{mend}. {old} was red before this iteration: a person may `surefoot answer {question.id} tolerate` first"
-        )
-    return mend
-
-
-def _changed(repo: Repository, old: str, new: str) -> str:
-    is_here = repo.git.run("cat-file", "-e", old).returncode == 0
-    return listing([change.path for change in trees.changes(repo.git, old, new)]) if is_here else "the code"
-
-
-def _uncommitted(repo: Repository, queue: Queue) -> list[str]:
-    machine, committed = queue.machine, Stored(repo.git, "HEAD")
-    ours = (PLANNING, machine.tmp_dir)
-    dirty = (path for path in repo.git.dirty_paths() if not any(f"{path}/".startswith(f"{o}/") for o in ours))
-    return [path for path in dirty if not code.is_record(path, machine, repo.disk, committed)]
-
-
-def _committed_settings(repo: Repository) -> Settings | None:
-    """By which others will judge the evidence. None if they are the checkout's, or git is not meant to have them."""
-    if settings.PATH not in repo.git.dirty_paths():
-        return None
-    committed = Stored(repo.git, "HEAD")
-    is_meant = committed.exists(settings.PATH) or Config(repo.disk, None).commits_docs
-    return demands.completed(demands.configured(committed), repo) if is_meant else None
-
-
-def _uncommitted_checks(repo: Repository, project: Settings) -> list[str]:
-    def terms(of: Settings) -> object:
-        return {checks.key(check, of) for check in demands.local_checks(of, repo.root)}, of.quarantine
-
-    committed = _committed_settings(repo)
-    return [settings.PATH] if committed and terms(committed) != terms(project) else []

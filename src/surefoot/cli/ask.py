@@ -5,7 +5,8 @@ import click
 from surefoot.agents import specialists
 from surefoot.cli import completers
 from surefoot.cli.output import Output
-from surefoot.cli.running import Account, carry_out, run_options
+from surefoot.cli.run_report import Account
+from surefoot.cli.running import carry_out, run_options
 from surefoot.cli.specialists import show
 from surefoot.operations.ask import asking, shown
 from surefoot.operations.session import Session

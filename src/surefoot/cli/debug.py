@@ -7,7 +7,8 @@ import click
 from surefoot.base.errors import BadInput
 from surefoot.base.text import as_best_read, count, encodable, one_line, printable
 from surefoot.cli.output import Output
-from surefoot.cli.running import Account, carry_out, run_options
+from surefoot.cli.run_report import Account
+from surefoot.cli.running import carry_out, run_options
 from surefoot.engine.iteration import load_all
 from surefoot.operations.debug import account, finding, hunt
 from surefoot.operations.debug.record import hunts

@@ -7,7 +7,8 @@ import click
 from surefoot.base.errors import listing
 from surefoot.base.text import as_flags, duration, one_line
 from surefoot.cli.output import Output
-from surefoot.cli.running import Account, carry_out, run_options
+from surefoot.cli.run_report import Account
+from surefoot.cli.running import carry_out, run_options
 from surefoot.evidence.events import Usage
 from surefoot.operations.goal.pursuit import Wish, pursue
 from surefoot.operations.goal.report import GoalReport, Row

@@ -5,7 +5,8 @@ import click
 from surefoot.cli import completers
 from surefoot.cli.options import stacked
 from surefoot.cli.output import Output
-from surefoot.cli.running import carry_out, for_dry_run, lines, on_this_branch_options
+from surefoot.cli.run_report import report_lines
+from surefoot.cli.running import carry_out, for_dry_run, on_this_branch_options
 from surefoot.forge.merging import METHODS
 from surefoot.operations.ship import preview, ship
 from surefoot.operations.ship.request import Request
@@ -73,5 +74,5 @@ def _dry_run(out: Output, request: Request) -> int:
     session = for_dry_run(out)
     report, code = session.finish()
     report.ship = preview(session, request)
-    out.result(report, lines(report))
+    out.result(report, report_lines(report))
     return code

@@ -11,7 +11,8 @@ from surefoot.base.text import closest
 from surefoot.cli import ticket_report
 from surefoot.cli.display import ForNext, Lines
 from surefoot.cli.output import Output, plain
-from surefoot.cli.running import Account, carry_out, for_dry_run, on_this_branch_options
+from surefoot.cli.run_report import Account
+from surefoot.cli.running import carry_out, for_dry_run, on_this_branch_options
 from surefoot.cli.ship import require_consistent, shipping_options
 from surefoot.cli.ticket_triage import ordering_options
 from surefoot.engine.iteration import load_all

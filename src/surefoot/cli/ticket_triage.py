@@ -9,7 +9,8 @@ from surefoot.base.errors import listing
 from surefoot.base.text import as_flags, count, one_line
 from surefoot.cli.options import stacked
 from surefoot.cli.output import Output
-from surefoot.cli.running import Account, carry_out, on_this_branch_options
+from surefoot.cli.run_report import Account
+from surefoot.cli.running import carry_out, on_this_branch_options
 from surefoot.forge.trackers.directory import Directory
 from surefoot.operations.session import Session
 from surefoot.operations.ticket import reading, record

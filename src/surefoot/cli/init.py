@@ -58,7 +58,9 @@ def command(
     repo = _repository(out)
     others, was_private = init.other_projects(repo), private.is_on(repo)
     if hidden is not None:
-        init.set_private(repo, hidden, dry_run=out.dry_run)
+        from surefoot.operations.private_files import set_private
+
+        set_private(repo, hidden, dry_run=out.dry_run)
     is_private = was_private if hidden is None else hidden
     config = init.init(repo, dry_run=out.dry_run, with_queue=workflow == "queue")
     if not out.dry_run:

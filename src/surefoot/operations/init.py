@@ -1,13 +1,13 @@
-"""Writing the project's commands into the config, choosing whether its files are private, and splitting its checks."""
+"""Writing the project's commands into the config, and the split of slow checks that is proposed for it."""
 
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from surefoot.base import change_records, changes, private
+from surefoot.base import change_records
 from surefoot.base.disk import PLANNING
-from surefoot.base.errors import Problem, Refused
+from surefoot.base.errors import Problem
 from surefoot.base.files import read_if_present, write_atomic
 from surefoot.base.repository import Repository
 from surefoot.config import detect, knobs, settings, split
@@ -79,34 +79,6 @@ def _change(repo: Repository, work: Callable[[Draft], _Result], *, dry_run: bool
     if made.id and is_ours:
         write_atomic(settings.generated_copy(repo), (repo.root / path).read_bytes())
     return made
-
-
-def set_private(repo: Repository, wanted: bool, *, dry_run: bool) -> None:
-    """Going back releases every private path, the host files too."""
-    from surefoot.base.private import keeping
-    from surefoot.install import privacy
-    from surefoot.install.scope import Scope
-
-    if wanted:
-        keeping.require_keepable(repo, PLANNING)
-        if (place := repo.root / PLANNING).is_symlink() and not place.exists() and not private.is_link(place):
-            raise Refused("unreadable", "this link leads nowhere", "mend or remove the link", path=PLANNING)
-        settings.load(repo)
-    for path in () if wanted else private.paths(repo):
-        keeping.require_untracked(repo, path)
-    if dry_run or (private.is_on(repo) if wanted else not private.paths(repo)):
-        return
-    editing.require_person(repo)
-    editing.require_idle(repo)
-    with changes.locked(repo):
-        if wanted:
-            (repo.root / PLANNING).mkdir(exist_ok=True)
-            keeping.keep(repo, PLANNING)
-            privacy.keep(Scope.of_project(repo.root))
-        else:
-            # The project is private for as long as `.planning` is, so that goes last.
-            for path in sorted(private.paths(repo), key=lambda path: path == PLANNING):
-                keeping.release(repo, path)
 
 
 def other_projects(repo: Repository) -> list[Problem]:

@@ -89,7 +89,7 @@ def _build_plans(snapshot: Snapshot, stage: Stage) -> list[Step]:
     steps: list[Step] = []
     batch: list[Unit] = []
     wants_to_spend = False
-    for unit in sorted(ready, key=lambda unit: plans[unit.id].work is None):
+    for unit in _by_urgency(snapshot, ready):
         if len(active) >= snapshot.jobs:
             break
         is_free = not any(shared_files(unit.footprint, other.footprint) for other in (*active, *batch))
@@ -106,6 +106,13 @@ def _build_plans(snapshot: Snapshot, stage: Stage) -> list[Step]:
     if baseline and wants_to_spend and not steps and not snapshot.running:
         return baseline
     return steps if publishing else steps + _land_together(snapshot.history, batch, is_quiet=not active)
+
+
+def _by_urgency(snapshot: Snapshot, units: Sequence[Unit]) -> list[Unit]:
+    """Work that is begun, and then the longest chain. With one job, no order is quicker than the written one."""
+    plans = snapshot.history.plans
+    begun, fresh = [u for u in units if plans[u.id].work], [u for u in units if not plans[u.id].work]
+    return begun + (sorted(fresh, key=lambda unit: -unit.chain) if snapshot.jobs > 1 else fresh)
 
 
 def _land_together(history: History, batch: Sequence[Unit], *, is_quiet: bool) -> list[Step]:

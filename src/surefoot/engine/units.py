@@ -18,7 +18,7 @@ from surefoot.evidence.events import Criterion, Toolchain
 from surefoot.evidence.events.terms import Termed
 from surefoot.planning import verify
 from surefoot.planning.phases import Phase
-from surefoot.planning.plan import Plan, Task
+from surefoot.planning.plan import Plan, Task, shared_files
 from surefoot.planning.verify import Verification
 from surefoot.review import qa
 from surefoot.review.qa import Planned
@@ -73,6 +73,8 @@ class Unit:
     """None for a stage's own instructions."""
     terms: Termed = terms.NONE
     """Those of the quick task that it is, or is a plan of."""
+    chain: int = 0
+    """The length of the longest row of plans that wait for it, one behind the other."""
 
     @property
     def is_instructions(self) -> bool:
@@ -130,6 +132,15 @@ def on_terms(plans: list[Unit], iteration: Iteration | None) -> list[Unit]:
         else replace(unit, terms=structs.replace(given, checks=[], files=[]))
         for unit in plans
     ]
+
+
+def with_chains(plans: Sequence[Unit]) -> list[Unit]:
+    """Of two that share a file the later counts as waiting, so that it never overtakes the earlier."""
+    later: list[Unit] = []
+    for unit in reversed(plans):
+        waiting = (each for each in later if unit.id in each.needs or shared_files(unit.files, each.files))
+        later.append(replace(unit, chain=max((each.chain + 1 for each in waiting), default=0)))
+    return later[::-1]
 
 
 def of_range(iteration: Iteration, span: Work) -> Unit:

@@ -170,7 +170,7 @@ def build(session: Session, phase: Phase, project: Project) -> None:
     _require_outside_dependencies(session, order)
     plans = sorted(zip(phase.plans, before.plans, strict=True), key=lambda pair: pair[0].wave)
     work = [units.of_plan(phase, plan, order.needs[plan.id], now, session.repo.root) for plan, now in plans]
-    work = units.on_terms(work, before.iteration)
+    work = units.with_chains(units.on_terms(work, before.iteration))
     if empty := next((unit.plan for unit in work if unit.plan and not (unit.outside or unit.plan.text.strip())), None):
         raise BadInput("empty-plan", "the plan is empty", "write it, or delete the file", path=empty.path)
     if before.iteration:

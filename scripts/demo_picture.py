@@ -14,7 +14,7 @@ from rich.console import Console
 from rich.text import Text
 
 PICTURE = Path(__file__).parents[1] / "docs/demo.svg"
-COLUMNS, CELL, ROW, MARGIN = 108, 8.4, 21, 20
+COLUMNS, CELL, ROW, MARGIN = 118, 8.4, 21, 20
 COLOURS = {
     r"(?m)^\$ .*": "#79c0ff",
     r"(?m)^\[\d+:\d\d\]|^This is a replay.*": "#9198a1",
@@ -25,11 +25,11 @@ COLOURS = {
 
 
 def demo():
-    """Without its last line, which names a folder of this machine."""
+    """As far as the evidence. What follows names a folder of this machine."""
     with tempfile.TemporaryDirectory() as folder:
         command = ["env", f"TMPDIR={folder}", sys.executable, "-u", "-m", "surefoot", "demo"]
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=True)
-    return done.stdout.partition("\nLook around:")[0].strip()
+    return done.stdout.partition("\n  The agent says:")[0].strip()
 
 
 def svg(output):

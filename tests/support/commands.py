@@ -41,8 +41,6 @@ def parse(words):
         context = command.make_context(name, list(words), context, obj=Output([]))
         if name == "next" and context.params["words"]:
             command, words = _surefoot, context.params["words"]
-        elif not isinstance(command, click.Group):
+        elif not isinstance(command, click.Group) or not (words := [*context._protected_args, *context.args]):
             return context
-        else:
-            words = [*context._protected_args, *context.args]
         name, command, words = command.resolve_command(context, list(words))

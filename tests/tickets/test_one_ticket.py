@@ -3,7 +3,7 @@ import json
 from tests.ship.hub import GREEN, red
 from tests.tickets.conftest import by_number, code_in
 
-HOSTILE = "Fix $(touch pwned) `id` closes #7 @grace ../x"
+HOSTILE = "Fix $(touch pwned) `id` \u202ecloses #7 @grace ../x"
 
 
 def test_ticket_becomes_a_reviewed_pull_request_beside_the_users_work(project, hub, drive):

@@ -12,6 +12,8 @@ from surefoot.base.errors import BadInput
 
 _MARKS = ((codecs.BOM_UTF8, "utf-8"), (codecs.BOM_UTF16_LE, "utf-16-le"), (codecs.BOM_UTF16_BE, "utf-16-be"))
 _ESCAPES = r"\x1b\[[0-?]*[ -/]*[@-~]|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]"
+REORDERING = "[\u202a-\u202e\u2066-\u2069]"
+"""These make a line show in another order than it is written in."""
 
 
 class Edit(NamedTuple):
@@ -111,7 +113,7 @@ def encodable(text: str) -> str:
 
 
 def one_line(text: str, most: int = 200) -> str:
-    line = " ".join(printable(text).split())
+    line = " ".join(printable(text if text.isascii() else re.sub(REORDERING, "", text)).split())
     return line if len(line) <= most else line[: most - 3].rstrip() + "..."
 
 

@@ -13,13 +13,10 @@ import jinja2
 from markupsafe import Markup
 
 from surefoot.base.errors import Problem, SurefootError
-from surefoot.base.text import count, duration, excerpt, printable
+from surefoot.base.text import REORDERING, count, duration, excerpt, printable
 from surefoot.operations import cost
 from surefoot.web import chart, layout, patches
 from surefoot.web.site import TABS, Site, View
-
-_REORDERING = re.compile("[\u202a-\u202e\u2066-\u2069]")
-"""These could make a line of a diff read as something that it is not."""
 
 
 def static(name: str) -> str:
@@ -31,7 +28,7 @@ class Renderer:
         def finalize(value: object) -> object:
             if isinstance(value, Markup | int | float):
                 return value
-            text = _REORDERING.sub(lambda found: f"<U+{ord(found[0]):04X}>", printable(str(value)))
+            text = re.sub(REORDERING, lambda found: f"<U+{ord(found[0]):04X}>", printable(str(value)))
             return shown(text)
 
         def link(name: str) -> Markup:

@@ -1,5 +1,6 @@
 """What a manifest asks for from outside the repository, and where a file sends the clients for it."""
 
+import functools
 import json
 import posixpath
 import re
@@ -42,8 +43,9 @@ class Manifest(NamedTuple):
         return self._replace(needs=[package for each in needs for package in each])
 
 
+@functools.cache
 def ecosystem_of(path: str) -> Ecosystem | None:
-    """None also for a manifest in a place such as `fixtures/`."""
+    """None also for a manifest in a place such as `fixtures/`. Each plan asks this of every file."""
     return found[0] if (found := _kind(path)) and not re.search(_NOT_INSTALLED, path) else None
 
 

@@ -10,7 +10,7 @@ from surefoot.base import run_lock
 from surefoot.base.errors import BadInput, Refused, listing
 from surefoot.base.repository import Repository
 from surefoot.engine.folding import gives_up
-from surefoot.engine.iteration import Iteration
+from surefoot.engine.iteration import Iteration, load_all
 from surefoot.evidence.events import Answered, Asked
 from surefoot.operations import intent, overview
 
@@ -104,4 +104,6 @@ def _waiting(repo: Repository) -> list[tuple[Iteration, Asked, str]]:
     if at_hand and at_hand.workstream and at_hand.iteration not in (each.uid for each, _, _ in found):
         there = overview.look(repo._replace(workstream=at_hand.workstream)).questions()
         found += (each for each in there if each[0].uid == at_hand.iteration)
+    if not found:
+        load_all(repo)  # The overview passes over a ledger that it cannot read, which may well hold a question.
     return found

@@ -64,6 +64,8 @@ def roadmap(data):
     before = Roadmap(text := text_of(data))
     entries = list(before.entries.values())
     read_through(before, *entries)
+    if not all(entry.heading or entry.item for entry in entries):
+        return  # A table alone may have no room for the edit. The commands read the outcome, and refuse.
     ticks = {key: entry.ticked for key, entry in before.entries.items()}
     for key, entry in list(before.entries.items())[:2]:
         after = Roadmap(edited(text, roadmap_edits.completed(before, entry, DATE)))

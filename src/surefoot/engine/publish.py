@@ -221,10 +221,11 @@ def _edited(data: bytes, path: str, edit: Callable[[str], list[Edit]]) -> bytes:
 
 def _published(run: Run, commit: str) -> set[str]:
     if run.published is None:
-        paths = trees.paths(run.repo.git, commit, run.iteration.ledger.folder)
-        blobs = trees.read(run.repo.git, [f"{commit}:{path}" for path in paths])
+        files = trees.entries(run.repo.git, commit, run.iteration.ledger.folder)
+        # By id: for each name, git would read the whole folder again.
+        blobs = trees.read(run.repo.git, [each.oid for each in files.values()])
         run.published = {
-            e.id for path, blob in zip(paths, blobs, strict=True) for e in ledger.decode(blob or b"", path)
+            e.id for path, blob in zip(files, blobs, strict=True) for e in ledger.decode(blob or b"", path)
         }
     return run.published
 

@@ -97,12 +97,16 @@ class Ledger:
             f"{self.folder}/{path.name}": path.read_bytes() for path in (repo.root / self.folder).glob("*.jsonl")
         }
         segments |= {path: data for path, data in (drafted or {}).items() if path.startswith(f"{self.folder}/")}
-        filed = {path: decode(data, path) for path, data in segments.items()}
-        published = [event for events in filed.values() for event in events]
-        self.published = {e.id for path, events in filed.items() if not path.endswith(".local.jsonl") for e in events}
+        self.published: set[str] = set()
         """The events that are in the checkout's files, apart from those that git ignores."""
+        found = self._read_journal()
+        for path, data in segments.items():
+            filed = decode(data, path)
+            found += (event for event in filed if event.id not in self.local)
+            if not path.endswith(".local.jsonl"):
+                self.published.update(event.id for event in filed)
         self.events: list[Event] = []
-        self._extend(in_order([*published, *self._read_journal()]))
+        self._extend(in_order(found))
 
     def refresh(self) -> None:
         """Take in what another process has appended, such as an answer."""

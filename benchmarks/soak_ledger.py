@@ -30,7 +30,7 @@ def repeat(seed: Project, project: Project, wanted: int, *, as_one: bool) -> tup
         if not as_one and phase > 1:
             after = []
             project.write({_OF_THE_PHASE.sub(prefix, p): _OF_THE_PHASE.sub(prefix, t) for p, t in documents.items()})
-            project.write({".planning/ROADMAP.md": f"\n### Phase {phase}: Soak\n"})
+            project.write({".planning/ROADMAP.md": f"\n## Next\n\n- [x] **Phase {phase}: Soak**\n"})
         for segment in segments:
             text = _TREE.sub(lambda tree, phase=phase: digest(tree[0], str(phase)), _OF_THE_PHASE.sub(prefix, segment))
             lines = ""
@@ -46,14 +46,15 @@ def repeat(seed: Project, project: Project, wanted: int, *, as_one: bool) -> tup
 def measure(seed: Project, wanted: int, *, as_one: bool) -> None:
     with soak_project.empty() as project:
         events, repeats = repeat(seed, project, wanted, as_one=as_one)
+        iterations = 1 if as_one else repeats
         status, cost = project.surefoot("status", "--json"), project.surefoot("cost", "--json")
-        assert {phase["status"] for phase in json.loads(status.output)["phases"]} == {"complete"}
+        assert [phase["evidence"] for phase in json.loads(status.output)["phases"]] == ["checked"] * iterations
         assert json.loads(cost.output)["total"]["calls"] == repeats * PLANS
         project.write(soak_project.plan_file(plan := soak_project.plan_id(PLANS + 1)))
         project.commit()
         run = project.build([plan])
         costs = (f"{it.wall:.1f} s, {it.cpu:.1f} s, {it.megabytes:.0f} MB" for it in (status, cost, run))
-        soak_project.row(f"{events:,}", 1 if as_one else repeats, *costs)
+        soak_project.row(f"{events:,}", iterations, *costs)
 
 
 def table(sizes: Sequence[int]) -> None:

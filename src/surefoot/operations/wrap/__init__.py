@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from surefoot.base.errors import as_expected
+from surefoot.base.errors import SurefootError, as_expected
 from surefoot.base.repository import Repository
+from surefoot.engine.iteration import load_all
 from surefoot.operations import answer, handoff, overview, status
 from surefoot.operations.clean import Cleaned, clean
 from surefoot.operations.status import Running
@@ -38,6 +39,7 @@ def wrap(repo: Repository, note: str, learnt: Sequence[str], *, dry_run: bool) -
     """The tracker comes before the clean-up, which takes away branches, and the handoff after both."""
     if not dry_run:
         answer.require_person()
+    _refuse_a_later_ledger(repo)
     failed: list[Failed] = []
     has_commits = repo.is_checkout and repo.git.commit_of("HEAD")
 
@@ -79,3 +81,12 @@ def wrap(repo: Repository, note: str, learnt: Sequence[str], *, dry_run: bool) -
         None,
     )
     return Wrapped(dry_run, today, synced, cleaned, path, written, now.running, list(dict.fromkeys(failed)))
+
+
+def _refuse_a_later_ledger(repo: Repository) -> None:
+    """A handoff that knows nothing of the work would replace one that does. Other faults are told part by part."""
+    try:
+        load_all(repo)
+    except (SurefootError, OSError) as error:
+        if as_expected(error).code == "newer-ledger":
+            raise

@@ -9,6 +9,7 @@ KEPT = {
     "results": [
         b'So:\n```json\n{"status": "done", "summary": "x", "findings": [{"claim": "y", "severity": "major"}]}\n```',
     ],
+    "runners": [b"test result: ok. " + b"0" * 5000 + b" passed", b"Tests  " + b"1" * 16_000 + b" failed | 1 passed"],
     "transcripts": [
         b'{"type":"stopped","reason":5,"tokens":true}',
         b'{"type":"cost","usd":"1"}',

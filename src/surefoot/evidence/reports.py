@@ -87,8 +87,8 @@ def _total(pattern: str, output: str) -> int:
 def _unittest(output: str) -> Report | None:
     if not _all(r"^Ran \d+ tests? in", output):
         return None
-    skipped = _total(r"^(?:OK|FAILED|NO TESTS RAN) \(.*skipped=(\d+)", output)
-    report = Report(skipped=skipped, ran=max(0, _total(r"^Ran (\d+) tests? in", output) - skipped))
+    skipped = _total(r"^(?:OK|FAILED|NO TESTS RAN) \(.*skipped=(\d{1,9})", output)
+    report = Report(skipped=skipped, ran=max(0, _total(r"^Ran (\d{1,9}) tests? in", output) - skipped))
     for block in re.split(r"^={70}\n", output, flags=re.M)[1:]:
         if header := re.match(r"(?:FAIL|ERROR): (\S+) \(([\w.]+)\)", block):
             method, place = header.groups()
@@ -108,8 +108,9 @@ def _cargo(output: str) -> Report | None:
     return Report(
         passed=set(_all(r"^test (.+) \.\.\. ok$", output)),
         failed=dict.fromkeys(_all(r"^test (.+) \.\.\. FAILED$", output) + _all(r"^---- (.+) stdout ----$", output), ""),
-        skipped=_total(r"^test result: .* (\d+) ignored", output),
-        ran=_total(r"^test result: \w+\. (\d+) passed", output) + _total(r"^test result: .* (\d+) failed", output),
+        skipped=_total(r"^test result: .* (\d{1,9}) ignored", output),
+        ran=_total(r"^test result: \w+\. (\d{1,9}) passed", output)
+        + _total(r"^test result: .* (\d{1,9}) failed", output),
     )
 
 
@@ -136,8 +137,8 @@ def _node(output: str) -> Report | None:
         passed=set(passed),
         failed=dict.fromkeys(set(failed) - broken, output),
         broken={name.rpartition("/")[2] for name in broken},
-        skipped=_total(r"^[#ℹ] (?:skipped|todo) (\d+)$", output),
-        ran=_total(r"^[#ℹ] (?:pass|fail) (\d+)$", output),
+        skipped=_total(r"^[#ℹ] (?:skipped|todo) (\d{1,9})$", output),
+        ran=_total(r"^[#ℹ] (?:pass|fail) (\d{1,9})$", output),
     )
 
 
@@ -150,8 +151,8 @@ def _jest_or_vitest(output: str) -> Report | None:
     return Report(
         failed=dict.fromkeys(failed - {"Test suite failed to run"}, output),
         broken=broken,
-        skipped=_total(r"(\d+) (?:skipped|todo)", totals),
-        ran=_total(r"(\d+) (?:passed|failed)", totals),
+        skipped=_total(r"(\d{1,9}) (?:skipped|todo)", totals),
+        ran=_total(r"(\d{1,9}) (?:passed|failed)", totals),
     )
 
 

@@ -35,7 +35,7 @@ def commands():
     everywhere, with_agents = (flags(bare(options)) for options in (common_options, on_this_branch_options))
     with_agents = [flag for flag in with_agents if flag not in everywhere]
     yield "# Command reference"
-    yield "Each command's `--help`. [Commands](cli.md) has the questions, exit codes and JSON."
+    yield "Each command's `--help`. [The command line](cli.md) has the questions, exit codes and JSON."
     links = ([title, ", ".join(f"[`{name}`](#surefoot-{name})" for name in names)] for title, names in GROUPS.items())
     yield table(["Task", "Commands"], links)
     yield "## Flags of every command"

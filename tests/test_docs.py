@@ -28,6 +28,7 @@ REFUSED = {
     "surefoot context learn .* --supersedes": "there is no learning",
     "surefoot do .* --host 'acp:gemini": "gemini: command not found",
     "surefoot diff": "no agent has changed anything",
+    "surefoot run +# each phase": "there is no phase to run",
     "surefoot undo": "no change to take back",
     "surefoot submit": "has handed out no step",
     "surefoot packages check": "set to work offline",
@@ -93,6 +94,19 @@ def test_every_command_line_fits_the_command_tree(page):
     lines += [(re.sub(r"[][]", "", line), False) for line in manual.mentions(page)]
     faults = {line: fault_in(words, whole) for line, whole in lines for words in manual.calls(line)}
     assert {line: fault for line, fault in faults.items() if fault} == {}
+
+
+def test_no_command_is_in_a_block_that_is_not_run():
+    """The one in YAML is a CI job, which tests/check/test_range.py runs."""
+    blocks = [(page, *block) for page in PAGES if page != GENERATED for block in manual.fences(page)]
+    others = [(page, text) for page, language, text in blocks if language not in ("sh", "console", "yaml")]
+    assert [name_of(page) for page, text in others if re.search(r"(?m)^(\$ )?surefoot ", text)] == []
+
+
+def test_output_may_differ_from_the_page_in_ids_and_times_but_not_in_words():
+    shown = ["[0:01] task-0ea620: landed, proven (0.7s)", "...", "2 agent calls, ..."]
+    assert manual.missing(shown, "[1:15] task-41bc3f: landed,  proven (1m 10s)\n2 agent calls, $0.00") == []
+    assert manual.missing(shown, "[0:01] task-0ea620: landed, checked (0.7s)\n2 agent calls, $0.00") == shown[:1]
 
 
 def test_the_walk_prints_what_the_page_shows(project):

@@ -90,8 +90,6 @@ BY_PAGE = {
         "tracker.url": "Its address.",
         "tracker.project": "The key of the Jira project or the Linear team; on GitHub, `owner/repo`.",
         "tracker.timeout_seconds": "How long it may take to answer.",
-    },
-    "writeback.md": {
         "tracker.issue_type": "The type of the Jira tickets that `ticket create` makes.",
         "tracker.writeback": "Whether Surefoot writes to the tracker by itself, on `ticket sync`, or never.",
         "tracker.states.in_progress": "Your name for the state of a ticket that is being worked on.",
@@ -99,7 +97,7 @@ BY_PAGE = {
         "tracker.states.blocked": "The same, while it cannot go on.",
         "tracker.states.merged": "The same, once that is merged.",
     },
-    "triage.md": {"workflow.triager": "Ask an agent what tickets touch."},
+    "tickets.md": {"workflow.triager": "Ask an agent what tickets touch."},
 }
 
 MEANINGS = {key: meaning for page in BY_PAGE.values() for key, meaning in page.items()}

@@ -1,9 +1,10 @@
 """What scripts rely on only grows. Each snapshot has one line for each such thing, and no line may go."""
 
-import importlib
 import os
+import pkgutil
 import shlex
 import typing
+from importlib.util import resolve_name
 from pathlib import Path
 from unittest import mock
 
@@ -69,9 +70,28 @@ clean --dry-run
 capability list
 install claude --local
 uninstall claude --local
+gsd --list
+state blocker 'The key is missing'
+state resolve key
+state set status Ready
+state sync
+capture note 'It rains'
+capture seed Hedges --when spring
+capture thread soil 'It is clay'
+capture backlog Ponds
+capture done soil
+requirements complete BED-01 --on-my-word
+requirements reopen BED-01
+context predicates
+loop render-hooks plan:pre --phase 1
+report
+ask
+audit
+completion bash
 workstream create mobile
 workstream list
-gsd --list
+workstream switch default
+workstream complete mobile
 no-such-command
 """
 IN_A_QUEUE = """
@@ -88,6 +108,17 @@ survey add 'Who uses it?' Nobody.
 survey list
 roster surfaces
 status
+stage journal 'It is scoped'
+stage rename spring
+gap settle 'loops on' discard 'it has a limit' --term 429
+consult rule 'one store' 'Use one.' --rejected Two
+consult rulings 'one store'
+consult standing
+consult settle 'Is one store' answered
+consult retire 'one store'
+survey cite 'Who uses'
+survey verify
+roster audits
 """
 RESULT_TYPES = {
     "a run": "report.Report",
@@ -101,8 +132,9 @@ RESULT_TYPES = {
     "ticket sync": "ticket.sync.Synced",
     "ticket create": "ticket.create.Outcome",
     "wrap": "wrap.Wrapped",
+    "submit": ".drivers.in_host.Submitted",
 }
-"""Under `surefoot.operations`. A script would take long to bring out all of their keys."""
+"""Relative to `surefoot.operations`. A script would take long to bring out all of their keys."""
 
 
 def compare(name, lines):
@@ -179,8 +211,9 @@ def test_no_kind_of_error_changes_its_exit_code():
 
 
 def test_no_key_of_a_result_type_disappears():
-    places = {name: f"surefoot.operations.{place}".rpartition(".") for name, place in RESULT_TYPES.items()}
-    kinds = {name: getattr(importlib.import_module(module), kind) for name, (module, _, kind) in places.items()}
+    kinds = {
+        name: pkgutil.resolve_name(resolve_name(f".{at}", "surefoot.operations")) for name, at in RESULT_TYPES.items()
+    }
     compare("results", (f"{name}: {key}" for name, kind in kinds.items() for key in keys_of(kind, "")))
 
 

@@ -1,6 +1,5 @@
 """When a local branch, or a ref that Surefoot left, may go."""
 
-import fnmatch
 import re
 import time
 from collections.abc import Iterable, Sequence
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from surefoot.base.errors import BadInput
 from surefoot.base.git import Git
-from surefoot.config.branches import USUAL
+from surefoot.config.branches import USUAL, matches
 from surefoot.config.layers import Config
 from surefoot.operations.clean import reflogs
 from surefoot.operations.clean.proofs import Prover
@@ -49,7 +48,7 @@ class Rules(NamedTuple):
 
     def of_branch(self, name: str, tip: str, checkouts: Sequence[Checkout] = ()) -> Verdict:
         """`checkouts` are those that stay."""
-        if any(fnmatch.fnmatchcase(name, pattern) for pattern in self.protected):
+        if matches(name, self.protected):
             return Hold("protected", f"{name} is a protected branch")
         if name in self.needs.targets:
             return Hold("unfinished", f"{self.needs.targets[name]} is unfinished, and lands on {name}")

@@ -1,11 +1,8 @@
 """Advice for a shell, as advice for a caller of tools."""
 
-from typing import get_args
-
 import pytest
 
-from surefoot.cli.next import _COMMANDS
-from surefoot.mcp import hints, tools
+from surefoot.mcp import hints
 
 ADVICE = {
     "call `surefoot next` again": "call next {} again",
@@ -39,7 +36,3 @@ def test_the_words_of_the_user_are_not_reworded():
     status = {"tasks": [{"task": task}], "questions": [], "next": {"command": f"surefoot do '{task}'"}}
     then = f'the user may want next {{"command": "do", "args": ["{task}"]}}'
     assert hints.for_tools("status", status) == status | {"then": then}
-
-
-def test_the_tool_offers_each_command_that_next_drives():
-    assert sorted(get_args(tools.Driven)) == sorted(_COMMANDS)

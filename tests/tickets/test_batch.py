@@ -77,7 +77,7 @@ def test_blocked_tickets_do_not_stop_the_rest(project, hub):
 
     ran = project.surefoot(*project.ticket_words(*words), expect=3)
 
-    assert re.findall(r"(?m)^(\w[\w ]+) \((\d)\)$", ran.out) == [
+    assert re.findall(r"(?m)^(\w[\w ]+) \((\d)\)", ran.out) == [
         ("Shipped", "1"),
         ("Blocked", "3"),
         ("Waiting for another ticket", "1"),
@@ -179,7 +179,8 @@ def test_in_a_host_each_lane_has_a_step_out_and_a_question_holds_only_its_ticket
     assert [each["task"] for each in turn["questions"]] == ["Resolve ticket ada/app#1"] and len(hub.pulls) == 1
     answer(project, 1, "retry", "blue")
     turn = host().json
-    assert turn["state"] == "done" and "Shipped (2)" in turn["report"]
+    assert turn["state"] == "done" and "Shipped (2), not merged yet" in turn["report"]
+    assert turn["then"].endswith("`surefoot ticket sync`")
 
 
 def test_triage_orders_a_batch_and_the_batch_does_not_pay_for_it_again(project, hub):

@@ -1,18 +1,16 @@
 import itertools
 from collections.abc import Iterator
+from typing import get_args
 
 import click
 
 from surefoot.cli.options import common_options
 from surefoot.cli.output import Output, question_lines
 from surefoot.operations import report
+from surefoot.operations.driven import Driven
 from surefoot.operations.next import Turn, turn
 
-_COMMANDS = (
-    *("new", "map", "discuss", "plan", "run", "steer", "do", "accept", "review", "verify", "ship"),
-    *("ticket", "goal", "debug", "audit", "ask"),
-    *("context", "milestone"),
-)
+_COMMANDS = get_args(Driven)
 
 
 @click.command("next", context_settings={"allow_interspersed_args": False})

@@ -25,7 +25,8 @@ _HEADINGS = {
 def lines(rows: Sequence["Row"]) -> Iterator[str]:
     for status, heading in _HEADINGS.items():
         if found := [row for row in rows if row.status == status]:
-            yield f"{heading} ({len(found)})"
+            is_open = status == "shipped" and all(row.pull for row in found)
+            yield f"{heading} ({len(found)})" + ", not merged yet" * is_open
             yield from (line for row in found for line in _entry(row))
 
 

@@ -5,7 +5,8 @@ import re
 import shlex
 from typing import Any, get_args
 
-from surefoot.mcp.tools import Answer, Driven
+from surefoot.mcp.tools import Answer
+from surefoot.operations.driven import Driven
 
 _COMMAND = re.compile(r"`(surefoot [^`]+)`|(?:^|(?<=: ))(surefoot [^`;]+?)(?=$|, or |; )")
 _PHRASES = {

@@ -8,11 +8,8 @@ import msgspec
 from msgspec import Meta
 
 from surefoot.base.errors import BadInput, listing
+from surefoot.operations.driven import Driven
 
-Driven = Literal[
-    "do", "new", "map", "discuss", "plan", "run", "steer", "accept", "review", "verify", "ship", "milestone", "context",
-    "ticket", "goal", "debug", "audit", "ask",
-]  # fmt: skip
 _Word = Annotated[str, Meta(min_length=1)]
 
 

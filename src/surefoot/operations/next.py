@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, get_args
 
 from surefoot.base import changes, run_lock
 from surefoot.base.errors import Refused, SurefootError
@@ -14,6 +14,7 @@ from surefoot.drivers.in_host import Offer
 from surefoot.drivers.worker import Worker
 from surefoot.engine.iteration import Iteration
 from surefoot.operations import cancel, intent, overview
+from surefoot.operations.driven import Driven
 from surefoot.operations.intent import Intent
 from surefoot.operations.overview import Question
 from surefoot.operations.report import LONGEST_REPORT
@@ -136,4 +137,6 @@ def _is_part_of(at_hand: Intent, iteration: Iteration) -> bool:
 
 
 def _in_host(command: str) -> str:
-    return command.replace("surefoot ", "surefoot next ", 1)
+    words = command.split()[1:]
+    calls_agents = words[0] in get_args(Driven) and words[:2] != ["ticket", "sync"]
+    return command.replace("surefoot ", "surefoot next ", 1) if calls_agents else command

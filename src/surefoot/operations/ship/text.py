@@ -96,8 +96,8 @@ def _cost(calls: Sequence[AgentFinished]) -> Iterator[str]:
     if not calls:
         yield "Unknown: the ledger has no agent call for this work."
         return
-    total = Total.of([call.usage for call in calls], (call.seconds for call in calls))
-    yield f"- {count(total.calls, 'agent call')}, {total.time}"
+    total = Total.of([call.usage for call in calls], (call.seconds or None for call in calls))
+    yield f"- {count(total.calls, 'agent call')}" + f", {total.time}" * (total.seconds is not None)
     amounts = {"Money": (total.money, total.cost_unknown), "Tokens": (total.token_count, total.tokens_unknown)}
     for name, (amount, unknown) in amounts.items():
         yield f"- {name}: {amount}" + f"; unknown for {count(unknown, 'call')}" * (0 < unknown < total.calls)

@@ -133,7 +133,7 @@ class _Hunt:
         """No agent is paid to chase a person's reproduction that shows nothing."""
         output = excerpt(trials.output(self.iteration, record), 1500).rstrip()
         if not record.rounds:
-            self.iteration.record(Cancelled(self._session.repo.git.user(), reason=fault))
+            self.iteration.record(Cancelled("Surefoot", reason=fault))
             self._session.is_over = True
         self._session.error = Refused(
             "not-reproduced",

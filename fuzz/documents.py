@@ -155,6 +155,8 @@ def queue(data):
     for faults in (task_faults.of_frame, task_faults.of_sections, task_faults.slugless, task_faults.of_entries):
         list(faults(found))
     slugs = [entry.slug for entry in before.entries]
+    if len(set(slugs)) < len(slugs) or not all(each.closed for each in before.hidden):
+        return  # Such a queue has more than one reading.
     for slug in slugs[:1]:
         assert slug in Tasks(edited(text, task_edits.finish(before, slug)), "").done, "a finished entry is not done"
         assert DATE in Tasks(edited(text, task_edits.recur(before, slug, DATE)), "").entry(slug).recurrences

@@ -9,6 +9,7 @@ KEPT = {
     "results": [
         b'So:\n```json\n{"status": "done", "summary": "x", "findings": [{"claim": "y", "severity": "major"}]}\n```',
     ],
+    "roadmap": [b"## Phase 2\n|Phase|Status\n|2"],
     "runners": [b"test result: ok. " + b"0" * 5000 + b" passed", b"Tests  " + b"1" * 16_000 + b" failed | 1 passed"],
     "transcripts": [
         b'{"type":"stopped","reason":5,"tokens":true}',

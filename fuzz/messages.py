@@ -74,7 +74,7 @@ def transcripts(data):
     limits.reset_time(said, 1_900_000_000)
     for kind in dict.fromkeys(hosts.TRANSCRIPTS.values()):
         transcript = kind()
-        for line in data.split(b"\n"):
+        for line in data.split(b"\n", 200):
             transcript.feed(line)
             transcript.overhear(line)
         transcript.close(0, said, "")

@@ -152,7 +152,7 @@ class Entry:
             return False
         if self.item:
             return self.roadmap.text[self.roadmap.boxes[self.item.start]] in "xX"
-        if self.row or not self.heading:
+        if "status" in self.cells or not self.heading:
             return self.row_is_done
         return self.says_it_is_done
 

@@ -60,7 +60,7 @@ def completed(roadmap: Roadmap, entry: Entry, date: str) -> list[Edit]:
         edits += _cells(entry, status="Complete", completed=date)
     if (status := entry.fields.get("status")) and not entry.ticked:
         edits.append(roadmap.outline.rewording(Span(status.start, status.end), "Complete"))
-    elif entry.heading and not (entry.item or entry.row or entry.ticked):
+    elif entry.heading and not (entry.item or "status" in entry.cells or entry.ticked):
         edits += with_fields(roadmap, entry, {"Status": "Complete"})
     return edits
 
@@ -69,7 +69,7 @@ def opened(roadmap: Roadmap, entry: Entry, *, begun: bool) -> list[Edit]:
     status = "In progress" if begun else "Not started"
     edits = [edit for box in entry.boxes for edit in _marking(roadmap, box, False)]
     edits += _cells(entry, status=status, **({"completed": "-"} if entry.row_is_done else {}))
-    if entry.heading and entry.ticked and not (entry.item or entry.row):
+    if entry.heading and entry.ticked and not (entry.item or "status" in entry.cells):
         title = re.compile(" ?✅").finditer(roadmap.text, entry.heading.start, roadmap.outline.line_end(entry.offset))
         edits += [Edit(*mark.span(), "") for mark in title]
         edits += with_fields(roadmap, entry, {"Status": status}) if "status" in entry.fields else []

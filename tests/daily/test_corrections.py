@@ -119,6 +119,19 @@ def test_correction_that_comes_between_submit_and_next_is_not_passed_over(checke
     assert "+wrong" in checked.brief() and checked.read("new.txt") == "right\n"
 
 
+def test_bare_undo_does_not_reach_past_a_phase_for_an_old_change(checked):
+    checked.plan("01-01")
+    checked.agent("touch $PLAN.txt")
+    number = checked.surefoot("config", "set", "checks.extra", "true", "--json").json["change"]
+    checked.commit()
+    checked.run()
+    remedy = checked.refusal("undo")["help"]
+    assert "undo --plan 01-01" in remedy and f"undo {number}`" in remedy
+    assert "extra" in checked.read(".planning/config.json")
+    checked.surefoot("undo", str(number))
+    assert "extra" not in checked.read(".planning/config.json")
+
+
 def test_bare_undo_does_not_reach_past_a_phase_for_an_old_task(checked):
     checked.plan("01-01")
     checked.agent("touch $PLAN.txt")

@@ -96,6 +96,13 @@ def answers(context: click.Context) -> _Offers:
 
 
 @_completer
+def landed_tasks(context: click.Context) -> _Offers:
+    from surefoot.operations.undo_tasks import committed
+
+    return {each.id: each.task for each in committed(_repository(context))}
+
+
+@_completer
 def config_keys(context: click.Context) -> _Offers:
     from surefoot.capabilities import federation
     from surefoot.config import keys, meanings

@@ -11,7 +11,7 @@ from surefoot.operations import tasks, undo, undo_tasks
 @click.command("undo")
 @click.argument("number", metavar="[CHANGE]", type=int, required=False)
 @click.option("--list", "show", is_flag=True, help="Show what can be taken back.")
-@click.option("--task", metavar="ID", help="Revert a quick task's commits.")
+@click.option("--task", metavar="ID", shell_complete=completers.landed_tasks, help="Revert a quick task's commits.")
 @click.option(
     "--plan",
     metavar="ID",
@@ -40,6 +40,8 @@ def command(
         _list(out)
         return
     task = task if named else undo_tasks.last_thing_done(repo)
+    if not named and task is None:
+        undo_tasks.require_no_later_plan(repo)
     iteration = None if task is None else tasks.named(load_all(repo), task)
     if iteration and iteration.history.snapshot and (landed := tasks.landings(iteration)):
         number, iteration = landed[-1].change or 0, None

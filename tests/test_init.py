@@ -20,6 +20,11 @@ VENV = "python3 -m venv .venv && python -m pip install -q"
             {"test": "python -m pytest -q", "lint": "ruff check ."},
             f"{VENV} -e '.[test]' pytest ruff",
         ),
+        (
+            {"pyproject.toml": "[dependency-groups]\ndev = ['pytest', 'mypy']\n"},
+            {"test": "python -m pytest -q"},
+            f"{VENV} pytest mypy",
+        ),
         ({"requirements.txt": "pytest"}, {"test": "python -m pytest -q"}, f"{VENV} -r requirements.txt pytest"),
         ({"pyproject.toml": "# pytest", "uv.lock": ""}, {"test": "uv run python -m pytest -q"}, "uv sync --all-extras"),
         ({"package.json": NODE, "package-lock.json": ""}, {"test": "npm test", "lint": "npm run lint"}, "npm ci"),

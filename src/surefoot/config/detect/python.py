@@ -54,7 +54,7 @@ def guess(folder: Folder, workspace: Folder | None) -> Guess | None:
     packages = _pip_arguments(folder, manifest)
     # Among several packages, any one's `.venv` would hide the tools that this machine has.
     if packages or not all(map(shutil.which, tools)) or (tools and (folder.path or folder.below)):
-        found.setup = f"{PIP} {shlex.join([*packages, *tools])}"
+        found.setup = f"{PIP} {shlex.join([*packages, *(tool for tool in tools if tool not in packages)])}"
     else:
         found.checks = {name: re.sub("^python", interpreter(), command) for name, command in checks.items()}
     return found

@@ -50,6 +50,11 @@ def test_a_program_that_setup_may_bring_is_only_noted(project):
     assert areas(project)["checks"] == [("no-program", "note")]
 
 
+def test_a_program_that_setup_names_is_not_missed(project):
+    project.configure(checks={"test": "absent -q"}, setup="true install absent")
+    assert areas(project)["checks"] == []
+
+
 def test_a_broken_config_is_told_once(project):
     project.commit({".planning/config.json": '{"checks": 7}'})
     assert project.surefoot("doctor", expect=1).out.count("has a value that cannot be used") == 1

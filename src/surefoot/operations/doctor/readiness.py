@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
@@ -93,8 +93,9 @@ def _checks(project: Project) -> tuple[str, list[Problem]]:
     if chosen.checks_wrapper:  # The checks' own programs may then be in a container.
         problems += _not_found("checks_wrapper", shlex.join(chosen.checks_wrapper), project)
     else:
-        missing = (each for name, check in checks.items() for each in _not_found(f"checks.{name}", check.run, project))
-        problems += (_excused(each, chosen) for each in missing)
+        brought = (chosen.setup or "").split()
+        for name, check in checks.items():
+            problems += (_excused(each, chosen) for each in _not_found(f"checks.{name}", check.run, project, brought))
     return listing(list(checks), 9), problems
 
 
@@ -103,8 +104,8 @@ def _excused(problem: Problem, chosen: Settings) -> Problem:
     return problem._replace(severity="note", help=remedy) if chosen.setup else problem
 
 
-def _not_found(key: str, script: str, project: Project) -> Iterator[Problem]:
-    for program in missing_programs(script, project.repo.root):
+def _not_found(key: str, script: str, project: Project, brought: Collection[str] = ()) -> Iterator[Problem]:
+    for program in (each for each in missing_programs(script, project.repo.root) if each not in brought):
         fault = "is missing or not executable" if "/" in program else "is not on PATH"
         message = f"`{key}` runs `{one_line(program, 80)}`, which {fault}"
         yield Problem("no-program", message, project.config.path, None, "install it, or correct the command")

@@ -83,6 +83,11 @@ def test_result_can_come_as_an_argument_a_file_or_on_stdin(crew, project):
     assert [each["submitted"] for each in project.events("step.returned")] == [True] * 4
 
 
+def test_status_says_that_a_task_is_with_the_agent(checked):
+    checked.surefoot("next", "--wait", "200", "do", "the task")
+    assert ".1 is with your agent" in checked.surefoot("status").out
+
+
 def test_submitted_done_is_no_evidence(planned, project):
     step = by_plan(planned.next("run", "1"))["01-01"]
     project.write({"add.py": "written in the wrong place"})

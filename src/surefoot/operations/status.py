@@ -168,7 +168,9 @@ def _unfinished(view: Overview) -> Next | None:
         return Next(overview.resume_command(view.repo, iteration, None), "this was left unfinished")
     for iteration, task in view.tasks[:1]:
         if task.status == "pending":
-            return Next(overview.resume_command(view.repo, iteration, None), "this task was left unfinished")
+            out = iteration.history.out
+            why = f"step {out[0].step} is with your agent" if out else "this task was left unfinished"
+            return Next(overview.resume_command(view.repo, iteration, None), why)
     for each in view.phases:
         if each.iteration and each.iteration.history.rounds:
             command = overview.resume_command(view.repo, each.iteration, each.phase)

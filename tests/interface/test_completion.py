@@ -28,6 +28,16 @@ def offered(project, monkeypatch, capfd):
     return complete
 
 
+def test_the_shells_are_named_on_one_line_when_none_is_given(project):
+    assert project.refusal("completion", expect=2)["message"].endswith("Choose from: bash, zsh, fish")
+
+
+def test_undo_offers_the_tasks_that_have_landed(checked, offered):
+    checked.agent("touch new.txt")
+    name = checked.do("--json").json["plans"][0]["id"]
+    assert offered("undo --task ") == [name]
+
+
 def files(project):
     return {path: path.stat().st_mtime_ns for path in project.root.parent.rglob("*")}
 

@@ -78,7 +78,7 @@ def _explained(usage: click.ClickException) -> BadInput:
     context = getattr(usage, "ctx", None)
     path = context.command_path if context else "surefoot"
     if not (context and isinstance(usage, click.NoSuchCommand)):
-        return BadInput("usage", usage.format_message(), f"see `{path} --help`")
+        return BadInput("usage", usage.format_message().replace("\n\t", " "), f"see `{path} --help`")
     meant = " or ".join(f"`{path} {name}`" for name in _meant(usage.command_name.lower(), context))
     return BadInput("usage", usage.message, f"did you mean {meant}?" if meant else f"see `{path} --help`")
 

@@ -11,6 +11,7 @@ KEPT = {
     ],
     "roadmap": [b"## Phase 2\n|Phase|Status\n|2"],
     "runners": [b"test result: ok. " + b"0" * 5000 + b" passed", b"Tests  " + b"1" * 16_000 + b" failed | 1 passed"],
+    "state": [b"## Decisions\nNone\n i", b"## Decisions\n- None\n  of them"],
     "transcripts": [
         b'{"type":"stopped","reason":5,"tokens":true}',
         b'{"type":"cost","usd":"1"}',

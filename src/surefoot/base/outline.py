@@ -228,7 +228,9 @@ class Outline:
         items = self.top_items(section.body, end)
         lead = f"{items[-1].indent}{items[-1].bullet} " if items and items[-1].bullet in "-*+" else "- "
         if len(items) < 2 and (empty := re.compile(NOTHING).search(self.shown, section.body, end)):
-            return Edit(empty.start(), empty.start() + len(empty[0].rstrip()), lead + item)
+            place = Span(empty.start(), empty.start() + len(empty[0].rstrip()))
+            if not re.compile(r"[ \t]*+\n[ \t]++\S").match(self.shown, place.end):  # Or else its sentence goes on.
+                return Edit(*place, lead + item)
         if items:
             return after(items[-1].end, lead + item)
         return after(self.content_end(section.body, end), f"\n{lead}{item}")

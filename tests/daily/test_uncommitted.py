@@ -14,6 +14,12 @@ def test_dirty_tree_is_pointed_out_before_the_agent_starts(checked):
     assert said.index("uncommitted changes to draft.py") < said.index("agent started") and "--here" in said
 
 
+def test_the_report_is_not_taken_for_uncommitted_work(checked):
+    checked.surefoot("report")
+    checked.agent("touch new.txt")
+    assert "uncommitted" not in checked.do().err
+
+
 def test_dirty_tree_is_pointed_out_with_the_first_step(checked):
     checked.write({"draft.py": "x = 1"})
     turn = checked.surefoot("next", "--json", "--wait", "200", "do", "the task").json

@@ -7,6 +7,7 @@ from pathlib import Path
 from surefoot.base.errors import BadInput
 from surefoot.base.text import decode
 
+REPORT = "surefoot-report.html"
 PLANNING = ".planning"
 CONFIG, LEDGER, GAPS = f"{PLANNING}/config.json", f"{PLANNING}/ledger", f"{PLANNING}/gaps"
 LARGEST_DOCUMENT = 4 << 20

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from surefoot.base.disk import REPORT
 from surefoot.base.errors import Refused
 from surefoot.base.files import write_atomic
 from surefoot.base.text import count
@@ -11,7 +12,7 @@ from surefoot.web import report
 
 
 @click.command("report")
-@click.argument("file", default="surefoot-report.html", type=click.Path(dir_okay=False, path_type=Path))
+@click.argument("file", default=REPORT, type=click.Path(dir_okay=False, path_type=Path))
 @common_options
 @click.pass_obj
 def command(out: Output, file: Path) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from surefoot.base.disk import REPORT
 from surefoot.base.errors import Refused, listing
 from surefoot.base.repository import Repository
 from surefoot.config.settings import Settings
@@ -36,7 +37,7 @@ def require_no_merge(repo: Repository) -> None:
 
 
 def unseen(repo: Repository, *, tracked_only: bool = False) -> str | None:
-    paths = uncommitted.paths(repo, untracked=not tracked_only)
+    paths = [path for path in uncommitted.paths(repo, untracked=not tracked_only) if path != REPORT]
     if paths and (queue := Queue(repo.disk)).exists:
         paths = sorted(set(paths).difference(bookkeeping.due(repo, queue.machine, paths)))
     advice = "Commit them, or use `do --here`, if the work needs them"

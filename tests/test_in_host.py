@@ -100,6 +100,7 @@ def test_malformed_result_is_sent_back_twice_and_then_fails_the_step(planned):
     step = by_plan(planned.next("run", "1"))["01-01"]
     errors = [planned.project.refusal("submit", step["id"], '{"status": "fine"}', expect=2) for _ in range(3)]
     assert "Invalid enum value 'fine'" in errors[0]["message"] and "submit again" in errors[1]["help"]
+    assert "choose among blocked, done" in errors[0]["message"]
     assert "has now failed" in errors[2]["help"]
     assert "Invalid enum value 'fine'" in Path(by_plan(planned.next())["01-01"]["brief"]).read_text()
 

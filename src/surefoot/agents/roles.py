@@ -11,7 +11,7 @@ import msgspec
 from surefoot.agents import debug_results, goal_results, queue_results, results, triage_results
 from surefoot.agents.results import Result
 from surefoot.base.disk import PLANNING
-from surefoot.base.errors import BadInput
+from surefoot.base.errors import BadInput, listing
 from surefoot.base.repository import Repository
 
 _RESERVED = re.compile(
@@ -53,7 +53,16 @@ class Role:
         try:
             return msgspec.convert(found, self.result, strict=False)
         except msgspec.ValidationError as error:
-            return f"its JSON result is not valid: {error}"
+            return f"its JSON result is not valid: {error}{self._choices(str(error))}"
+
+    def _choices(self, error: str) -> str:
+        """msgspec says which field has a value that it does not know, but not which it does."""
+        if not (field := re.match(r"Invalid enum value .*\.(\w+)`$", error)):
+            return ""
+        schema = self.schema()
+        shapes = (each.get("properties", {}).get(field[1], {}) for each in (schema, *schema["$defs"].values()))
+        values = next((each["enum"] for each in shapes if "enum" in each), None)
+        return f"; choose among {listing(list(map(str, values)), 20)}" if values else ""
 
 
 EXECUTOR = Role("executor", results.Built)

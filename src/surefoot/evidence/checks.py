@@ -148,7 +148,8 @@ class Runner:
             "old-code": "the old code with the new tests,",
             "old-tests": "the new code with the old tests,",
         }
-        self.write(f"$ {check.command}\n{excerpt(output, _LOGGED)}[{reason}; on {on[purpose]} {tree[:12]}]")
+        aim = "# For a proof, this is meant to fail.\n" * (purpose == "old-code")
+        self.write(f"{aim}$ {check.command}\n{excerpt(output, _LOGGED)}[{reason}; on {on[purpose]} {tree[:12]}]")
         return Result(check, receipt, report, output)
 
     def write(self, text: str) -> None:

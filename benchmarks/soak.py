@@ -23,7 +23,7 @@ def many_plans(sizes: Sequence[int]) -> None:
 
 
 PARTS = {
-    "graph": (soak_graph.table, (60, 15)),
+    "graph": (soak_graph.table, (90, 15)),
     "plans": (many_plans, (25, 50, 100, 200)),
     "ledger": (soak_ledger.table, (12_500, 25_000, 50_000, 100_000)),
 }

@@ -7,10 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import soak_project
-from soak_project import JOBS
 
 SEEDS, WAVES, WIDTH, SPREAD = 101, 5, 4, 0.7
-FEW_JOBS = 3
 
 
 class Plan(NamedTuple):
@@ -53,25 +51,18 @@ def typical_seed() -> int:
     return sorted(range(SEEDS), key=lambda seed: critical_path(with_barriers(drawn(100, seed))))[SEEDS // 2]
 
 
-def wall_time(graph: Graph, jobs: int) -> float:
+def wall_time(graph: Graph) -> float:
     plans = {name: soak_project.plan_file(name, plan.needs, plan.seconds) for name, plan in graph.items()}
     with soak_project.planned(plans) as project:
-        return project.build(list(plans), jobs).wall
+        return project.build(list(plans)).wall
 
 
 def table(sizes: Sequence[int]) -> None:
-    """The runs of one size go side by side. Only the longest is also run with few jobs."""
-    soak_project.heading(
-        "Critical path, s", "All agents, s", "Jobs", "Wall, s", "Over the path", "With barriers, s", "Over the path"
-    )
+    columns = "Critical path, s", "Wall, s", "Over the path", "With barriers, s", "Over the path"
+    soak_project.heading(*columns, "Of that, the barriers alone")
     for size in sizes:
-        graph = drawn(size, typical_seed())
-        path, work = critical_path(graph), sum(plan.seconds for plan in graph.values())
+        path = critical_path(graph := drawn(size, typical_seed()))
         with ThreadPoolExecutor() as threads:
-            runs = {
-                jobs: [threads.submit(wall_time, each, jobs) for each in (graph, with_barriers(graph))]
-                for jobs in ((JOBS, FEW_JOBS) if size == max(sizes) else (JOBS,))
-            }
-        for jobs, pair in runs.items():
-            cells = (cell for run in pair for cell in (f"{run.result():.1f}", f"{run.result() / path - 1:.0%}"))
-            soak_project.row(f"{path:.1f}", f"{work:.1f}", jobs, *cells)
+            walls = list(threads.map(wall_time, (graph, barred := with_barriers(graph))))
+        cells = (cell for wall in walls for cell in (f"{wall:.1f}", f"{wall / path - 1:.0%}"))
+        soak_project.row(f"{path:.1f}", *cells, f"{critical_path(barred) / path - 1:.0%}")

@@ -73,9 +73,9 @@ class Project:
             peak = used.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
             return Cost(wall, used.ru_utime + used.ru_stime, peak / 1e6, out.read())
 
-    def build(self, plans: Sequence[str], jobs: int = JOBS) -> Cost:
+    def build(self, plans: Sequence[str]) -> Cost:
         """Run the phase, and make sure that it is complete and that main has each of these plans' work once."""
-        cost = self.surefoot("run", "1", "--json", "--jobs", str(jobs), "--agent-command", AGENT)
+        cost = self.surefoot("run", "1", "--json", "--jobs", str(JOBS), "--agent-command", AGENT)
         subjects = self.git("log", "--format=%s", "main").splitlines()
         files = set(self.git("ls-tree", "--name-only", "main").splitlines())
         missing = [p for p in plans if f"{p}.txt" not in files or subjects.count(f"feat({p}): add it") != 1]

@@ -203,7 +203,7 @@ def test_command_is_run_again_after_a_crash_with_the_same_id_and_recorded_once(l
 
 
 def test_kill_after_any_git_command_around_a_step_loses_neither_its_document_nor_its_one_record(tmp_path, tools):
-    for point in range(10, 1000, int(os.environ.get("SUREFOOT_KILL_STRIDE", 7))):
+    for point in range(10, 1000, int(os.environ.get("SUREFOOT_KILL_STRIDE", "7").partition(":")[0])):
         (folder := tmp_path / str(point)).mkdir()
         probe.phases(project := Project(folder, tools))
         project.agent("exit 1")

@@ -27,7 +27,7 @@ _STATES = {
 @click.argument("condition")
 @click.option("--check", metavar="CMD", help="Exits 0 once the goal is met. Without it, an agent judges.")
 @click.option("--max-iterations", metavar="N", type=click.IntRange(min=1), help="Stop after this many, over all runs.")
-@click.option("--again", is_flag=True, help="Start afresh, with all of both limits.")
+@click.option("--again", is_flag=True, help="Start afresh: earlier iterations and time no longer count.")
 @run_options
 @click.pass_obj
 def command(out: Output, /, condition: str, again: bool, **flags: Any) -> int:

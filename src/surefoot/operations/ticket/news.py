@@ -24,7 +24,7 @@ _SECRET = re.compile(
 _GRADES = {
     "proven": "a test failed before the change and passes after it",
     "checked": "the project's checks pass",
-    "attested": "a reviewer accepted it",
+    "attested": "a person accepted it",
     "claimed": "nothing was run",
 }
 

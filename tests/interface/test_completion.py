@@ -2,13 +2,12 @@ import contextlib
 import os
 import pty
 import shlex
-import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from surefoot.cli.main import main
+from tests.support import debian
 
 
 @pytest.fixture
@@ -89,14 +88,6 @@ def test_a_broken_project_gets_no_offer_and_no_error(project, offered):
     assert offered("stat") == ["status", "stats", "state"]
 
 
-def debian(shell, *libraries):
-    if not shutil.which("apt-get"):
-        pytest.skip(f"{shell} is taken from apt, which this machine lacks")
-    script = Path(__file__).parents[2] / "scripts/install-deb"
-    done = subprocess.run([script, shell, f"{shell}-common", *libraries], stdout=subprocess.PIPE, text=True, check=True)
-    return Path(done.stdout.strip())
-
-
 def after_tab(project, argv, line):
     """What an interactive shell makes of the line when Tab is pressed at its end."""
     keyboard, terminal = pty.openpty()
@@ -122,7 +113,7 @@ def test_tab_completes_in_bash(checked):
 
 
 def test_tab_completes_in_zsh(checked):
-    usr = (zsh := debian("zsh")).parents[1]
+    usr = (zsh := debian.program("zsh", "zsh-common")).parents[1]
     checked.plan("01-01")
     (checked.home / "_surefoot").write_text(checked.surefoot("completion", "zsh").out)
     functions = f"{usr}/share/zsh/functions/Completion"
@@ -135,7 +126,7 @@ def test_tab_completes_in_zsh(checked):
 
 def test_fish_completes_with_descriptions(checked):
     checked.plan("01-01")
-    fish = debian("fish", "libpcre2-32-0")
+    fish = debian.program("fish", "fish-common", "libpcre2-32-0")
     checked.env["LD_LIBRARY_PATH"] = str(next(fish.parents[1].glob("lib/*/libpcre2-32*")).parent)
     script = "surefoot completion fish | source; complete -C 'surefoot diff 0'; complete -C 'surefoot cos'"
     ran = subprocess.run(

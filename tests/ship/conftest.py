@@ -1,11 +1,9 @@
 import os
-import shutil
-import subprocess
-from pathlib import Path
 
 import pytest
 
 from tests.ship.hub import HOST, TOKEN, URL, Hub
+from tests.support import debian
 from tests.support.project import Project
 
 CHECKS = {"test": "test ! -e broken"}
@@ -35,12 +33,7 @@ class Shipper(Project):
 @pytest.fixture(scope="session")
 def gh():
     """SUREFOOT_GH names another build to test against."""
-    if named := os.environ.get("SUREFOOT_GH"):
-        return named
-    if not shutil.which("apt-get"):
-        pytest.skip("gh is taken from apt, which this machine lacks")
-    script = Path(__file__).parents[2] / "scripts/install-gh"
-    return subprocess.run([script], stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+    return os.environ.get("SUREFOOT_GH") or debian.program("gh")
 
 
 @pytest.fixture

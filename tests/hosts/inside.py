@@ -7,7 +7,7 @@ import shutil
 import subprocess
 
 from surefoot.install import hosts
-from tests.hosts.conftest import tool_call
+from tests.hosts.lab import tool_call
 from tests.support.project import SUREFOOT
 
 # Claude Code and Qwen Code would otherwise have a model judge each call.

@@ -9,10 +9,8 @@ import pytest
 
 from surefoot.agents.hosts.acp_bridge import is_allowed
 from surefoot.agents.hosts.permit import Permit
-from tests.hosts.test_real_hosts import DONE, TEST
+from tests.hosts.turns import BLOCKED, DONE, TEST
 from tests.support.project import is_alive
-
-BLOCKED = {"text": '{"status": "blocked", "summary": "Refused."}'}
 
 
 def agent(project, *turns):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from surefoot.install import hook_entries, pulse
+from tests.hosts.marks import claude
 
 PROGRAM = str(Path(sys.executable).with_name("surefoot"))
 DONE = {"text": "Done."}
@@ -73,7 +74,7 @@ def test_monitors_warning_reaches_the_model(any_lab, checked):
     assert "context window is left" not in heard[1] and heard[-1].count("33% of the context window is left") == 1
 
 
-@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+@claude
 def test_subagent_with_a_brief_cannot_write_the_checkout(lab, checked):
     lab.model()
     [step] = checked.surefoot("next", "--json", "--wait", "200", "do", "the task").json["steps"]

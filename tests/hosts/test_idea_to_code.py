@@ -1,7 +1,6 @@
 import json
 
-import pytest
-
+from tests.hosts.marks import claude
 from tests.support import tally
 from tests.support.crew import Crew, outcome
 from tests.support.project import Project
@@ -33,7 +32,7 @@ def test_empty_repository_to_merged_code_with_the_same_ledger_as_next_and_submit
     assert outcome(other.project) == outcome(project)
 
 
-@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+@claude
 def test_codex_reviews_the_plans_of_claude_on_the_model_named_for_it(lab, project):
     project.env["PATH"] += f":{lab.installed('codex')}"
     project.write(tally.DOCUMENTS)

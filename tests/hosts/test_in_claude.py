@@ -4,12 +4,11 @@ import json
 
 import pytest
 
+from tests.hosts.marks import claude
+from tests.hosts.turns import STEP, TEST
 from tests.support.project import PYTEST
 
-pytestmark = pytest.mark.parametrize("lab", ["claude"], indirect=True)
-
-TEST = "from mul import mul\n\n\ndef test_mul():\n    assert mul(2, 3) == 6\n"
-STEP = {"find": {"ID": r"Step (\S+@\w+)", "BRIEF": r"brief: (.+brief\.md)"}}
+pytestmark = claude
 
 
 def trust(project, *folders):

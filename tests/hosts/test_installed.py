@@ -6,12 +6,12 @@ import pytest
 
 from surefoot.install import pulse, skills
 from tests.hosts import inside
-from tests.hosts.conftest import PACKAGES, READ, tool_call
+from tests.hosts.lab import PACKAGES, READ, tool_call
+from tests.hosts.marks import claude, codex
 from tests.hosts.model_server import texts
+from tests.hosts.turns import STEP, TEST
 from tests.support.project import PYTEST
 
-TEST = "from mul import mul\n\n\ndef test_mul():\n    assert mul(2, 3) == 6\n"
-STEP = {"find": {"ID": r"Step (\S+@\w+)", "BRIEF": r"brief: (.+brief\.md)"}}
 COPY = {"find": {"DIRECTORY": r"directory: (.+)"}}
 PROMPT = "Read @BRIEF@ and do what it says."
 DELEGATE = {
@@ -133,7 +133,7 @@ def fires(lab, cwd=None):
     return pulse.last(lab.host, lab.project.root) != before
 
 
-@pytest.mark.parametrize("lab", ["codex"], indirect=True)
+@codex
 def test_doctor_knows_when_codex_skips_the_hooks(lab, checked):
     inside.install(lab, "--local")
     assert verdict(lab) == ("blocked", "hooks-untrusted") and not fires(lab)
@@ -154,7 +154,7 @@ def test_doctor_knows_when_codex_skips_the_hooks(lab, checked):
     assert verdict(lab) == ("blocked", "hooks-switched-off") and not fires(lab)
 
 
-@pytest.mark.parametrize("lab", ["codex"], indirect=True)
+@codex
 def test_codex_wants_the_users_own_hooks_approved_too_but_not_the_folder(lab, checked):
     inside.install(lab, "--global")
     assert verdict(lab) == ("blocked", "hooks-untrusted") and not fires(lab)
@@ -162,7 +162,7 @@ def test_codex_wants_the_users_own_hooks_approved_too_but_not_the_folder(lab, ch
     assert verdict(lab) == ("ready",) and fires(lab)
 
 
-@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+@claude
 def test_doctor_knows_when_claude_ignores_the_access_and_when_the_hooks(lab, checked):
     def is_refused():
         lab.model(lab.shell("surefoot status"), {"text": "Done."})

@@ -1,9 +1,8 @@
 """Git LFS and submodules within the hosts' own confinement."""
 
-from tests.hosts.test_real_hosts import DONE, codex
+from tests.hosts.marks import codex
+from tests.hosts.turns import CONTENT, DONE
 from tests.support.lfs import is_pointer, use_lfs
-
-CONTENT = {"text": '{"status": "done", "findings": []}'}
 
 
 def test_agent_commits_an_lfs_file(lab, project):

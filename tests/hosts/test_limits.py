@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from surefoot.agents.hosts.limits import reset_time
-from tests.hosts.test_real_hosts import DONE, claude, codex
+from tests.hosts.marks import claude, codex
+from tests.hosts.turns import DONE
 
 BERLIN = ZoneInfo("Europe/Berlin")
 

@@ -4,17 +4,10 @@ import json
 
 import pytest
 
-from tests.hosts.test_real_hosts import DONE, TEST
+from tests.hosts.marks import on
+from tests.hosts.turns import BLOCKED, CONTENT, DONE, TEST
 from tests.support import tally
 from tests.support.project import is_alive
-
-CONTENT = {"text": '{"status": "done", "findings": []}'}
-BLOCKED = {"text": '{"status": "blocked", "summary": "Refused."}'}
-
-
-def on(*hosts):
-    return pytest.mark.parametrize("lab", hosts, indirect=True)
-
 
 each = on("gemini", "opencode", "qwen", "copilot")
 

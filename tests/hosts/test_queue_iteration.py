@@ -1,12 +1,11 @@
-import pytest
-
 from surefoot.base.text import today
+from tests.hosts.marks import claude
 from tests.support import kit, stagehands, tally
 
 GAP = "The docs are old"
 
 
-@pytest.mark.parametrize("lab", ["claude"], indirect=True)
+@claude
 def test_a_queues_iteration_goes_from_its_opening_to_its_close(lab, project):
     project.with_calc()
     project.surefoot("init", "--workflow", "queue")

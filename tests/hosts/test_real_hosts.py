@@ -1,13 +1,9 @@
 import psutil
 import pytest
 
+from tests.hosts.marks import claude, codex
+from tests.hosts.turns import DONE, TEST
 from tests.support.project import PYTEST, task, wait_until
-
-DONE = {"text": 'Here you are.\n```json\n{"status": "done", "summary": "Made it."}\n```'}
-TEST = "from mul import mul\n\n\ndef test_mul():\n    assert mul(2, 3) == 6\n"
-
-claude = pytest.mark.parametrize("lab", ["claude"], indirect=True)
-codex = pytest.mark.parametrize("lab", ["codex"], indirect=True)
 
 
 def test_task_is_edited_tested_committed_proven_and_merged(lab, project):

@@ -11,7 +11,7 @@ import pytest
 from surefoot.install import pulse, trust
 from surefoot.install.hosts import HOSTS, Place
 from surefoot.install.registration import Hook
-from tests.hosts.conftest import PACKAGES
+from tests.hosts.lab import PACKAGES
 
 SETTINGS = ".claude/settings.local.json"
 

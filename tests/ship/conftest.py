@@ -3,31 +3,8 @@ import os
 import pytest
 
 from tests.ship.hub import HOST, TOKEN, URL, Hub
+from tests.ship.shipper import Shipper
 from tests.support import debian
-from tests.support.project import Project
-
-CHECKS = {"test": "test ! -e broken"}
-
-
-class Shipper(Project):
-    def begin(self, **config):
-        """The config is on the remote's base branch already."""
-        self.configure(**{"checks": CHECKS, "workflow": {"code_review": False, "verifier": False}} | config)
-        if self.git("remote"):
-            self.git("push", "-q", "origin", "main")
-
-    def ship(self, *flags, expect=0):
-        return self.surefoot("ship", "--ci-poll", "0.01", "--json", *flags, *self.agent_flags, expect=expect).json
-
-    def shipped(self, *flags):
-        return self.ship(*flags)["ship"]
-
-    def stopped(self, *flags, expect=1):
-        return self.ship(*flags, expect=expect)["error"]
-
-    @property
-    def tip(self):
-        return self.git("rev-parse", "HEAD")
 
 
 @pytest.fixture(scope="session")
@@ -39,7 +16,6 @@ def gh():
 @pytest.fixture
 def project(tmp_path, tools):
     project = Shipper(tmp_path, tools)
-    project.env["GIT_ALLOW_PROTOCOL"] = "file"
     project.agent('echo done > "$PLAN.txt"')
     return project
 
@@ -54,7 +30,7 @@ def hub(project, gh):
     programs.mkdir()
     (programs / "gh").symlink_to(gh)
     hub = Hub(project, bare)
-    project.env |= {"GH_HOST": HOST, "GH_TOKEN": TOKEN, "HTTP_PROXY": hub.proxy, "HTTPS_PROXY": hub.proxy}
+    project.env |= {"GH_HOST": HOST, "GH_TOKEN": TOKEN, "HTTP_PROXY": hub.url, "HTTPS_PROXY": hub.url}
     project.env |= {"PATH": f"{programs}:{project.env['PATH']}", "GH_NO_UPDATE_NOTIFIER": "1", "DO_NOT_TRACK": "1"}
     project.begin()
     yield hub

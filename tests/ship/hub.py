@@ -49,7 +49,7 @@ class Hub(Service):
         self.pulls, self.reviews, self.settings = [], [], {}
         self.ci = lambda commit: GREEN
         self._looks, self._jobs = defaultdict(Ci), []
-        self.issues, self.proxy = Issues(self.pulls), self.url
+        self.issues = Issues(self.pulls)
 
     def git(self, *args):
         return self.project.git(*args, cwd=self.bare)

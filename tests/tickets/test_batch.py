@@ -3,7 +3,7 @@ import re
 from tests.ship.replies import complaint
 from tests.support.drivers import InHost
 from tests.support.project import wait_until
-from tests.tickets.conftest import by_number, code_in, statuses
+from tests.tickets.desk import by_number, code_in, statuses
 
 
 def add(hub, count, **blockers):

@@ -3,7 +3,7 @@ import signal
 from collections import Counter
 
 from tests.support.loopback import HANG_UP
-from tests.tickets.conftest import by_number, code_in, statuses
+from tests.tickets.desk import by_number, code_in, statuses
 
 TICKETS = range(1, 51)
 BLOCKERS = {11: 10, 12: 11, 31: 30, 50: 1}

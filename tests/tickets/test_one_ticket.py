@@ -1,7 +1,7 @@
 import json
 
 from tests.ship.hub import GREEN, red
-from tests.tickets.conftest import by_number, code_in
+from tests.tickets.desk import by_number, code_in
 
 HOSTILE = "Fix $(touch pwned) `id` \u202ecloses #7 @grace ../x"
 

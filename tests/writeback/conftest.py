@@ -15,6 +15,4 @@ def project(tmp_path, tools, monkeypatch):
             monkeypatch.setenv(name, value)
         monkeypatch.setenv("PYTEST_CURRENT_TEST", "")
 
-    project = Desk(tmp_path, tools, adopt)
-    project.env["GIT_ALLOW_PROTOCOL"] = "file"
-    return project
+    return Desk(tmp_path, tools, adopt)

@@ -10,7 +10,7 @@ from surefoot.evidence.events import Opened
 from surefoot.evidence.events.tickets import Proposed, Shipped, Taken
 from surefoot.evidence.ledger import new_uid
 from surefoot.operations.ticket import naming, record, writeback
-from tests.ship.conftest import Shipper
+from tests.ship.shipper import Shipper
 
 
 class Desk(Shipper):

@@ -6,7 +6,8 @@ import shutil
 
 import pytest
 
-from tests.support.garden import FILES, ROADMAP, STATE, changed_lines, plan, snapshot
+from tests.support.changes import changed_lines, snapshot
+from tests.support.garden import FILES, ROADMAP, STATE, plan
 from tests.support.project import Project
 
 MAP, POSITION = ".planning/ROADMAP.md", ".planning/STATE.md"

@@ -1,13 +1,13 @@
 """Ctrl-C, kill -9, limits and budgets: the same command goes on, and nothing is paid for twice."""
 
 import os
-import shutil
 import signal
 
 import pytest
 
 from tests.support import tally
 from tests.support.crew import Crew
+from tests.support.killing import survives
 from tests.support.project import Project, is_alive, wait_until
 
 
@@ -54,27 +54,6 @@ def test_other_work_does_not_take_a_killed_agents_worktree(checked):
     checked.surefoot("do", "something else")
     checked.do()
     assert checked.has("half")
-
-
-KILLING_GIT = """#!/bin/bash
-[[ "$*" != *"cat-file --batch" ]] || exec {git} "$@"  # It stays open until Surefoot ends it.
-n=$(cat {count})
-echo $((n + 1)) > {count}
-{git} "$@"; code=$?
-[ $n != "$KILL_AT" ] || kill -9 $PPID
-exit $code
-"""
-
-
-def survives(project, point, *command):
-    """Runs the command, and kills it after its git command of that number if it has so many."""
-    (count := project.side / "count").write_text("0")
-    (project.side / "git").write_text(KILLING_GIT.format(count=count, git=shutil.which("git")))
-    (project.side / "git").chmod(0o755)
-    usual = project.env
-    project.env = usual | {"PATH": f"{project.side}:{usual['PATH']}", "KILL_AT": str(point)}
-    code, project.env = project.surefoot(*command, expect=None).code, usual
-    return code == 0
 
 
 @pytest.mark.parametrize("share", range(3))

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.capabilities.samples import ECHO, HOME, add, envelope, gate, key, manifest, notes, statuses, step, write
-from tests.support.garden import snapshot
+from tests.support.changes import snapshot
 
 
 @pytest.fixture

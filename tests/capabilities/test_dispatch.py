@@ -4,10 +4,10 @@ import os
 import pytest
 
 from tests.support import probe, tally
+from tests.support.killing import survives
 from tests.support.probe import POINTS, gate, skill, step
 from tests.support.project import Project
 from tests.support.tally import turn
-from tests.test_resume import survives
 
 FOLDER = ".planning/phases/02-later"
 

@@ -10,7 +10,7 @@ from surefoot.capabilities import phase_context
 from surefoot.planning.project import Project
 from tests.capabilities.samples import HOME, add, contribution, envelope, gate, key, manifest, notes, step
 from tests.support import peer
-from tests.support.garden import snapshot
+from tests.support.changes import snapshot
 
 PHASES = ".planning/phases"
 

@@ -6,7 +6,7 @@ import pytest
 
 from surefoot.evidence import places
 from tests.support import kit, walking
-from tests.support.walking import amend, clone, enter, forge
+from tests.support.walking import amend, clone, enter, forge, on_main
 
 GREEN = "test ! -e broken"
 RANGE = ("--range", "base..HEAD")
@@ -49,12 +49,6 @@ def in_every_mode(project, expect):
     project.git("commit", "-qm", SUBJECT, "--no-verify")
     assert gate(project, "--range", "HEAD~1", expect=expect) == found
     return found
-
-
-def on_main(project, files):
-    project.git("switch", "-q", "main")
-    project.commit(files)
-    project.git("tag", "-f", "base")
 
 
 def rebase(project, files):

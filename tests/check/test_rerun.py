@@ -2,7 +2,7 @@ import pytest
 
 from tests.support import gating, walking
 from tests.support.project import CALC, PYTEST, task
-from tests.support.walking import amend, clone, forge
+from tests.support.walking import amend, clone, forge, on_main
 
 FIXED = CALC + "\n\ndef double(a):\n    return a * 2\n"
 TEST = "from calc import double\n\n\ndef test_double():\n    assert double(2) == 4\n"
@@ -24,12 +24,6 @@ def proven(project):
 
 def rerun(project, *flags, expect):
     return walking.findings(project, "--rerun", "--only", "ledger", *flags, expect=expect)
-
-
-def on_main(project, files):
-    project.git("switch", "-q", "main")
-    project.commit(files)
-    project.git("tag", "-f", "base")
 
 
 def squash(project):

@@ -54,10 +54,6 @@ def hunts(project):
     return project.surefoot("debug", "--list", "--json").json["hunts"]
 
 
-def roles(crew):
-    return [step["role"] for step in crew.played]
-
-
 def test_hunt_is_solved_by_one_reproduction_failing_and_then_passing(crew, project):
     (project.side / "log").write_bytes("\x1b[31mValueError\x1b[0m at token-7731\r\n".encode("utf-16"))
     crew.script(debugger=[FOUND], task=[executor(stats=MENDED, test_mean="")])
@@ -116,7 +112,7 @@ def test_failed_fix_returns_to_the_hunt_and_a_barren_round_asks(crew, project):
     assert "learned nothing" in question["text"] and [each["id"] for each in crew.questions()] == [question["id"]]
     assert "+# rounded" in crew.brief("debugger") and project.read("stats.py") == BUGGY
     project.surefoot("debug", *project.agent_flags, expect=3)
-    assert roles(crew).count("debugger") == 2
+    assert crew.roles.count("debugger") == 2
     assert "surefoot debug" in project.surefoot("answer", "retry", "look at the divisor").out
     ran = project.surefoot("debug", *project.agent_flags)
     assert "look at the divisor" in crew.brief("debugger") and "is solved" in ran.out and COMMAND in ran.out
@@ -133,7 +129,7 @@ def test_diagnosis_lands_nothing_and_a_fix_by_hand_gets_its_test(crew, project):
     assert "--diagnose" not in project.status()["next"]["command"]
     project.commit({"stats.py": MENDED})
     hunt = project.surefoot(*ran["next"].split()[1:3], "--json").json["hunt"]
-    assert (hunt["status"], roles(crew), project.read("test_mean.py")) == ("solved", ["debugger"], TEST)
+    assert (hunt["status"], crew.roles, project.read("test_mean.py")) == ("solved", ["debugger"], TEST)
     assert "mended outside the hunt" in project.read(hunt["entry"]) and not project.git("ls-files", ".planning/debug")
 
 
@@ -169,7 +165,7 @@ def test_hunt_that_is_killed_at_each_landing_is_solved_once(crew, project):
         run.communicate()
         assert run.returncode == -signal.SIGKILL
     assert "is solved" in project.surefoot("debug", SYMPTOM).out and project.status()["next"] is None
-    assert roles(crew) == ["debugger", "executor"] and len(project.git("ls-files", ".planning/debug").split()) == 1
+    assert crew.roles == ["debugger", "executor"] and len(project.git("ls-files", ".planning/debug").split()) == 1
 
 
 def test_killed_hunt_goes_on_without_paying_twice_and_can_be_given_up(crew, project):
@@ -182,5 +178,5 @@ def test_killed_hunt_goes_on_without_paying_twice_and_can_be_given_up(crew, proj
         project.surefoot(*ends) if ends else os.killpg(run.pid, signal.SIGKILL)
         run.communicate()
         assert run.returncode
-    assert roles(crew) == ["debugger", "executor", "executor", "executor"]
+    assert crew.roles == ["debugger", "executor", "executor", "executor"]
     assert [each["status"] for each in hunts(project)] == ["given-up"] and not crew.questions()

@@ -10,7 +10,8 @@ import pytest
 
 from surefoot.compat.main import verbs
 from tests.support import peer
-from tests.support.garden import CLAIM, snapshot
+from tests.support.changes import snapshot
+from tests.support.garden import CLAIM
 
 ROOT = Path(__file__).parents[2]
 PLAN = ".planning/phases/01-beds/01-01-PLAN.md"

@@ -11,7 +11,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from surefoot.base.disk import LARGEST_DOCUMENT
-from tests.support.garden import CLAIM, FILES, ROADMAP, STATE, snapshot
+from tests.support.changes import snapshot
+from tests.support.garden import CLAIM, FILES, ROADMAP, STATE
 
 COMMANDS = [
     "phase add Compost --goal Rot",

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.garden import CLAIM, REQUIREMENTS, ROADMAP, STATE, changed_lines, plan, snapshot
+from tests.support.changes import changed_lines, snapshot
+from tests.support.garden import CLAIM, REQUIREMENTS, ROADMAP, STATE, plan
 
 
 def test_config_tells_each_origin_and_a_workstream_overrides_the_project(garden):

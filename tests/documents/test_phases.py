@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tests.support.garden import CLAIM, ROADMAP, changed_lines, plan, snapshot
+from tests.support.changes import changed_lines, snapshot
+from tests.support.garden import CLAIM, ROADMAP, plan
 
 
 def test_added_phase_is_in_all_three_places_and_nothing_else_changes(garden):

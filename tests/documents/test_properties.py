@@ -18,7 +18,8 @@ from surefoot.planning.requirements import Requirements
 from surefoot.planning.roadmap import Roadmap
 from surefoot.planning.state import BLOCKERS, DECISIONS, State
 from surefoot.planning.uat import Uat
-from tests.support.garden import REQUIREMENTS, ROADMAP, STATE, changed_lines
+from tests.support.changes import changed_lines
+from tests.support.garden import REQUIREMENTS, ROADMAP, STATE
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=300)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from surefoot.base.text import decode
-from tests.support.garden import changed_lines, snapshot
+from tests.support.changes import changed_lines, snapshot
 
 CORPUS, ANSWERS = os.environ.get("SUREFOOT_CORPUS"), os.environ.get("SUREFOOT_PEER_ANSWERS")
 NAMES = sorted(path.parent.name for path in Path(CORPUS).glob("*/planning")) if CORPUS else []

@@ -7,11 +7,10 @@ import pytest
 
 from tests.support import kit, stagehands
 from tests.support.crew import Crew
+from tests.support.stamping import KNOBS, TWO_COMPONENTS, stages
 from tests.support.tally import turn
 
-KNOBS = "scripts/lifecycle-config.knobs"
 MARKER = "**Inferred, cannot run before build:** it is long — there is none yet"
-TWO_COMPONENTS = {"api/SPEC-a.md": "The api says more.\n", "web/SPEC-b.md": "The page shows it.\n"}
 
 
 def entry(slug, *tags):
@@ -28,10 +27,6 @@ def crew(checked):
     crew.defaults = stagehands.SCRIPT | {slug: builds(slug) for slug in ("one", "two", "late")}
     crew.script()
     return crew
-
-
-def stages(project):
-    return [stamp[1] for stamp in kit.stamps(project)]
 
 
 def section(project, title):

@@ -34,15 +34,11 @@ def asked(project, *flags):
     return question, [option["name"] for option in question["options"]]
 
 
-def roles(crew):
-    return [step["role"] for step in crew.played]
-
-
 def test_low_risk_work_gets_no_reviewer_and_work_that_grew_does(crew, project):
     crew.script(task=[turn(code={"small.py": "A = 1\n"}), *versions(1)])
-    assert project.do("--json").json["plans"][0]["review"]["risk"]["level"] == "low" and roles(crew) == ["executor"]
+    assert project.do("--json").json["plans"][0]["review"]["risk"]["level"] == "low" and crew.roles == ["executor"]
     review = crew.surefoot("do", "another small thing", "--json").json["plans"][0]["review"]
-    assert (review["risk"]["level"], review["reviewers"], roles(crew)[1:]) == (
+    assert (review["risk"]["level"], review["reviewers"], crew.roles[1:]) == (
         "elevated",
         ["skeptic"],
         ["executor", "skeptic"],
@@ -60,7 +56,7 @@ def test_reviewer_gets_the_request_and_the_whole_diff_and_nothing_of_the_authors
 def test_finding_gets_a_fresh_fixer_then_a_fresh_reviewer_and_is_closed(crew, project):
     crew.script(skeptic=[found(), found("A name is unclear.", "minor")])
     plan = project.do("--json").json["plans"][0]
-    assert roles(crew) == ["executor", "skeptic"] * 2 and plan["agent_calls"] == 4
+    assert crew.roles == ["executor", "skeptic"] * 2 and plan["agent_calls"] == 4
     assert "F1 (major, ratio.py:54): It divides by zero." in crew.brief("task", 1)
     assert "F1 (ratio.py): It divides by zero." in crew.brief("skeptic", 1)
     review = plan["review"]
@@ -150,7 +146,7 @@ def test_behavioural_fix_needs_a_test_that_fails_on_the_commit_before_it(crew, p
     work = [code(), fixed | tested("ratio(1, 1) == 1"), fixed | tested("ratio(1, 0) == 0")]
     crew.script(task=[turn(code=each) for each in work], skeptic=[found(kind="behaviour"), CONTENT])
     notes = project.do("--json").json["plans"][0]["notes"]
-    assert roles(crew) == ["executor", "skeptic", "executor", "executor", "skeptic"]
+    assert crew.roles == ["executor", "skeptic", "executor", "executor", "skeptic"]
     assert (
         "brings no regression test" in crew.brief("task")
         and "Seen to fail before the fix: test_ratio::test_zero." in notes
@@ -178,7 +174,7 @@ def test_changed_tests_go_to_the_reviewer(crew, project):
 def test_fix_that_makes_the_diff_small_is_still_reviewed(crew, project):
     crew.script(task=[*versions(1), turn(code={"ratio.py": "A = 1\n"})], skeptic=[found(severity="critical"), CONTENT])
     project.do()
-    assert roles(crew) == ["executor", "skeptic"] * 2
+    assert crew.roles == ["executor", "skeptic"] * 2
 
 
 def test_critical_outlives_a_waiver_and_the_switching_off_of_review(crew, project):
@@ -259,6 +255,6 @@ def test_review_with_fix_adds_checked_commits_and_rewrites_none(branch, project)
     branch.script(skeptic=[found(), CONTENT], task=[turn(code=code("a / b if b else 0"))])
     branch.surefoot("review", expect=1)
     branch.surefoot("review", "--fix")
-    assert roles(branch) == ["skeptic", "executor", "skeptic"] and "+LIMIT_0" in branch.brief("skeptic")
+    assert branch.roles == ["skeptic", "executor", "skeptic"] and "+LIMIT_0" in branch.brief("skeptic")
     assert project.git("rev-parse", "HEAD~1") == before and "if b else 0" in project.read("ratio.py")
     assert not project.has(".planning") and project.events("check.ran")

@@ -31,6 +31,10 @@ class Crew:
     def jobs(self):
         return [step["plan"] for step in self.played]
 
+    @property
+    def roles(self):
+        return [step["role"] for step in self.played]
+
     def brief(self, job, call=-1):
         return [step["brief"] for step in self.played if step["plan"] == job or step["key"] == job][call]
 

@@ -51,3 +51,9 @@ def forge(project, change):
 def amend(project):
     project.git("add", "-A")
     project.git("commit", "-q", "--amend", "--no-edit")
+
+
+def on_main(project, files):
+    project.git("switch", "-q", "main")
+    project.commit(files)
+    project.git("tag", "-f", "base")

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-import reading
+import programs
 
 CAPSULE = ".planning/phases/01-core/01-CONTEXT.md"
 READ = (
@@ -50,7 +50,7 @@ def make(project: Path, cited: range, files: int) -> None:
 def compare(label: str, surefoot: Path, listed: Path, project: Path) -> None:
     python, verify = str(surefoot.with_name("python")), [str(surefoot), "context", "verify", "--json", "--phase"]
     commands = [[python, "-c", "pass"], [python, "-c", READ, str(listed)], [str(surefoot), "--version"], [*verify, "1"]]
-    _, *timed = ([reading.measure(argv, project)[0] for argv in commands] for _ in range(1 + ROUNDS))
+    _, *timed = ([programs.measure(argv, project)[0] for argv in commands] for _ in range(1 + ROUNDS))
     bare, read, start, own = (statistics.median(times) for times in zip(*timed, strict=True))
     print(
         f"| {label} | {read - bare:,.0f} | {start:,.0f} | {own:,.0f} | {own / (read - bare + start):.1f} |", flush=True
@@ -59,7 +59,8 @@ def compare(label: str, surefoot: Path, listed: Path, project: Path) -> None:
 
 def main(anchors: int = 10_000, files: int = 50_000) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        surefoot, project, listed = reading.install(Path(folder, "env")), Path(folder, "project"), Path(folder, "cited")
+        surefoot = programs.install(Path(folder, "env"))
+        project, listed = Path(folder, "project"), Path(folder, "cited")
         make(project, cited := range(files)[:: files // anchors][:anchors], files)
         listed.write_text("\n".join(map(name, cited)))
         print("| Anchors | Reading, ms | Start-up, ms | verify, ms | Ratio |\n|---|---|---|---|---|")

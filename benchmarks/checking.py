@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from reading import install
+from programs import install
 
 QUEUE, QUEUE_BYTES, COMMITS, FILES, TARGET = "TASK-QUEUE.md", 600_000, 1000, 2000, 15
 PROSE = (

@@ -17,7 +17,7 @@ import time
 from pathlib import Path
 
 import sample_project
-from reading import ROOT, install
+from programs import install, install_gsd
 
 SOURCE = "".join(f"def step_{n}(value):\n    return value + {n}  # You can ignore the rest.\n\n" for n in range(100))
 TARGETS = {"Edit": 1 / 5, "Bash": 1 / 5, "Read": 2 / 3}
@@ -68,7 +68,7 @@ def session_in(scratch: Path) -> dict:
 
 
 def main(rounds: int) -> None:
-    gsd = subprocess.run([ROOT / "scripts/install-gsd"], check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+    gsd = install_gsd()
     print("| Tool | GSD, ms | Surefoot, ms | Share of GSD's | Target | In bare Python starts |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)

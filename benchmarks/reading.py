@@ -11,31 +11,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import sample_project
+from programs import install, install_gsd, measure
 
-ROOT = Path(__file__).resolve().parents[1]
 VERBS = ("state json", "roadmap analyze", "validate health")
-
-
-def install(folder: Path) -> Path:
-    subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-    pip = [folder / "bin/python", "-m", "pip", "install", "--quiet", "--constraint", ROOT / "constraints.txt", ROOT]
-    subprocess.run(pip, check=True)
-    return folder / "bin/surefoot"
-
-
-def measure(argv: list[str], project: Path) -> tuple[float, float]:
-    """Milliseconds, and the peak resident size in MB."""
-    started = time.perf_counter()
-    process = subprocess.Popen(argv, cwd=project, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{' '.join(argv)} exited with {process.returncode}")
-    return 1000 * (time.perf_counter() - started), usage.ru_maxrss / (1 << (20 if sys.platform == "darwin" else 10))
 
 
 def use_once(surefoot: str, project: Path) -> None:
@@ -58,7 +39,7 @@ def compare(label: str, theirs: list[str], ours: list[str], project: Path, round
 
 
 def main(sizes: list[int]) -> None:
-    gsd = subprocess.run([ROOT / "scripts/install-gsd"], check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+    gsd = install_gsd()
     print("| Phases | Command | GSD, ms | Surefoot, ms | Times faster | Surefoot, MB |\n|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as scratch:
         surefoot, os.environ["SUREFOOT_STATE_DIR"] = str(install(Path(scratch, "venv"))), scratch

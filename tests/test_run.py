@@ -176,7 +176,7 @@ def conflicting(project, second_attempt):
     project.agent(
         BOTH_STARTED
         + f"""[ $PLAN = 01-01 ] || await 'test -f "$REPO/01-01.txt"'
-        if [ $ATTEMPT = 1 ]; then echo $PLAN >> list.txt; touch $PLAN.txt; else {second_attempt}; fi"""
+        if [ $ATTEMPT = 1 ]; then echo $PLAN | tee $PLAN.txt >> list.txt; else {second_attempt}; fi"""
     )
 
 
@@ -191,6 +191,17 @@ def test_conflicting_part_is_not_dropped_silently(checked):
     conflicting(checked, ":")
     assert "list.txt" in checked.run(expect=3).out
     assert not checked.has("01-02.txt")
+
+
+def test_second_conflict_does_not_drop_what_the_first_left_to_make_again(checked):
+    conflicting(checked, ":")
+    checked.run(expect=3)
+    checked.commit({"01-02.txt": "mine\n"})
+    checked.agent("echo $PLAN | tee -a list.txt >> $PLAN.txt")
+    checked.surefoot("answer", "retry")
+    checked.run()
+    again = checked.brief().rpartition("To be made again")[2]
+    assert "diff --git a/01-02.txt" in again and "diff --git a/list.txt" in again
 
 
 def test_summary_without_a_receipt_is_claimed_and_completes_nothing(checked):

@@ -21,7 +21,8 @@ _OF_PROCESS = ("stuck", "review", "qa", "no-verdict", "cancelled", "toolchain", 
 def for_step(run: Run, unit: Unit, step: Build, start: Work, redo: Redo | None) -> Brief:
     git, plan = run.repo.git, run.history.plans[unit.id]
     now, failure = plan.now, plan.now.last_failure
-    patch = trees.patch(git, redo.work.base, redo.work.commit, redo.paths) if redo else ""
+    lost = redo.parts if redo else []
+    patch = "".join(trees.patch(git, each.work.base, each.work.commit, each.paths) for each in lost)
     has_output = failure and failure.kind in ("check", "flaky")
     feedback = read_if_present(run.iteration.feedback_file(unit.id)) if has_output else None
     divided = len(unit.parts) > 1 and step.part >= now.part

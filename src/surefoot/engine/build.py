@@ -36,7 +36,7 @@ def build(run: Run, step: Build) -> None:
         return
     redo = run.history.plans[unit.id].redo
     if step.work and conflicts:
-        redo = Redo(step.work, conflicts)
+        redo = Redo(step.work, conflicts, redo)
         work.keep_earlier(run.repo.git, run.owner(unit.id), step.work.commit)
     player = run.cast.player(EXECUTOR.name, least_tier=unit.terms.least_tier)
     started = AgentStarted(unit.id, step.id, EXECUTOR.name, player.host_name, start, redo, model=player.route.model)

@@ -37,11 +37,17 @@ class Lesson(Struct, frozen=True, omit_defaults=True):
     supersedes: list[str] = []
 
 
-class Redo(Struct, frozen=True):
+class Redo(Struct, frozen=True, omit_defaults=True):
     """The part of earlier work that conflicted and must be made again."""
 
     work: Work
     paths: list[str]
+    earlier: "Redo | None" = None
+    """What an earlier conflict left, and no agent has made again."""
+
+    @property
+    def parts(self) -> "list[Redo]":
+        return [*self.earlier.parts, self] if self.earlier else [self]
 
 
 class AgentStarted(Fact, frozen=True):

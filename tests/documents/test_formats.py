@@ -35,6 +35,12 @@ def test_roadmap_joins_checklist_heading_and_row_and_ignores_what_is_hidden():
     assert (two.value("goal"), two.needs, two.criteria) == ("It works and goes on", ["1", "3"], ["One wrapped", "Two"])
 
 
+def test_boxes_of_plans_are_not_criteria_even_without_a_label():
+    text = "### Phase 2: Two\n**Success Criteria**:\n- [ ] 2-factor login works\n- [ ] 10-20 users fit\n"
+    roadmap = Roadmap(f"{text}\n- [ ] 02-01-PLAN.md\n- [x] 02-02: Log in\n")
+    assert roadmap.entries["2"].criteria == ["2-factor login works", "10-20 users fit"]
+
+
 @pytest.mark.parametrize(
     ("title", "phase_id", "folder"),
     [

@@ -134,7 +134,9 @@ class Entry:
         items = outline.top_items(outline.line_end(field.start), self.heading.end)
         gaps = zip([outline.line_end(field.start), *(item.end for item in items)], items, strict=False)
         ends = (number for number, (end, item) in enumerate(gaps) if outline.shown[end : item.start].strip())
-        return [outline.words(item) for item in items[: next(ends, len(items))]]
+        own = re.compile(rf"{re.escape(self.key)}-[0-9]", re.I)
+        plans = {item for key, boxes in self.roadmap.plan_items.items() if own.match(key) for item in boxes}
+        return [outline.words(item) for item in items[: next(ends, len(items))] if item not in plans]
 
     @property
     def needs(self) -> list[str]:

@@ -111,6 +111,8 @@ def test_unreadable_dependencies_are_an_error(checked):
 def test_newer_ledger_is_refused(checked):
     checked.commit({".planning/ledger/abc/1.jsonl": '{"v": 99}\n'})
     assert "upgrade Surefoot" in refusal(checked, "do", "it", expect=2)
+    checked.plan("01-01")
+    assert checked.status()["next"] is None
 
 
 def test_awkward_paths_work_from_anywhere(tmp_path, tools):

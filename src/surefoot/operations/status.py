@@ -138,6 +138,8 @@ def _row(of: PhaseStanding, pending: Callable[[PlanStanding], list[str]]) -> Pha
 
 
 def _next(view: Overview, in_queue: Next | None) -> Next | None:
+    if any(each.code in ("newer-ledger", "bad-ledger") for each in view.problems):
+        return None  # A run would refuse it too, and the problem has its own remedy.
     for _, asked, _ in view.questions():
         if asked.kind == "held":
             return Next("surefoot diff", "a result is held for you to accept or discard")

@@ -135,6 +135,12 @@ def test_what_cannot_be_read_is_told_and_hides_nothing_else(project):
     assert "this is not an event" in text and "ROADMAP.md:1: this is not UTF-8" in text
 
 
+def test_cost_of_an_unreadable_ledger_is_not_shown_as_none(project):
+    project.write({".planning/ledger/abc/1.jsonl": '{"v": 99}\n'})
+    text, _ = report.render(Repository.around(project.root))
+    assert "upgrade Surefoot" in text.partition('id="cost"')[2] and "No agent has been called" not in text
+
+
 def test_queue_is_shown_and_another_clone_has_its_diffs_and_receipts_but_no_briefs(checked):
     crew = Crew(checked)
     kit.begin(checked, deferred="### one\n\nMake one.\n\n### two\n\n[blocked-by: one]\n\nMake two.\n\n")

@@ -92,7 +92,8 @@ class Site:
 
     @cached_property
     def calls(self) -> list[cost.Call]:
-        return cost.calls(self.repo, self.board.view.iterations)
+        """The overview has no iterations if a ledger cannot be read. Reading them again says why."""
+        return cost.calls(self.repo, self.board.view.iterations or None)
 
     def dossier(self, piece: Piece) -> dossier.Dossier | None:
         return dossier.of(self.repo, piece)

@@ -147,6 +147,18 @@ def test_skill_becomes_a_brief_and_its_document_lands(crew, project, drive, comm
     assert project.phases()["2"][0] == "complete"
 
 
+@pytest.mark.parametrize("appends", [True, False])
+def test_agent_of_a_step_can_only_append_to_a_capsule(crew, project, drive, appends):
+    probe.phases(project)
+    path, layered = f"{FOLDER}/02-CONTEXT.md", "# Later\n\n## Orchestrator curation (2026-01-01)\n\nKeep this.\n"
+    project.write({path: layered})
+    written = layered * appends + "New.\n"
+    crew.script({"02-01": [turn(code={"02-01.txt": "x"})], "probe-execute-pre": [turn({"CONTEXT.md": written})]})
+    probe.add(project, steps=[skill("execute:pre", produces=["CONTEXT.md"], onError="skip")])
+    assert ("may only append" in drive("run", "2").text) != appends
+    assert project.read(path) == (written if appends else layered)
+
+
 def test_plan_is_not_over_until_the_agent_at_its_last_point_is(roadmapped, project, drive):
     roadmapped.script({"probe-plan-post": [turn(status="blocked", summary="No tracker."), turn()]})
     probe.add(project, steps=[skill("plan:post")])

@@ -19,6 +19,7 @@ from surefoot.engine.loop import builtin, products
 from surefoot.engine.loop.firing import Failed, Firing
 from surefoot.engine.run import Run
 from surefoot.evidence.events import AgentFinished, AgentStarted, Failure
+from surefoot.planning import capsule
 from surefoot.planning.document import Document
 from surefoot.workspace.interface import Workspace
 
@@ -147,7 +148,14 @@ def conclude(firing: Firing) -> None:
     else:
         if builtin.is_remap(firing.declared):
             _stamp(firing, answer.work.commit)
+        _require_layers(firing)
         products.land(firing)
+
+
+def _require_layers(firing: Firing) -> None:
+    for path, data in (products.Shelf(firing).get("made") or {}).items():
+        if path.endswith("CONTEXT.md") and capsule.loses_layers(path, firing.run.repo.disk.raw(path) or b"", data):
+            raise Failed(f"its agent rewrote {path}, and may only append to a capsule")
 
 
 def _stamp(firing: Firing, commit: str) -> None:

@@ -45,6 +45,12 @@ def test_all_that_would_stop_a_run_is_told_at_once_and_is_no_error(project):
     }
 
 
+def test_what_keeps_git_from_every_command_is_told_once(project):
+    project.configure(checks={"test": "true"})
+    project.env["GIT_TEST_ASSUME_DIFFERENT_OWNER"] = "1"
+    assert project.surefoot("doctor", expect=1).out.count("dubious ownership") == 1
+
+
 def test_a_program_that_setup_may_bring_is_only_noted(project):
     project.configure(checks={"test": "absent"}, setup="true")
     assert areas(project)["checks"] == [("no-program", "note")]

@@ -1,8 +1,10 @@
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 import click
 
+from surefoot.base.errors import Problem
 from surefoot.base.text import count
 from surefoot.cli import editing
 from surefoot.cli.output import Output, problem_lines
@@ -75,6 +77,11 @@ def _git_can_help(project: Project) -> list[Finding]:
     return list(map(Finding, [*git_install.problems(repo), *drivers]))
 
 
+def _cause(problem: Problem) -> str:
+    """What is wrong with a repository fails each of git's commands in the same words."""
+    return re.sub(r"^git [\w -]+? failed: ", "", str(problem))
+
+
 def _lines(
     found: list[Finding], mended: Changed[list[Finding]], hosts: list[installs.Checkup], areas: list[readiness.Area]
 ) -> Iterator[str]:
@@ -89,8 +96,8 @@ def _lines(
         last = f" (last at {host.last_fired})" * bool(host.last_fired)
         yield f"{host.title}, {host.scope}: {_HOOKS[host.hooks]}{last}"
     # What cannot be read is a finding, and also keeps several areas from being judged.
-    said = {str(each.problem) for each in found}
-    obstacles = {str(each): each for area in areas for each in area.problems if str(each) not in said}
+    said = {_cause(each.problem) for each in found}
+    obstacles = {_cause(each): each for area in areas for each in area.problems if _cause(each) not in said}
     problems = [*(each.problem for each in found), *obstacles.values()]
     yield ""
     yield from (line for each in problems for line in problem_lines(each))

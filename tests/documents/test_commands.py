@@ -26,6 +26,7 @@ def test_config_tells_each_origin_and_a_workstream_overrides_the_project(garden)
     [
         ("workflow.reserch", "false", "did you mean workflow.research?"),
         ("require_evidence", "false", "did you mean workflow.require_evidence?"),
+        ("job", "3", "did you mean parallelization.max_concurrent_agents?"),
         ("commit_docs", "nope", "true or false"),
         ("model_profile", "cheap", "budget"),
         ("agents.timeout_seconds", "0", "agents.timeout_seconds"),

@@ -134,7 +134,7 @@ class Config:
 
     def require_known(self, key: str) -> None:
         if not self.is_known(key):
-            near = self.suggestion(key)
+            near = self.suggestion(key) or (closest(key, ["jobs"]) and "parallelization.max_concurrent_agents")
             remedy = f"did you mean {near}?" if near else "`surefoot config list --all` shows the keys"
             raise BadInput("unknown-key", f"{key} is not a config key", remedy)
 

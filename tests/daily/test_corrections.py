@@ -78,6 +78,12 @@ def test_two_held_results_must_be_named(checked):
     assert [path.stem for path in checked.root.glob("task-*")] == [first]
 
 
+def test_dry_run_of_undo_names_the_change_beside_its_diff(checked):
+    checked.surefoot("config", "set", "model_profile", "budget")
+    ran = checked.surefoot("undo", "-n")
+    assert ran.err == "Would take back: surefoot config set model_profile budget\n" and "budget" in ran.out
+
+
 def test_undo_takes_back_the_amendment_and_then_the_task(checked, drive):
     checked.agent("echo one > new.txt")
     drive.do()

@@ -3,7 +3,7 @@ import click
 from surefoot.base.errors import listing
 from surefoot.base.text import one_line
 from surefoot.cli import completers, editing
-from surefoot.cli.output import Output
+from surefoot.cli.output import Output, tell
 from surefoot.engine.iteration import load_all
 from surefoot.operations import tasks, undo, undo_tasks
 
@@ -49,6 +49,8 @@ def command(
         changed = undo.undo(repo, number, dry_run=out.dry_run)
         if not out.dry_run:
             undo_tasks.note_undone(repo, changed.result.id)
+        elif not out.as_json:
+            tell(f"Would take back: {changed.result.command}")
         editing.report(out, changed, lambda made: f"Took back: {made.command}")
         return
 

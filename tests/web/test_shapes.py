@@ -1,6 +1,7 @@
 """Graphs, patches and charts as data."""
 
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from surefoot.base import trees
 from surefoot.base.git import Git
 from surefoot.evidence.events import File
+from surefoot.evidence.scrubbing import scrubbed
 from surefoot.operations.cost import Call
 from surefoot.planning.graph import Graph
 from surefoot.web import chart, layout, patches
@@ -65,3 +67,8 @@ def test_chart_keeps_time_to_scale_and_marks_what_is_unknown():
 def test_chart_falls_back_on_what_was_reported():
     assert chart.over_time([call(0, tokens=5), call(3000)]).measure == "Tokens"
     assert chart.over_time([call(0)]).measure == "Calls"
+
+
+def test_path_is_scrubbed_after_a_flag_and_on_a_removed_line():
+    text = "cc -I/home/ada/include\n-/home/ada/old\nsrc/home/ada"
+    assert scrubbed(text, {Path("/home/ada"): "~"}) == "cc -I~/include\n-~/old\nsrc/home/ada"

@@ -101,6 +101,14 @@ def test_a_ticket_is_created_with_its_teams_labels_and_moved(linear, directory):
     assert len(linear.issues) == 1
 
 
+def test_a_list_that_goes_on_without_a_cursor_is_not_taken_for_whole(linear, directory):
+    cut = {"issue": {"comments": {"nodes": [], "pageInfo": {"hasNextPage": True}}}}
+    key = linear.add("It")
+    linear.fail(".", (200, {"data": cut}, {}))
+    with pytest.raises(errors.Unavailable, match="a list goes on"):
+        directory(kind="linear").tracker().comments(key)
+
+
 def test_errors_inside_a_200_count_whatever_data_comes_with_them(linear, directory):
     key, tracker = linear.add("It"), directory(kind="linear", patient=False).tracker()
     empty = {"issue": {"comments": {"nodes": [], "pageInfo": {"hasNextPage": False}}}}

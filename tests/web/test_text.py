@@ -29,7 +29,7 @@ def project(tmp_path_factory, tools):
     project = Project(tmp_path_factory.mktemp("hostile"), tools)
     project.env["PGPASSWORD"] = SECRET
     wide, folder = "W" * 300, ".planning/phases/01-a"
-    private = f"{project.root}/a {project.home}/b {SECRET} https://{LOGIN}@example.invalid/"
+    private = f"{project.root}/a {project.home}/b {SECRET} https://{LOGIN}@example.invalid/ https://t0ken@a.invalid"
     (first,) = tally.plan("01-01", "a", requirements=["A-01"], verify="true", head="risk: elevated\n").values()
     (second,) = tally.plan("01-02", "b", needs=["01-01"], action=f"{private} </pre></script>{wide}").values()
     project.write(
@@ -100,7 +100,7 @@ def test_report_has_the_same_views_in_one_file_without_paths_or_secrets(project,
         project.program = program
     assert written == {"path": str(file), "views": 10, "bytes": file.stat().st_size} and files_of(project) == before
     text = file.read_text()
-    private = (str(project.root.parent), sys.prefix, SECRET[:6], LOGIN, "--agent-command")
+    private = (str(project.root.parent), sys.prefix, SECRET[:6], LOGIN, "t0ken", "--agent-command")
     assert [each for each in private if each in text] == [] and "./a ~/b **** https://****@example.invalid/" in text
 
     page.goto(file.as_uri())

@@ -19,7 +19,7 @@ from surefoot.evidence.scrubbing import private_paths, scrubbed
 from surefoot.web.rendering import Renderer, static
 from surefoot.web.site import Site
 
-_LOGIN = re.compile(r"(?<=://)[^/\s:@]*+:[^/\s@]++(?=@)")
+_LOGIN = re.compile(r"(?<=://)[^/\s:@]*+:[^/\s@]++(?=@)|(?<=https://)[^/\s@]++(?=@)")
 _SHORTEST_STUMP = 5
 
 

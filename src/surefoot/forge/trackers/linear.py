@@ -310,6 +310,8 @@ class Linear:
     ) -> Iterator[_Shape]:
         def page(after: str | None) -> tuple[list[_Shape], str | None]:
             found = first if first and not after else self._ask(what, query, {**variables, "after": after}, path, shape)
+            if found.page_info.has_next_page and not found.page_info.end_cursor:
+                raise errors.Unavailable(NAME, "it says that a list goes on, but not where")
             return found.nodes, found.page_info.end_cursor if found.page_info.has_next_page else None
 
         return reading.paged(NAME, page)

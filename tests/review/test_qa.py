@@ -1,6 +1,7 @@
 """QA against a real web app on loopback."""
 
 import socket
+import sys
 
 import pytest
 
@@ -126,7 +127,9 @@ def test_scenario_that_could_not_be_tried_makes_it_partial(crew, project):
     assert "QA is PARTIAL" in project.run(expect=3).out and "no verdict on S2" in crew.brief("qa", 1)
 
 
-def test_missing_tool_blocks_before_an_agent_is_paid(crew, project):
+def test_missing_tool_blocks_before_an_agent_is_paid(crew, project, tools):
+    (project.side / "python").symlink_to(sys.executable)
+    project.env["PATH"] = f"{project.side}:{tools}"  # Without the Playwright that is installed beside Python.
     with_scenarios(crew, "qa_criteria: {scenarios: [{description: It looks right, method: browser}]}\n")
     assert "QA is BLOCKED.\n  It needs chromium or" in project.run(expect=3).out and crew.jobs == ["01-01"]
     crew.configure(tools=["python"])

@@ -159,9 +159,11 @@ def _composed(repo: Repository, iterations: list[Iteration]) -> list[Iteration]:
 
 
 def _is_open_hunt(iteration: Iteration) -> bool:
+    if iteration.history.route != routes.DEBUG:
+        return False
     from surefoot.operations.debug import record
 
-    return iteration.history.route == routes.DEBUG and record.is_open(iteration)
+    return record.is_open(iteration)
 
 
 def _of_queue(repo: Repository, iterations: list[Iteration]) -> list[tuple[Iteration, Asked]]:

@@ -7,6 +7,8 @@ JIRA_CLOUD, JIRA_EMAIL, JIRA_SERVER, LINEAR = "JIRA_API_TOKEN", "JIRA_EMAIL", "J
 GITHUB = ("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN")
 PASSED = "SUREFOOT_PASS_TOKENS"
 """Names those that the project's commands get after all. It is no setting, since a config comes with a clone."""
+URL_LOGIN = r"(?<=://)[^/\s@]++(?=@)"
+"""A user's name with a password, or a token in the name's place."""
 
 _OWN = (JIRA_CLOUD, JIRA_SERVER, LINEAR)
 _ON_TICKETS = "SUREFOOT_ON_TICKETS"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from surefoot.base.errors import BadInput, Refused
 from surefoot.base.git import Git, complaint
+from surefoot.base.tokens import URL_LOGIN
 from surefoot.capabilities.content import Content
 
 _SECONDS = 300
@@ -14,7 +15,7 @@ _GIT_ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0", "GIT_ALLOW_PROTOCOL": "file:git:
 
 
 def shown(source: str) -> str:
-    return re.sub(r"(?<=://)[^/@\s]*@", "", source)
+    return re.sub(f"{URL_LOGIN}@", "", source)
 
 
 def fetch(source: str, directory: Path, scratch: Path) -> Path:

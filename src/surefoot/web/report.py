@@ -14,12 +14,12 @@ from markupsafe import Markup
 
 from surefoot.base import tokens
 from surefoot.base.repository import Repository, state_folder
+from surefoot.base.tokens import URL_LOGIN
 from surefoot.config import keys
 from surefoot.evidence.scrubbing import private_paths, scrubbed
 from surefoot.web.rendering import Renderer, static
 from surefoot.web.site import Site
 
-_LOGIN = re.compile(r"(?<=://)[^/\s:@]*+:[^/\s@]++(?=@)|(?<=https://)[^/\s@]++(?=@)")
 _SHORTEST_STUMP = 5
 
 
@@ -48,7 +48,7 @@ def _discreet(repo: Repository) -> Callable[[str], str]:
     def shown(text: str) -> str:
         text = tokens.blanked(text, secrets)
         text = keys.without_secrets(_without_stump(text, [*secrets, *map(str, paths)]) if "..." in text else text)
-        return str(scrubbed(_LOGIN.sub("****", text), paths)) if "/" in text or os.sep in text else text
+        return str(scrubbed(re.sub(URL_LOGIN, "****", text), paths)) if "/" in text or os.sep in text else text
 
     return shown
 

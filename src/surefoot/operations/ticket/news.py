@@ -10,6 +10,7 @@ from surefoot.base import tokens
 from surefoot.base.markdown import code
 from surefoot.base.repository import Repository, state_folder
 from surefoot.base.text import one_line
+from surefoot.base.tokens import URL_LOGIN
 from surefoot.evidence import scrubbing
 from surefoot.evidence.events.writeback import NewsDue
 from surefoot.forge.trackers import marks
@@ -18,7 +19,7 @@ from surefoot.operations.ticket.forward import Stage
 NAMES = {"in_progress": "the start", "in_review": "the pull request", "blocked": "the blockage", "merged": "the merge"}
 _LONGEST_REASON = 600
 _SECRET = re.compile(
-    r"(?<=://)[^/\s@]+(?=@)|(?i:(?<=bearer )[\w.~+/=-]{16,})"
+    URL_LOGIN + r"|(?i:(?<=bearer )[\w.~+/=-]{16,})"
     r"|\b(?:gh[pousr]_|github_pat_|lin_api_|ATATT|sk-|xox[abp]-|AKIA)[\w=-]{16,}"
 )
 _GRADES = {

@@ -3,23 +3,26 @@
 import json
 import re
 import shutil
+import signal
 import subprocess
 import sys
+import urllib.request
 
 import click
 import pytest
 
-from tests.support import garden, kit, manual, newcomer
+from tests.support import garden as gardens
+from tests.support import kit, manual, newcomer
 from tests.support.commands import parse, words_of
 from tests.support.manual import PAGES, README, ROOT, WALK, name_of
 from tests.support.newcomer import Newcomer
-from tests.support.project import Project
+from tests.support.project import Project, wait_until
 
-ONLY_PARSED = {
+SET_APART = {
     "pipx install": "it installs for the user; test_installed.py installs a wheel and runs the demo",
     "scripts/test": "it runs this test",
-    "surefoot (ui|mcp)": "it serves until it is stopped; tests/web and tests/mcp run it",
-    r"surefoot ticket (?!sync)": "it needs a tracker; tests/tickets runs it against stand-ins",
+    "surefoot (ui|mcp)": "it serves until it is stopped, so it has a test of its own below",
+    r"surefoot ticket (?!sync)": "it needs a tracker; tests/trackers/test_manual.py runs it against stand-ins",
     r'eval "\$\(surefoot completion zsh|surefoot completion fish': "it needs that shell; tests/interface runs it there",
 }
 REFUSED = {
@@ -44,7 +47,7 @@ EXAMPLES = [page for page in PAGES if page not in (README, WALK) and manual.comm
 
 
 def is_run(command):
-    return not any(re.match(pattern, command) for pattern in ONLY_PARSED)
+    return not any(re.match(pattern, command) for pattern in SET_APART)
 
 
 def runnable(page):
@@ -140,7 +143,7 @@ def test_the_readme_takes_a_reader_who_follows_each_recommendation_to_a_branch(p
 def prepared(tmp_path_factory, tools):
     """A roadmap with a green check, the files that the examples name, and a branch that is ahead of its remote."""
     project = Project(tmp_path_factory.mktemp("prepared"), tools)
-    project.write(garden.FILES | {".planning/phases/02-forecasting/02-01-PLAN.md": garden.plan("02-forecasting")})
+    project.write(gardens.FILES | {".planning/phases/02-forecasting/02-01-PLAN.md": gardens.plan("02-forecasting")})
     for plan in ("03-01", "03-02"):
         project.write({f"{plan}.txt": "", f".planning/phases/03-harvest/{plan}-SUMMARY.md": "Done.\n"})
     project.write(dict.fromkeys(("notes.md", "PRD.md"), "- Amounts are whole cents.\n"))
@@ -191,3 +194,32 @@ def test_no_example_of_the_command_reference_crashes(prepared, project):
     results = dict(zip((" ".join(words) for _, words in jobs), json.loads(done.stdout), strict=True))
     assert len(results) > 100 and results["phase list"][0] == 0
     assert {line: out for line, (code, out) in results.items() if code not in range(5) or "Traceback" in out} == {}
+
+
+@pytest.mark.parametrize("words", manual.examples("surefoot ui"), ids=" ".join)
+def test_an_example_of_the_page_serves_until_it_is_stopped(words, garden):
+    (browser := garden.side / "browser").write_text('#!/bin/sh\necho "$1" > "$TMPDIR/opened"\n')
+    browser.chmod(0o755)
+    garden.env["BROWSER"] = str(browser)
+    server = garden.start(*words)
+    try:
+        link = server.stdout.readline().split()[-1]
+        wait_until(lambda: "--open" not in words or garden.noted("opened") == [link])
+        assert urllib.request.build_opener(urllib.request.ProxyHandler({})).open(link).status == 200
+    finally:
+        server.send_signal(signal.SIGTERM)
+        errors = server.communicate()[1]
+    assert (server.returncode, errors) == (0, "")
+
+
+@pytest.mark.parametrize("words", manual.examples("surefoot mcp"), ids=" ".join)
+def test_an_example_of_the_mcp_server_answers_its_client(words, garden):
+    shutil.copytree(garden.root, garden.side / "shop")
+    server = garden.start(*words, stdin=subprocess.PIPE, cwd=garden.side)
+    about = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "manual", "version": "1"}}
+    print(
+        json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": about}), file=server.stdin, flush=True
+    )
+    reply = json.loads(server.stdout.readline())
+    server.communicate()
+    assert reply["result"]["serverInfo"]["name"] == "surefoot" and server.returncode == 0

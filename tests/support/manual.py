@@ -71,6 +71,12 @@ def commands(page):
     return shown
 
 
+def examples(pattern):
+    """The words after `surefoot` of each different command, on any page, whose start fits."""
+    lines = (line.removeprefix("$ ") for page in PAGES for _, text in fences(page) for line in text.splitlines())
+    return sorted({tuple(shlex.split(line, comments=True)[1:]) for line in lines if re.match(pattern, line)})
+
+
 def _goes_on(command):
     if "<<'EOF'" in command:
         return not command.endswith("\nEOF")
